@@ -1,0 +1,1 @@
+"""Duebell: a self-hosted scheduler that makes signed HTTP calls on time."""
