@@ -1,0 +1,117 @@
+"""A throwaway PostgreSQL cluster, shared by the tests and the benchmarks."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import uuid
+from pathlib import Path
+from typing import Self
+
+import psycopg
+
+# PostgreSQL refuses to run as root.
+UNPRIVILEGED_USER = "nobody"
+
+
+def postgres_programs() -> Path | None:
+    """The folder that holds initdb and pg_ctl, or None when no server is installed."""
+    folders = []
+    if initdb := shutil.which("initdb"):
+        folders.append(Path(initdb).resolve().parent)
+    if pg_config := shutil.which("pg_config"):
+        answer = subprocess.run([pg_config, "--bindir"], capture_output=True, text=True)
+        folders.append(Path(answer.stdout.strip()))
+    folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
+    return next((f for f in folders if (f / "initdb").exists() and (f / "pg_ctl").exists()), None)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
+
+
+class Cluster:
+    """A cluster on a free loopback port. Leaving the `with` block stops it and deletes its files.
+
+    A cluster given a `folder` is kept there instead, and picks up whatever the folder already holds.
+    """
+
+    def __init__(self, durable: bool = False, folder: Path | None = None) -> None:
+        programs = postgres_programs()
+        if programs is None:
+            raise RuntimeError("PostgreSQL's initdb and pg_ctl were not found; install the server package")
+        self.port = free_port()
+        self._programs = programs
+        self._durable = durable
+        self._kept = folder is not None
+        self._folder = folder.resolve() if folder else Path(tempfile.mkdtemp(prefix="duebell-postgres-"))
+        self._data = self._folder / "data"
+        self._log = self._folder / "server.log"
+        self._user = UNPRIVILEGED_USER if os.geteuid() == 0 else None
+        self._running = False
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop("fast" if self._kept else "immediate")
+        if not self._kept:
+            shutil.rmtree(self._folder)
+
+    def start(self) -> None:
+        """Start the server, or do nothing if it runs. Returns once it accepts connections."""
+        if self._running:
+            return
+        if not self._data.exists():
+            self._create()
+        options = (
+            f"-c port={self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= "
+            f"-c max_connections=200 -c fsync={'on' if self._durable else 'off'}"
+        )
+        self._run("pg_ctl", "start", "--wait", "--log", str(self._log), "-o", options)
+        self._running = True
+
+    def stop(self, mode: str = "fast") -> None:
+        """Stop the server, or do nothing if it is stopped. The mode "immediate" acts as a crash."""
+        if self._running:
+            self._run("pg_ctl", "stop", "--wait", "--timeout", "300", "--mode", mode)
+            self._running = False
+
+    def restart(self, mode: str = "fast") -> None:
+        self.stop(mode)
+        self.start()
+
+    def url(self, database: str = "postgres") -> str:
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
+
+    def new_database(self) -> str:
+        """Make an empty database and return its URL."""
+        name = f"duebell_{uuid.uuid4().hex}"
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return self.url(name)
+
+    def _create(self) -> None:
+        self._folder.mkdir(parents=True, exist_ok=True)
+        if self._user:
+            shutil.chown(self._folder, self._user)
+        self._run(
+            "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"
+        )
+
+    def _run(self, program: str, *arguments: str) -> None:
+        done = subprocess.run(
+            [self._programs / program, "--pgdata", self._data, *arguments],
+            user=self._user,
+            cwd=self._folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+        )
+        if done.returncode != 0:
+            log = self._log.read_text()[-2000:] if self._log.exists() else ""
+            raise RuntimeError(f"{program} failed:\n{done.stdout}{done.stderr}{log}")
