@@ -1,0 +1,1 @@
+"""All outbound HTTP: the sender, signatures and the address guard."""

@@ -1,0 +1,75 @@
+"""Which addresses may be called."""
+
+import socket
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+
+from aiohttp import AddrInfoType
+
+# A table of our own, since `ipaddress.is_global` passes multicast and IPv6 forms of private IPv4 addresses.
+_NOT_PUBLIC = tuple(
+    ip_network(network)
+    for network in (
+        "0.0.0.0/8",  # "this network", which reaches the local host
+        "10.0.0.0/8",  # private
+        "100.64.0.0/10",  # carrier-grade NAT
+        "127.0.0.0/8",  # loopback
+        "168.63.129.16/32",  # Azure's host agent, on an address that looks public
+        "169.254.0.0/16",  # link-local, with the clouds' metadata services
+        "172.16.0.0/12",  # private
+        "192.0.0.0/24",  # protocol assignments
+        "192.0.2.0/24",  # documentation
+        "192.88.99.0/24",  # 6to4 relays
+        "192.168.0.0/16",  # private
+        "198.18.0.0/15",  # benchmarking
+        "198.51.100.0/24",  # documentation
+        "203.0.113.0/24",  # documentation
+        "224.0.0.0/4",  # multicast
+        "240.0.0.0/4",  # reserved, and broadcast
+        "::/3",  # these three are all that lies outside global unicast, 2000::/3
+        "4000::/2",
+        "8000::/1",
+        "2001::/23",  # protocol assignments, with Teredo
+        "2001:db8::/32",  # documentation
+        "2002::/16",  # 6to4
+        "3fff::/20",  # documentation
+    )
+)
+_IPV4_IN_LAST_32_BITS = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))  # mapped, NAT64
+
+
+class DestinationRefusedError(OSError):
+    """The address is neither public nor allowed by the operator."""
+
+
+class AddressGuard:
+    """Permits public addresses and those in the `allowed` networks."""
+
+    def __init__(self, allowed: Sequence[IPv4Network | IPv6Network]) -> None:
+        self._allowed = tuple(allowed)
+
+    def permits(self, address: str) -> bool:
+        destination = _destination(address)
+        if any(destination in network for network in self._allowed):
+            return True
+        return not any(destination in network for network in _NOT_PUBLIC)
+
+    def open_socket(self, addr_info: AddrInfoType) -> socket.socket:
+        """The socket factory. Every address dialled passes here, whether from DNS or from the URL."""
+        family, kind, protocol, _, socket_address = addr_info
+        address = str(socket_address[0])
+        if not self.permits(address):
+            destination = _destination(address)
+            raise DestinationRefusedError(
+                f"{destination} is not a public address; to call it, start the server with "
+                f"--allow-destination {destination}/{destination.max_prefixlen}."
+            )
+        return socket.socket(family, kind, protocol)
+
+
+def _destination(address: str) -> IPv4Address | IPv6Address:
+    """Where packets for `address` end up."""
+    parsed = ip_address(address.partition("%")[0])
+    if any(parsed in network for network in _IPV4_IN_LAST_32_BITS):
+        return IPv4Address(parsed.packed[-4:])
+    return parsed
