@@ -1,0 +1,1 @@
+"""When schedules run: cron, time zones and clock changes. Reads no clock, so it also serves as a library."""
