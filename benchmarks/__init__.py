@@ -1,0 +1,1 @@
+"""Duebell measured beside other Python schedulers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,1 @@
+"""The other contestants. Each runs as a process of its own."""

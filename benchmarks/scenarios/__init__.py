@@ -1,0 +1,19 @@
+"""Every scenario, by the name that the command line knows it by."""
+
+from benchmarks.scenarios import backlog, creates, cron, idle, operations, outage, rush, trickle, variants
+
+SCENARIOS = {
+    "rush": rush.RUSH,
+    "cron": cron.CRON,
+    "crowded": variants.CROWDED,
+    "endpoints": variants.ENDPOINTS,
+    "trickle": trickle.TRICKLE,
+    "backlog": backlog.BACKLOG,
+    "creates": creates.CREATES,
+    "operations": operations.SINGLE_OPERATIONS,
+    "idle": idle.IDLE,
+    "https": variants.HTTPS,
+    "slow": variants.SLOW,
+    "nodes": variants.NODES,
+    "outage": outage.OUTAGE,
+}
