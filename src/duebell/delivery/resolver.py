@@ -24,9 +24,12 @@ class Resolver(AbstractResolver):
     async def resolve(
         self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
     ) -> list[ResolveResult]:
-        found = await asyncio.get_running_loop().run_in_executor(
-            self._threads, socket.getaddrinfo, host, port, family, socket.SOCK_STREAM
-        )
+        try:
+            found = await asyncio.get_running_loop().run_in_executor(
+                self._threads, socket.getaddrinfo, host, port, family, socket.SOCK_STREAM
+            )
+        except UnicodeError:
+            raise socket.gaierror(socket.EAI_NONAME, "a label is empty or too long") from None
         results = [
             ResolveResult(hostname=host, host=str(address[0]), port=port, family=kind, proto=proto, flags=0)
             for kind, _, proto, _, address in found

@@ -1,0 +1,53 @@
+"""The bytes of a signed HTTP/1.1 request."""
+
+import re
+import string
+from importlib.metadata import version
+from urllib.parse import quote
+
+from yarl import URL
+
+from duebell.delivery.signing import sign
+
+_ORIGIN_AND_TARGET = re.compile(r"(https?://[^/?#]+)/?([^#]*)", re.IGNORECASE)
+_LINE_BREAK = re.compile(r"[\r\n\0]")
+_USER_AGENT = f"Duebell/{version('duebell')}"
+
+
+class RequestTemplate:
+    """What all calls with one method, URL and set of headers share. Bad ones raise ValueError."""
+
+    def __init__(self, method: str, url: str, headers: tuple[tuple[str, str], ...]) -> None:
+        parts = _ORIGIN_AND_TARGET.match(url)
+        if parts is None:
+            raise ValueError("not an http or https URL")
+        self.origin = URL(parts[1])
+        self._has_body = method not in ("GET", "DELETE")
+        defaults = {
+            "Host": self.origin.host_port_subcomponent,
+            "User-Agent": _USER_AGENT,
+            "Accept": "*/*",
+            "Accept-Encoding": "identity",
+        }
+        if self._has_body:
+            defaults["Content-Type"] = "application/json"
+        given = {name.lower() for name, _ in headers}
+        # Path and query stay as given, but for what a request line cannot hold.
+        lines = [f"{method} /{quote(parts[2], safe=string.punctuation)} HTTP/1.1"]
+        lines += [f"{name}: {value}" for name, value in defaults.items() if name.lower() not in given]
+        lines += [f"{name}: {value}" for name, value in headers]
+        if any(map(_LINE_BREAK.search, lines)):
+            raise ValueError("a header holds a line break")
+        self._head = "\r\n".join(lines)
+
+    def fill(self, secrets: tuple[str, ...], webhook_id: str, attempt: int, now: float, body: bytes) -> bytes:
+        timestamp = str(int(now))
+        length = f"Content-Length: {len(body)}\r\n" if self._has_body else ""
+        return (
+            f"{self._head}\r\n"
+            f"webhook-id: {webhook_id}\r\n"
+            f"webhook-timestamp: {timestamp}\r\n"
+            f"webhook-signature: {sign(secrets, webhook_id, timestamp, body)}\r\n"
+            f"duebell-attempt: {attempt}\r\n"
+            f"{length}\r\n"
+        ).encode() + body
