@@ -55,8 +55,8 @@ def _repeated_hour(cron: Cron, now: Instant, zone: ZoneInfo) -> list[Advice]:
     if not parse_cron(cron.expression).every_hour or not _clocks_go_back(zone, now // DAY):
         return []
     detail = (
-        f"When clocks in {cron.time_zone} go back, this schedule rests during the repeated hour, because each "
-        "local time runs only once. For an unbroken rhythm, use the time zone UTC or everySeconds."
+        f"When clocks in {cron.time_zone} go back, this schedule rests during the repeated hour, because "
+        "each local time runs only once. For an unbroken rhythm, use the time zone UTC or everySeconds."
     )
     return [Advice("repeated_hour", detail)]
 

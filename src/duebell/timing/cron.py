@@ -47,17 +47,29 @@ _OTHER_DIALECTS = (
 class Pattern(NamedTuple):
     """A valid expression. It knows wall clocks only; zones are applied on top."""
 
-    text: str  # five fields, in digits
-    every_hour: bool
+    minutes: Selection
+    hours: Selection
+    days: Selection
+    months: Selection
+    weekdays: Selection
+    either_day: bool
+
+    @property
+    def every_hour(self) -> bool:
+        return self.hours.text == "*"
 
     def first_after(self, minute: int) -> LocalTime:
         """The first match after a wall-clock minute, counted from 1970."""
-        # cronsim gives up after 50 years. The rarest match, 29 February on one weekday, takes at most 40.
-        return from_datetime(next(CronSim(self.text, to_datetime(minute * MINUTE))))
+        return self._search(minute, reverse=False)
 
     def last_until(self, minute: int) -> LocalTime:
         """The last match at or before a wall-clock minute."""
-        return from_datetime(next(CronSim(self.text, to_datetime((minute + 1) * MINUTE), reverse=True)))
+        return self._search(minute + 1, reverse=True)
+
+    def _search(self, minute: int, *, reverse: bool) -> LocalTime:
+        # cronsim gives up after 50 years. The rarest match, 29 February on one weekday, takes at most 40.
+        text = " ".join(selection.text for selection in self[:5])
+        return from_datetime(next(CronSim(text, to_datetime(minute * MINUTE), reverse=reverse)))
 
 
 def normalise(expression: str) -> str:
@@ -78,15 +90,14 @@ def parse_cron(expression: str) -> Pattern:
     )
     either_day = not words[2].startswith("*") and not words[4].startswith("*")
     if either_day and "*" in (days.text, weekdays.text):
-        days = weekdays = DAY.parse("*")
+        days, weekdays = DAY.parse("*"), WEEKDAY.parse("*")
     if not either_day and min(days.values) > max(_MONTH_LENGTHS[month - 1] for month in months.values):
         raise TimingError(
             "cron",
             f"This expression never matches: none of its months has a day {min(days.values)}. "
             "Choose an earlier day or another month.",
         )
-    text = " ".join(selection.text for selection in (minutes, hours, days, months, weekdays))
-    return Pattern(text, every_hour=hours.text == "*")
+    return Pattern(minutes, hours, days, months, weekdays, either_day)
 
 
 def _simplest(selection: Selection, size: int) -> Selection:
@@ -112,8 +123,8 @@ def _five_fields(expression: str) -> list[str]:
     if len(words) == 6:
         raise TimingError(
             "cron",
-            f"With six fields the first is seconds and must be 0, not {quote(words[0])}: schedules run on whole "
-            "minutes. Write five fields: minute, hour, day of month, month, day of week.",
+            f"With six fields the first is seconds and must be 0, not {quote(words[0])}: schedules run on "
+            "whole minutes. Write five fields: minute, hour, day of month, month, day of week.",
         )
     if len(words) != 5:
         raise TimingError(

@@ -90,8 +90,8 @@ class Field:
             raise self._error("has a step of 0. Use a step of 1 or more, or leave the step out.")
         if step > self.size:
             raise self._error(
-                f"has only {self.size} values and a step starts afresh each time round, so {quote('/' + text)} "
-                f"would not repeat at that interval. {self.instead_of_long_step}."
+                f"has only {self.size} values and a step starts afresh each time round, so "
+                f"{quote('/' + text)} would not repeat at that interval. {self.instead_of_long_step}."
             )
         return step
 

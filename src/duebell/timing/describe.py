@@ -1,14 +1,18 @@
 """A recurrence in plain words."""
 
+import re
 from functools import lru_cache
 
-from cronsim.explain import explain
+from cronsim.explain import Expression
 
 from duebell.timing.cron import parse_cron
+from duebell.timing.cron_fields import Selection
 from duebell.timing.instants import LocalTime, format_local
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 
 _UNITS = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+_WRONG_ORDINAL = re.compile(r"(?<=[2-5])([123])th\b")  # cronsim writes "21th"
+_ORDINALS = {"1": "1st", "2": "2nd", "3": "3rd"}
 
 
 def describe(recurrence: Recurrence) -> str:
@@ -25,7 +29,20 @@ def describe(recurrence: Recurrence) -> str:
 
 @lru_cache(maxsize=1024)
 def _explain(expression: str) -> str:
-    return explain(parse_cron(expression).text)
+    pattern = parse_cron(expression)
+    wording = Expression([_clearest(selection) for selection in pattern[:5]])
+    wording.day_and = not pattern.either_day
+    return _WRONG_ORDINAL.sub(lambda match: _ORDINALS[match[1]], wording.explain())
+
+
+def _clearest(selection: Selection) -> str:
+    """Spell out steps that would mislead: `*/45` is minutes 0 and 45, not every 45th minute."""
+    values = sorted(selection.values)
+    if "/" not in selection.text or ("," not in selection.text and len(values) > 3):
+        return selection.text
+    if len(values) > 2 and values[-1] - values[0] == len(values) - 1:
+        return f"{values[0]}-{values[-1]}"
+    return ",".join(map(str, values))
 
 
 def _date_and_time(local: LocalTime) -> str:
