@@ -135,6 +135,19 @@ def test_a_zone_file_cut_anywhere_is_refused(tzdata):
             Tzdata.from_rules("2026a", {"Antarctica/Troll": whole[:length]})
 
 
+def test_a_wrong_byte_in_a_zone_file_is_refused_or_leaves_it_loadable(tzdata):
+    whole = tzdata.rules("Europe/Lisbon")
+    outcomes = set()
+    for position in range(len(whole) - 110, len(whole)):
+        for byte in (b"\x01", b"9", b"\xe7"):
+            rules = {"Europe/Lisbon": whole[:position] + byte + whole[position + 1 :]}
+            try:
+                outcomes.add(type(Tzdata.from_rules("2026a", rules).resolve("Europe/Lisbon", 10**13)))
+            except TzdataError:
+                outcomes.add(TzdataError)
+    assert outcomes == {int, TzdataError}
+
+
 def test_a_renamed_zone_keeps_working(folder, edit, tzdata):
     edit("zoneinfo/zone.tab", lambda data: data.replace(b"Europe/Kyiv", b"Europe/Kiev"))
     edit("zoneinfo/tzdata.zi", lambda data: data.replace(b"Z Europe/Kyiv", b"Z Europe/Kiev"))

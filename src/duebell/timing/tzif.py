@@ -20,13 +20,17 @@ class _Offsets(NamedTuple):
     initial: int
     transitions: list[tuple[int, int]]  # (second since 1970, offset from then on)
     lasting_rule: bytes  # the POSIX TZ string that applies after the last transition
+    daylight_flags: range  # their positions in the file
 
 
 def load_zone(name: str, tzif: bytes) -> ZoneInfo:
     try:
-        # ZoneInfo trusts its input: on a file cut short in its last line, it loops for ever.
-        _read_offsets(tzif)
-        return ZoneInfo.from_file(BytesIO(tzif), key=name)
+        # ZoneInfo trusts its input. A last line that is cut short makes it loop for ever, and wrong
+        # daylight flags can crash the interpreter. Offsets do not depend on the flags, so they are cleared.
+        cleared = bytearray(tzif)
+        for position in _read_offsets(tzif).daylight_flags:
+            cleared[position] = 0
+        return ZoneInfo.from_file(BytesIO(cleared), key=name)
     except (ValueError, IndexError, struct.error):
         raise TzdataError(f"the zone file for {quote(name)} is damaged or cut short") from None
 
@@ -57,13 +61,14 @@ def _read_offsets(tzif: bytes) -> _Offsets:
     times_start = second_header + _HEADER.size
     indexes_start = times_start + 8 * time_count
     types_start = indexes_start + time_count
+    types_end = types_start + 6 * type_count
     times = struct.unpack_from(f">{time_count}q", tzif, times_start)
-    offsets = [offset for (offset,) in struct.iter_unpack(">l2x", tzif[types_start:][: 6 * type_count])]
+    offsets = [offset for (offset,) in struct.iter_unpack(">l2x", tzif[types_start:types_end])]
     if any(abs(offset) >= _SECONDS_IN_DAY for offset in offsets) or any(a >= b for a, b in pairwise(times)):
         raise ValueError("impossible offsets or times")
     indexes = tzif[indexes_start:types_start]
     transitions = [(second, offsets[index]) for second, index in zip(times, indexes, strict=True)]
-    return _Offsets(offsets[0], transitions, footer[1])
+    return _Offsets(offsets[0], transitions, footer[1], range(types_start + 4, types_end, 6))
 
 
 def _read_header(tzif: bytes, start: int, *, time_size: int) -> tuple[int, int, int]:

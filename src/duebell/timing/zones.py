@@ -71,7 +71,10 @@ class Tzdata:
         return self._zone_names.spelling(name)
 
     def zone(self, name: str) -> ZoneInfo:
-        """The zone for a stored name, even if this release keeps that name only as a link."""
+        """The zone for a stored name, even if this release keeps that name only as a link.
+
+        Its offsets are exact, but `dst()` does not tell which of them are daylight saving.
+        """
         try:
             return self._zones[name]
         except KeyError:
