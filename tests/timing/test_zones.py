@@ -69,7 +69,7 @@ def test_another_installed_release_is_refused(monkeypatch):
 
 def test_releases_sort_by_age():
     releases = ["2025c", "2026a", "2026z", "2026za", "2027a"]
-    assert sorted(releases[::-1], key=release_order) == releases
+    assert sorted(releases[3:] + releases[:3], key=release_order) == releases
 
 
 @pytest.fixture(scope="module")

@@ -36,9 +36,9 @@ def _explain(expression: str) -> str:
 
 
 def _clearest(selection: Selection) -> str:
-    """Spell out steps that would mislead: `*/45` is minutes 0 and 45, not every 45th minute."""
+    """Spell out what would mislead: `*/45` is minutes 0 and 45, not every 45th minute."""
     values = sorted(selection.values)
-    if "/" not in selection.text or ("," not in selection.text and len(values) > 3):
+    if len(values) > 3 and not ("/" in selection.text and "," in selection.text):
         return selection.text
     if len(values) > 2 and values[-1] - values[0] == len(values) - 1:
         return f"{values[0]}-{values[-1]}"
