@@ -1,0 +1,1 @@
+"""Turns crontabs and Kubernetes CronJobs into schedules files. Nothing is ever executed."""

@@ -1,0 +1,70 @@
+"""What an importer makes of one line or object."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+class NotConverted(Exception):
+    """Duebell cannot do the same thing. The message says why, and quotes no argument's value."""
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A secret that leaves the file for an environment variable."""
+
+    variable: str
+    source: str
+    # None when the input only refers to it.
+    value: str | None = field(default=None, repr=False)
+    base64: bool = False
+    # Whether the variable's name is the importer's invention.
+    made_up: bool = False
+
+
+SecretValue = tuple[str | Credential, ...]
+
+
+@dataclass
+class Call:
+    """An HTTP request in Duebell's terms."""
+
+    url: str
+    delivery: dict[str, Any] = field(default_factory=dict)
+    data: Any = None
+    headers: dict[str, str] = field(default_factory=dict)
+    secret_headers: dict[str, SecretValue] = field(default_factory=dict)
+    time_limit: int | None = None
+    attempts: int | None = None
+    # The parts of `data` that list variables for a runner.
+    environments: list[dict[str, str]] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def credentials(self) -> list[Credential]:
+        parts = (part for value in self.secret_headers.values() for part in value)
+        return [part for part in parts if isinstance(part, Credential)]
+
+
+@dataclass
+class Job:
+    """A schedule to be. Its key begins with `stem`; `identity` tells it from others with that stem."""
+
+    stem: str
+    identity: str | None
+    call: Call
+    settings: dict[str, Any]
+    warnings: list[str]
+
+
+@dataclass
+class Entry:
+    """One line or object of the input, and what became of it."""
+
+    line: int
+    subject: str = ""
+    outcome: str = ""
+    job: Job | None = None
+    warnings: list[str] = field(default_factory=list)
+
+    def refuse(self, reason: object) -> None:
+        self.job = None
+        self.outcome = f"not converted: {reason}"

@@ -1,0 +1,1 @@
+"""Schedules as code: the file format, with its reader and writer."""

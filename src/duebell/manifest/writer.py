@@ -1,0 +1,45 @@
+"""Writes a schedules file that reads back the same, here and in other YAML readers."""
+
+import io
+import json
+import re
+import sys
+from typing import Any
+
+from ruamel.yaml import YAML
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+
+from duebell.manifest.models import Manifest
+
+_SAFE_UNQUOTED = re.compile(r"[A-Za-z][A-Za-z0-9 ._:/@?=&%+,()${}-]*")
+_KEYWORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
+_TAG = "tag:yaml.org,2002:"
+
+
+def write_json(manifest: Manifest) -> str:
+    return json.dumps(manifest.fields(), indent=2, ensure_ascii=False) + "\n"
+
+
+def write_yaml(manifest: Manifest) -> str:
+    yaml = YAML(typ="safe", pure=True)
+    yaml.indent(mapping=2, sequence=4, offset=2)
+    yaml.width = sys.maxsize
+    output = io.StringIO()
+    yaml.serialize(_node(manifest.fields()), output)
+    return output.getvalue()
+
+
+def _node(value: Any) -> Node:
+    if isinstance(value, dict):
+        pairs = [(_node(key), _node(child)) for key, child in value.items()]
+        return MappingNode(_TAG + "map", pairs, flow_style=False)
+    if isinstance(value, list):
+        return SequenceNode(_TAG + "seq", [_node(child) for child in value], flow_style=False)
+    if isinstance(value, str):
+        unquoted = _SAFE_UNQUOTED.fullmatch(value) and value.lower() not in _KEYWORDS
+        return ScalarNode(_TAG + "str", value, style=None if unquoted else '"')
+    if isinstance(value, float):
+        # YAML 1.1 takes 1e+20 for text; 1.0e+20 is a number in every version.
+        return ScalarNode(_TAG + "float", re.sub(r"^(-?\d+)e", r"\1.0e", repr(value)))
+    kind = "null" if value is None else "bool" if isinstance(value, bool) else "int"
+    return ScalarNode(_TAG + kind, json.dumps(value))
