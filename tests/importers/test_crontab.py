@@ -138,6 +138,8 @@ def test_a_credential_that_became_a_variable_appears_nowhere_else():
         "PGPASSWORD=s3cr3t pg_dump shop",
         f"curl -ku ops:s3cr3t {URL}",
         f"curl -k -H 'Authorization: Basic s3cr3t' {URL}",
+        f"curl -k -H 'X-Auth: s3cr3t' {URL}",
+        f"curl -k -b sid=s3cr3t {URL}",
         "sync postgres://ops:s3cr3t@db/shop",
     ],
 )
@@ -209,6 +211,7 @@ def test_the_name_comes_from_the_file(tmp_path):
     ("arguments", "status", "cause"),
     [
         (["missing.cron", "--time-zone", "UTC"], 1, "missing.cron: cannot be read"),
+        (["-", "--time-zone", "UTC"], 1, "<stdin>: has no lines to import"),
         (["-", "--time-zone", "Europe/Londn"], 2, "Europe/London"),
         (["-", "--time-zone", "UTC", "--runner", "runner"], 2, "http://"),
         (["-", "--time-zone", "UTC", "--name", "a b"], 2, "A-Z"),

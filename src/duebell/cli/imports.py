@@ -121,8 +121,12 @@ def _now() -> int:
 def _write(file: str, name: str, entries: list["Entry"], unit: str) -> None:
     from duebell.importers.assembly import assemble
     from duebell.importers.report import write_report
+    from duebell.manifest.problems import FileError, Problem
     from duebell.manifest.writer import write_yaml
 
+    if all(entry.outcome == "blank" for entry in entries):
+        # Most likely a failed export, whose empty result must not replace a good file unnoticed.
+        raise FileError([Problem(file, None, f"has no {unit}s to import. Check the command that made it.")])
     imported = assemble(name, entries)
     # As bytes, since the reader takes UTF-8 whatever the terminal's encoding is.
     typer.echo(write_yaml(imported.manifest).encode(), nl=False)

@@ -16,13 +16,15 @@ _HARMLESS_NAME = re.compile(r"[-_](url|uri|host|file|path|dir|user|username)$|^i
 _SCHEME = re.compile(r"(bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|geniekey) +", re.I)
 _WRITTEN_CREDENTIAL = re.compile(
     r"""
-      (password|passwd|_pwd|token|secret|api[-_]?key|(access|private|secret|cron|auth)[-_]key)
+      (password|passwd|_pwd|token|secret|api[-_]?key|(access|private|secret|cron|auth)[-_]key
+        |\bx-[\w-]{0,30}(auth|key))
         \\?["']?\s{0,3}[=:]\s{0,3}\\?["']?(?!null|true|false)[^\s$"'`&\\\0{\[]{3}
     | --(password|token|oauth2-bearer)\s+["']?[^\s$"'`-]
     | (authorization|cookie):\s{0,3}(\w{1,12}[ =])?+[^\s$"'`\0]{3}
     | \bbearer\s+[\w.~+/=-]{6}
     | ://[^/\s:@]{0,200}:[^/\s@$][^/\s@]{0,200}@
     | \bcurl\b.{0,500}?\s(-[a-z]{0,6}u|--user)[\s=]{0,3}["']?[^\s:]{1,200}:[^\s$"'`]
+    | \bcurl\b.{0,500}?\s(-b|--cookie)\s{1,3}["']?\w{1,100}=[^\s$"'`]
     | \b(mysql|mariadb).{0,500}?\s(?-i:-p)["']?[^\s$"'`]
     """,
     re.I | re.X,

@@ -17,8 +17,8 @@ _PART = r"([0-9]{1,12}(?:\.[0-9]{1,6})?)\s*([a-z]+)\s*"
 def parse_duration(text: str) -> int:
     """The whole seconds in `90`, `90m`, `1.5h` or `1h 30m`. Raises ValueError, with the fix."""
     typed = text.strip().lower()
-    if re.fullmatch(r"[0-9]{1,12}", typed):
-        return int(typed)
+    if whole := re.fullmatch(r"([0-9]{1,12})(\.00?)?", typed):
+        return int(whole[1])
     parts = re.findall(_PART, typed) if re.fullmatch(f"(?:{_PART})+", typed) else []
     if not parts or any(unit not in _SECONDS_IN for _, unit in parts):
         raise ValueError(

@@ -67,7 +67,7 @@ def _any_case(*choices: str) -> BeforeValidator:
 def _check_plain_header(value: str) -> str:
     if re.search(r"\$\{[\w:]+\}", value):
         raise ValueError("would send ${...} as it stands. Move the header to secretHeaders.")
-    return check_header_value(value)
+    return check_header_value(value).strip()
 
 
 def _check_labels(labels: dict[str, str]) -> dict[str, str]:

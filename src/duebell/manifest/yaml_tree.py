@@ -19,6 +19,11 @@ _ALIAS_ALLOWANCE = 2_000_000
 _NODE_SIZE = 10
 _BARE_CRON = re.compile(r"""(?:^|[\s{,])(?:cron|schedule)["']?:\s+(@\w+|\*\S*[ \t]+[^\s#,}][^#}]*)""")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')
+_PASTED = (
+    (r"\s*```", "this is a Markdown fence. Remove it, and the one that closes it."),
+    (r"\s*(//|/\*)", "JSON has no comments, and YAML's begin with #. Remove this one."),
+    (r"[ -]*([^\s:]+:)?\xa0", "this has a no-break space (U+00A0). Retype it as a plain space."),
+)
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 
 
@@ -103,11 +108,16 @@ def _bare_cron_problems(source: Source) -> list[Problem]:
 def _syntax_problems(source: Source, error: MarkedYAMLError) -> list[Problem]:
     # ruamel's own text is not used whole: it quotes the line, which may hold a credential.
     lines = source.text.split("\n")
-    number = min(error.problem_mark.line + 1, len(lines))
+    number = min((error.problem_mark or error.context_mark).line + 1, len(lines))
     bare_crons = _bare_cron_problems(source)
     if any(problem.line == number for problem in bare_crons):
         return bare_crons
-    cause = str(error.problem)
+    # A pasted oddity often breaks the syntax only on the next line.
+    for earlier in range(max(number - 1, 1), number + 1):
+        for pattern, detail in _PASTED:
+            if re.match(pattern, lines[earlier - 1]):
+                return [Problem(source.file, earlier, detail), *bare_crons]
+    cause = str(error.problem or error.context)
     if "'\\t'" in cause or re.match(r" *\t", lines[number - 1]):
         detail = "YAML does not allow a tab here. Use spaces."
     elif "cannot start any token" in cause:
