@@ -129,6 +129,7 @@ def test_a_fault_is_reported_once_with_line_and_cause(parse, lines, number, caus
         ("name: shop", "```yaml\nname: shop", 1, "Markdown fence"),
         ("name: shop", "name:\xa0shop", 1, "no-break space"),
         ("name: shop", "// ours\nname: shop", 1, "begin with #"),
+        ("name: shop", "// ours\n{\n name: shop", 1, "begin with #"),
         ("key: report", "key: sch_1", 8, "cannot start with sch_"),
         ("https://", "https://ops:s3cr3t@", 4, "holds credentials"),
         ("/run", "/${PATH}", 4, "only in secretHeaders"),

@@ -112,8 +112,8 @@ def _syntax_problems(source: Source, error: MarkedYAMLError) -> list[Problem]:
     bare_crons = _bare_cron_problems(source)
     if any(problem.line == number for problem in bare_crons):
         return bare_crons
-    # A pasted oddity often breaks the syntax only on the next line.
-    for earlier in range(max(number - 1, 1), number + 1):
+    # A pasted oddity often breaks the syntax only a line or two later.
+    for earlier in range(max(number - 3, 1), number + 1):
         for pattern, detail in _PASTED:
             if re.match(pattern, lines[earlier - 1]):
                 return [Problem(source.file, earlier, detail), *bare_crons]
