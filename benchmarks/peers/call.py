@@ -9,6 +9,7 @@ import aiohttp
 import msgspec
 from yarl import URL
 
+# Neither pgqueuer nor bare aiohttp gains from more.
 CONNECTIONS = 100
 
 
