@@ -1,13 +1,19 @@
-"""What an attempt came to."""
+"""One HTTP call for an occurrence: the lease held while it is open, and its record afterwards."""
 
 from typing import Literal
 
-import msgspec
+from msgspec import Struct
+
+from duebell.timing.instants import SECOND, Instant
 
 Outcome = Literal["succeeded", "failed", "ambiguous"]
 
+GONE = 410
+# Lease, one idle poll and the default first retry delay add up to under 20 s after a node dies.
+LEASE = 12 * SECOND
 
-class Reply(msgspec.Struct, frozen=True):
+
+class Reply(Struct, frozen=True):
     outcome: Outcome
     status: int | None = None
     error: str | None = None
@@ -15,3 +21,40 @@ class Reply(msgspec.Struct, frozen=True):
     body: str = ""
     retry_after_ms: int | None = None
     duration_ms: int = 0
+
+
+LEASE_EXPIRED = Reply(
+    "ambiguous",
+    error="lease_expired",
+    detail="The node making this call stopped or lost the database, so the call may have arrived.",
+)
+SHUTDOWN = Reply(
+    "ambiguous",
+    error="shutdown",
+    detail="The node shut down before an answer came. Raise --shutdown-grace-seconds for slow receivers.",
+)
+
+
+class Lease(Struct, array_like=True, gc=False):
+    """The right to report one attempt. Its id, new at each claim, is the fencing token."""
+
+    id: str
+    occurrence_id: str
+    schedule_id: str
+    endpoint_id: str
+    started_at: Instant
+    expires_at: Instant  # real time
+    left_open: bool = False  # the test clock moves on without waiting for it
+
+
+class Attempt(Struct, array_like=True, gc=False):
+    occurrence_id: str
+    number: int
+    id: str
+    started_at: Instant
+    duration_ms: int
+    outcome: Outcome
+    response_status: int | None
+    error: str | None
+    error_detail: str | None
+    response_body: str

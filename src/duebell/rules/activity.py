@@ -1,0 +1,19 @@
+"""Running totals of what happened, kept per quarter of an hour so that charts need not read history."""
+
+from bisect import bisect_left
+
+from duebell.rules.occurrences import Occurrence
+from duebell.timing.instants import HOUR, MINUTE, SECOND
+
+PERIOD = 15 * MINUTE
+LATENESS_BOUNDS = (10, 100, SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR)
+
+_LATENESS_MEASURES = (*(f"started_within:{bound}" for bound in LATENESS_BOUNDS), "started_within:more")
+
+
+def lateness_measure(lateness_ms: int) -> str:
+    return _LATENESS_MEASURES[bisect_left(LATENESS_BOUNDS, lateness_ms)]
+
+
+def settled_measure(occurrence: Occurrence) -> str:
+    return f"{occurrence.state}:{occurrence.reason}" if occurrence.reason else occurrence.state

@@ -1,0 +1,131 @@
+"""Gather trouble into groups, and turn each group into one notice."""
+
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from duebell.rules import definitions
+from duebell.rules.agenda import Agenda
+from duebell.rules.context import Context, Event, EventType
+from duebell.rules.occurrences import FAILED, Occurrence
+from duebell.rules.schedules import Definition
+from duebell.rules.settings import ONE_SHOT_DEFAULTS
+from duebell.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, format_instant
+from duebell.timing.recurrence import At
+
+AlertType = Literal[
+    "occurrence.failed",
+    "occurrence.skipped",
+    "schedule.disabled_invalid",
+    "endpoint.down",
+    "endpoint.recovered",
+]
+
+GATHERING = 10 * SECOND
+FIRST_GAP = 5 * MINUTE
+LONGEST_GAP = HOUR
+NAMED_PER_NOTICE = 100
+
+_ALERTING_EVENTS: dict[EventType, AlertType] = {
+    "schedule.disabled_invalid": "schedule.disabled_invalid",
+    "endpoint.down": "endpoint.down",
+    "endpoint.recovered": "endpoint.recovered",
+}
+_NOTICE_SETTINGS = msgspec.structs.replace(
+    ONE_SHOT_DEFAULTS, body="data", max_staleness_seconds=30 * DAY // SECOND, is_alert=True
+)
+
+
+class Trouble(NamedTuple):
+    project_id: str
+    type: AlertType
+    endpoint_id: str
+    schedule_id: str | None = None
+    schedule_key: str | None = None
+
+
+class AlertGroup(msgspec.Struct, array_like=True, gc=False):
+    """What a project has yet to hear about one type of trouble."""
+
+    project_id: str
+    type: AlertType
+    count: int = 0
+    schedules: str = "{}"  # JSON: key by id
+    endpoints: str = "[]"  # JSON: ids
+    first_at: Instant = 0
+    last_at: Instant = 0
+    send_at: Instant | None = None
+    sent_at: Instant = 0
+    gap: int = 0  # the least time from one notice to the next; it grows while trouble goes on
+
+
+def trouble_in_occurrence(agenda: Agenda, settled: Occurrence) -> Trouble | None:
+    type: AlertType
+    if settled.state in FAILED:
+        type = "occurrence.failed"
+    elif settled.state == "skipped_overlap" or settled.reason == "late":
+        type = "occurrence.skipped"
+    else:
+        return None
+    if agenda.settings.is_alert:
+        return None
+    return Trouble(settled.project_id, type, settled.endpoint_id, settled.schedule_id, agenda.schedule.key)
+
+
+def trouble_in_event(event: Event, agenda: Agenda | None) -> Trouble | None:
+    type = _ALERTING_EVENTS.get(event.type)
+    if type is None:
+        return None
+    if agenda is None:
+        return Trouble(event.project_id, type, msgspec.json.decode(event.data)["endpoint"])
+    schedule = agenda.schedule
+    return Trouble(event.project_id, type, schedule.endpoint_id, schedule.id, schedule.key)
+
+
+def is_about_alerts(trouble: Trouble, alert_endpoint_id: str) -> bool:
+    return trouble.schedule_id is None and trouble.endpoint_id == alert_endpoint_id
+
+
+def gather(group: AlertGroup, troubles: list[Trouble], now: Instant) -> None:
+    if group.send_at is None:
+        if now > group.sent_at + 2 * group.gap:
+            group.gap = 0
+        group.send_at = max(now + GATHERING, group.sent_at + group.gap)
+        group.first_at = now
+    group.count += len(troubles)
+    group.last_at = now
+    schedules = msgspec.json.decode(group.schedules)
+    schedules.update((each.schedule_id, each.schedule_key) for each in troubles if each.schedule_id)
+    endpoints = dict.fromkeys(
+        [*msgspec.json.decode(group.endpoints), *(each.endpoint_id for each in troubles)]
+    )
+    group.schedules = msgspec.json.encode(dict(list(schedules.items())[:NAMED_PER_NOTICE])).decode()
+    group.endpoints = msgspec.json.encode(list(endpoints)[:NAMED_PER_NOTICE]).decode()
+
+
+def send(group: AlertGroup, endpoint_id: str, context: Context) -> Agenda:
+    """Empty the group into a one-shot, which is then signed, retried and recorded like any other."""
+    notice = {
+        "type": f"alert.{group.type}",
+        "timestamp": format_instant(context.now),
+        "data": {
+            "project": group.project_id,
+            "count": group.count,
+            "firstAt": format_instant(group.first_at),
+            "lastAt": format_instant(group.last_at),
+            "schedules": [{"id": id, "key": key} for id, key in msgspec.json.decode(group.schedules).items()],
+            "endpoints": msgspec.Raw(group.endpoints),
+        },
+    }
+    definition = Definition(
+        At(context.now),
+        endpoint_id,
+        _NOTICE_SETTINGS,
+        description=f"Alert: {group.type} ({group.count})",
+        labels='{"duebell":"alert"}',
+        data=msgspec.json.encode(notice).decode(),
+    )
+    group.count, group.schedules, group.endpoints, group.send_at = 0, "{}", "[]", None
+    group.sent_at = context.now
+    group.gap = min(group.gap * 4 or FIRST_GAP, LONGEST_GAP)
+    return definitions.create(group.project_id, None, definition, False, context)

@@ -1,0 +1,28 @@
+"""Projects, and the keys that act in them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from duebell.timing.instants import Instant
+
+Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write"]
+
+DEFAULT_PROJECT = "default"
+
+
+class Project(Struct, array_like=True, gc=False):
+    id: str
+    name: str
+    created_at: Instant
+    alert_endpoint_id: str | None = None
+
+
+class ApiKey(Struct, array_like=True, gc=False):
+    id: str
+    project_id: str
+    hash: str
+    scopes: str  # separated by spaces
+    description: str | None
+    is_admin: bool
+    created_at: Instant
