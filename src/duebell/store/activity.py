@@ -1,0 +1,29 @@
+"""Running totals per project and period."""
+
+from collections import Counter
+from functools import cache
+
+from sqlalchemy import Connection, Insert, select, true
+from sqlalchemy.dialects import postgresql, sqlite
+
+from duebell.rules.activity import PERIOD
+from duebell.store.sets import given, pack
+from duebell.store.tables import activity
+from duebell.timing.instants import Instant
+
+Tally = Counter[tuple[str, str]]  # by project and measure
+
+
+def add(connection: Connection, tally: Tally, now: Instant) -> None:
+    if tally:
+        rows = [(project, now - now % PERIOD, measure, count) for (project, measure), count in tally.items()]
+        connection.execute(_upsert(connection.dialect.name), {"rows": pack(rows)})
+
+
+@cache
+def _upsert(dialect: str) -> Insert:
+    empty = sqlite.insert(activity) if dialect == "sqlite" else postgresql.insert(activity)
+    # SQLite needs the WHERE to tell this ON from a join's.
+    statement = empty.from_select(list(activity.c), select(given(*activity.c)).where(true()))
+    total = activity.c["count"] + statement.excluded["count"]
+    return statement.on_conflict_do_update(index_elements=activity.primary_key, set_={"count": total})

@@ -1,0 +1,9 @@
+"""What can go wrong in the store. Messages never quote statements or rows, which may hold secrets."""
+
+
+class StoreError(Exception):
+    """The database refused something, or cannot be used as it is."""
+
+
+class Unavailable(StoreError):
+    """The database cannot be reached or written just now. A write that raised this may have committed."""

@@ -1,0 +1,188 @@
+"""Pages of schedules, occurrences, events and endpoints, each read from an index and never from an offset."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, TypeVar, get_args
+
+from sqlalchemy import Column, ColumnElement, Connection, Select, exists, select, tuple_
+
+from duebell.rules.context import Event, EventType
+from duebell.rules.endpoints import Endpoint
+from duebell.rules.occurrences import Occurrence, State
+from duebell.rules.schedules import Kind, Schedule, Status
+from duebell.store.records import ENDPOINTS, EVENTS, OCCURRENCES, SCHEDULES
+from duebell.store.sets import Row, fetch, fetch_groups, given, packed, per_group
+from duebell.store.tables import endpoints, events, occurrences, schedule_labels, schedules
+from duebell.timing.instants import Instant
+
+Conditions = list[ColumnElement[bool]]
+Listed = TypeVar("Listed", Schedule, Occurrence, Event, Endpoint)
+
+
+@dataclass(frozen=True)
+class ScheduleFilter:
+    """Ordered by key if it has a prefix, and otherwise newest first."""
+
+    project_id: str
+    statuses: Sequence[Status] = ()
+    kinds: Sequence[Kind] = ()
+    endpoint_id: str | None = None
+    labels: Sequence[str] = ()
+    key_prefix: str | None = None
+
+    def position(self, schedule: Schedule) -> str:
+        return schedule.key if self.key_prefix and schedule.key else schedule.id
+
+
+@dataclass(frozen=True)
+class OccurrenceFilter:
+    project_id: str
+    states: Sequence[State] = ()
+    schedule_id: str | None = None
+    endpoint_id: str | None = None
+    earliest: Instant | None = None
+    latest: Instant | None = None
+
+
+def schedule_page(
+    connection: Connection, wanted: ScheduleFilter, after: str | None, limit: int
+) -> list[Schedule]:
+    c = schedules.c
+    if wanted.key_prefix or wanted.labels:
+        rows = fetch(connection, packed(_schedules_by_name(wanted, after).limit(limit)))
+        rows.sort(key=tuple, reverse=not wanted.key_prefix)
+    else:
+        owner = (
+            {c.endpoint_id: [wanted.endpoint_id]}
+            if wanted.endpoint_id
+            else {c.project_id: [wanted.project_id]}
+        )
+        ranges = {
+            **owner,
+            c.status: wanted.statuses or get_args(Status),
+            c.kind: wanted.kinds or get_args(Kind),
+        }
+        rows = _newest_of_ranges(connection, ranges, [c.id], [c.id < after] if after else [], limit)
+    found = _in_order(rows, SCHEDULES.by_ids(connection, [row[-1] for row in rows]))
+    return [each for each in found if each.project_id == wanted.project_id]
+
+
+def occurrence_page(
+    connection: Connection, wanted: OccurrenceFilter, after: tuple[Instant, str] | None, limit: int
+) -> list[Occurrence]:
+    c = occurrences.c
+    conditions: Conditions = []
+    if wanted.schedule_id:
+        owner = {c.schedule_id: [wanted.schedule_id]}
+        if wanted.endpoint_id:
+            conditions.append(_unindexed(c.endpoint_id) == wanted.endpoint_id)
+    else:
+        owner = (
+            {c.endpoint_id: [wanted.endpoint_id]}
+            if wanted.endpoint_id
+            else {c.project_id: [wanted.project_id]}
+        )
+    if wanted.earliest is not None:
+        conditions.append(c.planned_for >= wanted.earliest)
+    if after:
+        conditions.append(tuple_(c.planned_for, c.id) < after)
+    elif wanted.latest is not None:
+        conditions.append(c.planned_for <= wanted.latest)
+    ranges = {**owner, c.state: wanted.states or get_args(State)}
+    rows = _newest_of_ranges(connection, ranges, [c.planned_for, c.id], conditions, limit)
+    found = _in_order(rows, OCCURRENCES.by_ids(connection, [row[-1] for row in rows]))
+    return [each for each in found if each.project_id == wanted.project_id]
+
+
+def event_page(
+    connection: Connection,
+    project_id: str,
+    types: Sequence[EventType],
+    schedule_id: str | None,
+    after: str | None,
+    limit: int,
+) -> list[Event]:
+    c = events.c
+    owner = {c.schedule_id: [schedule_id]} if schedule_id else {c.project_id: [project_id]}
+    ranges = {**owner, c.type: types or get_args(EventType)}
+    rows = _newest_of_ranges(connection, ranges, [c.id], [c.id < after] if after else [], limit)
+    found = _in_order(rows, EVENTS.by_ids(connection, [row[-1] for row in rows]))
+    return [each for each in found if each.project_id == project_id]
+
+
+def endpoint_page(
+    connection: Connection,
+    project_id: str,
+    after: str | None = None,
+    limit: int = 2,
+    *,
+    url: str | None = None,
+    name: str | None = None,
+) -> list[Endpoint]:
+    c = endpoints.c
+    query = ENDPOINTS.select(c.project_id == project_id, *([c.id < after] if after else []))
+    if url is None and name is None:
+        query = query.order_by(c.id.desc()).limit(limit)
+    query = query.where(
+        *(column == value for column, value in ((c.url, url), (c.name, name)) if value is not None)
+    )
+    return sorted(ENDPOINTS.fetch(connection, packed(query)), key=lambda each: each.id, reverse=True)[:limit]
+
+
+def _schedules_by_name(wanted: ScheduleFilter, after: str | None) -> Select[str, str]:
+    """Walk the index of keys or of the first label, and test the other filters on each schedule met."""
+    c, labels = schedules.c, list(wanted.labels)
+    if wanted.key_prefix:
+        start = c.key > after if after and after >= wanted.key_prefix else c.key >= wanted.key_prefix
+        query = select(c.key, c.id).where(c.project_id == wanted.project_id, start)
+        query = query.where(c.key < wanted.key_prefix + "\x7f").order_by(c.key)
+    else:
+        first = schedule_labels.alias("first")
+        query = select(first.c.schedule_id, c.id).where(
+            first.c.project_id == wanted.project_id,
+            first.c.label == labels.pop(0),
+            c.id == first.c.schedule_id,
+        )
+        query = query.where(*([first.c.schedule_id < after] if after else [])).order_by(
+            first.c.schedule_id.desc()
+        )
+    for label in labels:
+        has = schedule_labels.c
+        query = query.where(
+            exists().where(has.project_id == wanted.project_id, has.label == label, has.schedule_id == c.id)
+        )
+    endpoint_ids = [wanted.endpoint_id] if wanted.endpoint_id else []
+    for column, values in (
+        (c.status, wanted.statuses),
+        (c.kind, wanted.kinds),
+        (c.endpoint_id, endpoint_ids),
+    ):
+        if values:
+            query = query.where(_unindexed(column).in_(values))
+    return query
+
+
+def _unindexed(column: Column[str]) -> ColumnElement[str]:
+    """The same value, in a form that cannot tempt the planner away from the index that gives the order."""
+    return column.concat("")
+
+
+def _newest_of_ranges(
+    connection: Connection,
+    ranges: Mapping[Column[Any], Sequence[str]],
+    order: list[Column[Any]],
+    conditions: Conditions,
+    limit: int,
+) -> list[Row]:
+    """Merge the ends of one index range per combination of values, so that one index serves every filter."""
+    groups = given(*ranges)
+    query = select(*order).where(*(column == groups.c[column.name] for column in ranges), *conditions)
+    statement = per_group(groups, query.order_by(*(column.desc() for column in order)).limit(limit))
+    found = fetch_groups(connection, statement, list(product(*map(set, ranges.values()))))
+    return sorted((row for _, rows in found for row in rows), key=tuple, reverse=True)[:limit]
+
+
+def _in_order(rows: list[Row], records: list[Listed]) -> list[Listed]:
+    by_id = {record.id: record for record in records}
+    return [by_id[row[-1]] for row in rows]

@@ -1,0 +1,73 @@
+"""Connections to a SQLite file."""
+
+from contextlib import suppress
+from pathlib import Path
+from sqlite3 import Connection as DriverConnection
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+from duebell.store.errors import StoreError
+
+_WRITER_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "cache_size = -32768",
+    "temp_store = MEMORY",
+    "wal_autocheckpoint = 4000",
+    "journal_size_limit = 33554432",
+)
+# Exactly one connection may write and checkpoint.
+_READER_PRAGMAS = ("query_only = ON", "wal_autocheckpoint = 0")
+
+
+class Sqlite:
+    def __init__(self, path: Path, readers: int) -> None:
+        self.path = path
+        self.name = str(path)
+        self._lock = FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._lock.acquire()
+            with suppress(FileExistsError):
+                path.touch(mode=0o600, exist_ok=False)  # it holds signing secrets
+        except Timeout:
+            raise StoreError(
+                f"A Duebell server is already using {path}. Stop it first; several nodes need PostgreSQL."
+            ) from None
+        except OSError as error:
+            raise StoreError(f"Cannot open {path}: {error.strerror}.") from None
+        self.writer = _engine(path, 1, _WRITER_PRAGMAS)
+        self.reader = _engine(path, readers, _READER_PRAGMAS)
+
+    def begin_read(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    def begin_write(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    begin_migration = begin_write
+
+    def close(self) -> None:
+        self.reader.dispose()
+        self.writer.dispose()
+        self._lock.release()
+
+
+def _engine(path: Path, size: int, pragmas: tuple[str, ...]) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"isolation_level": None, "cached_statements": 512},
+        pool_size=size,
+        max_overflow=0,
+        pool_use_lifo=True,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: DriverConnection, _: object) -> None:
+        for pragma in pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

@@ -1,0 +1,232 @@
+"""The schema. Instants are integer milliseconds on both databases; JSON is kept as text, exactly as sent."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, text
+
+# Compared byte by byte, so that both databases sort alike and a prefix is a range.
+NAME = Text().with_variant(Text(collation="C"), "postgresql")
+
+metadata = MetaData()
+
+
+def _partial_index(name: str, *columns: str, where: str, unique: bool = False) -> Index:
+    return Index(name, *columns, unique=unique, sqlite_where=text(where), postgresql_where=text(where))
+
+
+installation = Table(
+    "installation",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("tzdata_version", Text, nullable=False),
+    Column("test_now", BigInteger),
+)
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("name", NAME, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("alert_endpoint_id", NAME),
+    Index("projects_by_name", "name", unique=True),
+)
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("hash", NAME, nullable=False),
+    Column("scopes", Text, nullable=False),
+    Column("description", Text),
+    Column("is_admin", Boolean, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Index("api_keys_by_hash", "hash", unique=True),
+)
+
+endpoints = Table(
+    "endpoints",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("url", NAME, nullable=False),
+    Column("secret", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    Column("name", NAME),
+    Column("description", Text),
+    Column("headers", Text, nullable=False),
+    Column("secret_headers", Text, nullable=False),
+    Column("old_secret", Text),
+    Column("old_secret_until", BigInteger),
+    Column("max_concurrency", Integer, nullable=False),
+    Column("max_per_second", Integer),
+    Column("circuit_breaker", Boolean, nullable=False),
+    Column("paused", Boolean, nullable=False),
+    Column("wake_at", BigInteger),
+    Column("open_calls", Integer, nullable=False),
+    Column("next_slot_us", BigInteger, nullable=False),
+    Column("failures", BigInteger, nullable=False),
+    Column("failed_occurrences", Text, nullable=False),
+    Column("failed_schedules", Text, nullable=False),
+    Column("down_since", BigInteger),
+    Column("probe_at", BigInteger),
+    Column("ramp", Integer),
+    Index("endpoints_by_project", "project_id", "id"),
+    Index("endpoints_by_url", "url", "project_id"),
+    _partial_index("endpoints_by_name", "name", "project_id", where="name IS NOT NULL", unique=True),
+    _partial_index("endpoints_by_wake", "wake_at", where="wake_at IS NOT NULL"),
+)
+
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("key", NAME),
+    Column("status", NAME, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("endpoint_id", NAME, nullable=False),
+    Column("kind", NAME, nullable=False),
+    Column("at", BigInteger),
+    Column("local_time", BigInteger),
+    Column("every_seconds", Integer),
+    Column("cron", Text),
+    Column("time_zone", NAME),
+    Column("anchor", BigInteger, nullable=False),
+    Column("settings", Text, nullable=False),
+    Column("times_due", BigInteger, nullable=False),
+    Column("started_through", BigInteger),
+    Column("started_local", BigInteger),
+    Column("last_occurrence_id", NAME),
+    Column("tzdata_version", Text, nullable=False),
+    Column("zone_rules", NAME),
+    Column("finished_at", BigInteger),
+    Column("description", Text),
+    Column("labels", Text, nullable=False),
+    Column("data", Text),
+    _partial_index("schedules_by_key", "project_id", "key", where="key IS NOT NULL", unique=True),
+    Index("schedules_by_project", "project_id", "status", "kind", "id"),
+    Index("schedules_by_endpoint", "endpoint_id", "status", "kind", "id"),
+    _partial_index(
+        "schedules_by_zone", "time_zone", "zone_rules", where="zone_rules IS NOT NULL AND finished_at IS NULL"
+    ),
+    _partial_index("schedules_by_finish", "finished_at", where="finished_at IS NOT NULL"),
+)
+
+schedule_labels = Table(
+    "schedule_labels",
+    metadata,
+    Column("project_id", NAME, primary_key=True),
+    Column("label", NAME, primary_key=True),  # name=value
+    Column("schedule_id", NAME, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+occurrences = Table(
+    "occurrences",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("schedule_id", NAME, nullable=False),
+    Column("endpoint_id", NAME, nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("state", NAME, nullable=False),
+    Column("planned_for", BigInteger, nullable=False),
+    Column("local_time", BigInteger),
+    Column("due_at", BigInteger, nullable=False),
+    Column("wake_at", BigInteger),
+    Column("reason", Text),
+    Column("attempt_count", Integer, nullable=False),
+    Column("last_outcome", Text),
+    Column("missed_through", BigInteger),
+    Column("settled_at", BigInteger),
+    Column("replayed_as", NAME),
+    Column("kept_settings", Text),
+    Column("kept_data", Text),
+    _partial_index("occurrences_by_wake", "endpoint_id", "state", "wake_at", where="wake_at IS NOT NULL"),
+    Index("occurrences_by_schedule", "schedule_id", "state", "planned_for", "id"),
+    Index("occurrences_by_endpoint", "endpoint_id", "state", "planned_for", "id"),
+    Index("occurrences_by_project", "project_id", "state", "planned_for", "id"),
+    _partial_index("occurrences_by_settling", "settled_at", where="settled_at IS NOT NULL"),
+)
+
+leases = Table(
+    "leases",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("occurrence_id", NAME, nullable=False),
+    Column("schedule_id", NAME, nullable=False),
+    Column("endpoint_id", NAME, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("expires_at", BigInteger, nullable=False),
+    Column("left_open", Boolean, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+attempts = Table(
+    "attempts",
+    metadata,
+    Column("occurrence_id", NAME, primary_key=True),
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("id", NAME, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("duration_ms", BigInteger, nullable=False),
+    Column("outcome", Text, nullable=False),
+    Column("response_status", Integer),
+    Column("error", Text),
+    Column("error_detail", Text),
+    Column("response_body", Text, nullable=False),
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("type", NAME, nullable=False),
+    Column("schedule_id", NAME),
+    Column("created_at", BigInteger, nullable=False),
+    Column("data", Text, nullable=False),
+    Index("events_by_project", "project_id", "type", "id"),
+    _partial_index("events_by_schedule", "schedule_id", "type", "id", where="schedule_id IS NOT NULL"),
+    Index("events_by_age", "created_at"),
+)
+
+alert_groups = Table(
+    "alert_groups",
+    metadata,
+    Column("project_id", NAME, primary_key=True),
+    Column("type", NAME, primary_key=True),
+    Column("count", BigInteger, nullable=False),
+    Column("schedules", Text, nullable=False),
+    Column("endpoints", Text, nullable=False),
+    Column("first_at", BigInteger, nullable=False),
+    Column("last_at", BigInteger, nullable=False),
+    Column("send_at", BigInteger),
+    Column("sent_at", BigInteger, nullable=False),
+    Column("gap", BigInteger, nullable=False),
+    _partial_index("alert_groups_by_sending", "send_at", where="send_at IS NOT NULL"),
+)
+
+activity = Table(
+    "activity",
+    metadata,
+    Column("project_id", NAME, primary_key=True),
+    Column("period", BigInteger, primary_key=True, autoincrement=False),
+    Column("measure", NAME, primary_key=True),
+    Column("count", BigInteger, nullable=False),
+    Index("activity_by_age", "period"),
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("id", NAME, primary_key=True),  # the project and its Idempotency-Key
+    Column("request_hash", Text, nullable=False),
+    Column("answer", Text, nullable=False),
+    Column("expires_at", BigInteger, nullable=False),
+    Index("receipts_by_expiry", "expires_at"),
+)
