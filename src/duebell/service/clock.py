@@ -1,0 +1,102 @@
+"""Read the clock, and move a test clock. The ordinary worker does whatever comes due on the way."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from pydantic import ConfigDict, Field
+from sqlalchemy import Connection
+from typing_extensions import TypedDict
+
+from duebell.rules.refusals import Refusal, invalid
+from duebell.service.caller import Caller, patiently, refuse_if_overtaken
+from duebell.service.documents import Timestamp
+from duebell.service.validation import Input, InstantText, read_instant
+from duebell.store import alerts, leases, queue, zones
+from duebell.store.installation import read_moment, set_test_clock
+from duebell.store.transaction import Transaction
+from duebell.timing.instants import Instant, format_instant
+
+_LEFT_OPEN_GRACE_SECONDS = 0.5
+
+
+class AdvanceInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"advanceTo": "2027-04-01T00:00:00Z"}]})
+
+    advance_to: InstantText
+    wait: bool = Field(True, description="With false, calls are started and left open.")
+    outage: bool = Field(False, description="Go straight there, as if the server had been down.")
+
+
+class ClockAnswer(TypedDict):
+    now: Timestamp
+    testClock: bool
+
+
+async def read(caller: Caller) -> ClockAnswer:
+    moment = await caller.read(read_moment)
+    return {"now": format_instant(moment.now), "testClock": moment.test_clock}
+
+
+async def advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
+    caller.require_admin()
+    return await caller.in_steps(partial(_advance, caller, request))
+
+
+async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
+    target = read_instant(request.advance_to, "advanceTo") or 0
+    database = caller.database
+    moment = await caller.read(read_moment)
+    if not moment.test_clock:
+        raise Refusal(
+            "state_conflict", "This server keeps real time. Start one with --test-clock to move it."
+        )
+    if target < moment.now:
+        raise invalid("/advanceTo", f"The clock never goes back. Give {format_instant(moment.now)} or later.")
+    await patiently(database.write(refuse_if_overtaken))
+    await _until(caller, lambda connection: not zones.superseded_rules(connection, database.tzdata))
+    if request.wait:
+        # A call that was left open may just have been answered, and its result belongs before the move.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LEFT_OPEN_GRACE_SECONDS):
+                await _until(caller, lambda connection: not leases.any_open(connection, left_open=True))
+    while True:
+        await _until(caller, partial(_is_quiet, wait=request.wait))
+        if await patiently(database.write(partial(_move, request, target))):
+            return await read(caller)
+        database.on_clock_move()
+
+
+def _move(request: AdvanceInput, target: Instant, transaction: Transaction) -> bool:
+    """Go to the next instant at which something is due, and say whether there is nothing left to do."""
+    connection = transaction.connection
+    if not _is_quiet(connection, request.wait):
+        return False
+    if transaction.context.now >= target:
+        if not request.wait:
+            leases.leave_all_open(connection)
+        return True
+    set_test_clock(connection, target if request.outage else min([target, *_wakes(connection)]))
+    return False
+
+
+def _is_quiet(connection: Connection, wait: bool) -> bool:
+    now = read_moment(connection).now
+    if any(wake <= now for wake in _wakes(connection)):
+        return False
+    return not (wait and leases.any_open(connection, left_open=False))
+
+
+def _wakes(connection: Connection) -> list[Instant]:
+    return [
+        wake for wake in (queue.first_wake(connection), alerts.first_sending(connection)) if wake is not None
+    ]
+
+
+async def _until(caller: Caller, condition: Callable[[Connection], bool]) -> None:
+    """Polled, since the work may be another node's."""
+    pause = 0.002
+    while not await caller.read(condition):
+        await asyncio.sleep(pause)
+        pause = min(pause * 1.5, 0.05)

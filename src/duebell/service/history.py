@@ -1,0 +1,125 @@
+"""What became of each time: occurrences, their attempts, and events."""
+
+from typing import Annotated
+
+from pydantic import Field
+from sqlalchemy import Connection
+
+from duebell.rules import controls
+from duebell.rules.context import EventType
+from duebell.rules.occurrences import Occurrence, State
+from duebell.service import schedules, views
+from duebell.service.caller import Caller, not_found, refuse_if_overtaken
+from duebell.service.documents import (
+    AttemptDocument,
+    EventDocument,
+    OccurrenceAnswer,
+    OccurrenceDocument,
+    Page,
+)
+from duebell.service.paging import COMMAS, ListQuery
+from duebell.service.schedule_changes import ScheduleChanges
+from duebell.service.schedules import FilterText
+from duebell.service.validation import InstantText, any_case, is_name, read_instant
+from duebell.store.listings import OccurrenceFilter, event_page, occurrence_page
+from duebell.store.records import ATTEMPTS, OCCURRENCES
+from duebell.store.transaction import Transaction
+
+_POSITION = r"-?[0-9]{1,15} occ_[0-9a-z]+"
+
+
+class OccurrenceQuery(ListQuery):
+    schedule: FilterText | None = Field(None, description="A schedule's id or key.")
+    endpoint: FilterText | None = None
+    state: Annotated[list[Annotated[State, any_case(State)]], COMMAS] = Field(default_factory=list)
+    earliest: InstantText | None = Field(
+        None, alias="from", description="The earliest `plannedFor`, inclusive."
+    )
+    latest: InstantText | None = Field(None, alias="to", description="The latest `plannedFor`, inclusive.")
+
+
+class EventQuery(ListQuery):
+    schedule: FilterText | None = Field(None, description="A schedule's id or key.")
+    type: Annotated[list[Annotated[EventType, any_case(EventType)]], COMMAS] = Field(default_factory=list)
+
+
+async def list_occurrences(caller: Caller, request: OccurrenceQuery) -> Page[OccurrenceDocument]:
+    caller.require("schedules:read")
+    earliest, latest = read_instant(request.earliest, "from"), read_instant(request.latest, "to")
+    position = request.after(_POSITION)
+    after = (int(position.split()[0]), position.split()[1]) if position else None
+
+    def query(connection: Connection) -> list[Occurrence]:
+        schedule = schedules.find(connection, caller, request.schedule) if request.schedule else None
+        if request.schedule and schedule is None:
+            return []
+        wanted = OccurrenceFilter(
+            caller.project_id,
+            request.state,
+            schedule.id if schedule else None,
+            request.endpoint,
+            earliest,
+            latest,
+        )
+        return occurrence_page(connection, wanted, after, request.limit + 1)
+
+    return request.page(
+        await caller.read(query), views.occurrence_view, lambda each: f"{each.planned_for} {each.id}"
+    )
+
+
+async def read_occurrence(caller: Caller, id: str) -> OccurrenceAnswer:
+    caller.require("schedules:read")
+    return {
+        "occurrence": views.occurrence_view(
+            await caller.read(lambda connection: _find(connection, caller, id))
+        )
+    }
+
+
+async def list_attempts(caller: Caller, id: str) -> Page[AttemptDocument]:
+    caller.require("schedules:read")
+    found = await caller.read(
+        lambda connection: ATTEMPTS.by_ids(connection, [_find(connection, caller, id).id])
+    )
+    found.sort(key=lambda attempt: attempt.number)
+    return {"items": [views.attempt_view(attempt) for attempt in found], "nextCursor": None}
+
+
+async def replay(caller: Caller, id: str) -> OccurrenceAnswer:
+    caller.require("schedules:write")
+
+    def change(transaction: Transaction) -> OccurrenceAnswer:
+        refuse_if_overtaken(transaction)
+        original = _find(transaction.connection, caller, id)
+        return {"occurrence": views.occurrence_view(replay_one(transaction, caller, original))}
+
+    return await caller.write(change)
+
+
+def replay_one(transaction: Transaction, caller: Caller, original: Occurrence) -> Occurrence:
+    agenda = ScheduleChanges(transaction, caller).runnable(original.schedule_id)
+    return controls.replay(agenda, transaction.attach(agenda, original), transaction.context)
+
+
+async def list_events(caller: Caller, request: EventQuery) -> Page[EventDocument]:
+    caller.require("schedules:read")
+
+    def query(connection: Connection) -> Page[EventDocument]:
+        schedule = schedules.find(connection, caller, request.schedule) if request.schedule else None
+        if request.schedule and schedule is None:
+            return {"items": [], "nextCursor": None}
+        schedule_id = schedule.id if schedule else None
+        found = event_page(
+            connection, caller.project_id, request.type, schedule_id, request.after(), request.limit + 1
+        )
+        return request.page(found, views.event_view, lambda event: event.id)
+
+    return await caller.read(query)
+
+
+def _find(connection: Connection, caller: Caller, id: str) -> Occurrence:
+    occurrence = OCCURRENCES.by_id(connection, id) if is_name(id) else None
+    if occurrence is None or occurrence.project_id != caller.project_id:
+        raise not_found("occurrence")
+    return occurrence

@@ -1,0 +1,56 @@
+"""List queries and their opaque cursors."""
+
+import base64
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BeforeValidator, ConfigDict, Field
+
+from duebell.rules.refusals import invalid
+from duebell.service.documents import Page
+from duebell.service.validation import NAME_PATTERN, Input
+
+Record = TypeVar("Record")
+Document = TypeVar("Document")
+
+
+def _split_commas(values: Any) -> Any:
+    listed = [values] if isinstance(values, str) else values
+    if not isinstance(listed, list) or not all(isinstance(value, str) for value in listed):
+        return values
+    return [part for value in listed for part in value.split(",")]
+
+
+# A filter's choices may be repeated, or separated by commas.
+COMMAS = BeforeValidator(_split_commas)
+
+
+class ListQuery(Input):
+    model_config = ConfigDict(strict=False)
+
+    limit: Annotated[int, Field(ge=1, le=1000)] = 50
+    cursor: str | None = Field(None, description="The `nextCursor` of the page before.")
+
+    def after(self, pattern: str = NAME_PATTERN) -> str | None:
+        if not self.cursor:
+            return None
+        try:
+            position = base64.urlsafe_b64decode(self.cursor + "==").decode()
+        except ValueError:
+            position = ""
+        if not re.fullmatch(pattern, position):
+            raise invalid(
+                "/cursor", "This is not a cursor of this list. Send nextCursor as it came, or none."
+            )
+        return position
+
+    def page(
+        self, found: list[Record], view: Callable[[Record], Document], position: Callable[[Record], str]
+    ) -> Page[Document]:
+        """`found` has one more record than the limit if there is another page."""
+        shown = found[: self.limit]
+        cursor = None
+        if len(found) > self.limit:
+            cursor = base64.urlsafe_b64encode(position(shown[-1]).encode()).decode().rstrip("=")
+        return {"items": [view(record) for record in shown], "nextCursor": cursor}

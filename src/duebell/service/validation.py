@@ -1,0 +1,148 @@
+"""The ground rules for requests, and messages that name the field, the cause and the fix."""
+
+import re
+from collections.abc import Iterable, Mapping
+from decimal import Decimal
+from difflib import get_close_matches
+from functools import cache
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
+from pydantic.alias_generators import to_camel
+from pydantic_core import InitErrorDetails, PydanticCustomError
+
+from duebell.rules.refusals import FieldError, Refusal, invalid, invalid_fields
+from duebell.timing.errors import TimingError
+from duebell.timing.instants import Instant, parse_instant
+
+MOST_ERRORS = 10
+NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._:@-]{0,199}$"
+NAME_RULE = "Use 1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or digit."
+
+_NAME = re.compile(NAME_PATTERN)
+_MESSAGES = {
+    "missing": "This is required.",
+    "model_type": "Send a JSON object.",
+    "model_attributes_type": "Send a JSON object.",
+    "dict_type": "Send a JSON object.",
+    "list_type": "Send a JSON array.",
+    "int_type": "Send a whole number, without quotes.",
+    "bool_type": "Send true or false, without quotes.",
+    "string_type": "Send a string, in quotes.",
+}
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, value: Any) -> Any:
+        known = _wire_names(cls)
+        if isinstance(value, dict) and not value.keys() <= known:
+            unknown = [name for name in value if name not in known][:MOST_ERRORS]
+            raise ValidationError.from_exception_data(
+                cls.__name__, [_unknown(name, known) for name in unknown]
+            )
+        return value
+
+
+Model = TypeVar("Model", bound=Input)
+
+
+@cache
+def _wire_names(model: type[BaseModel]) -> frozenset[str]:
+    return frozenset(field.alias or name for name, field in model.model_fields.items())
+
+
+def _unknown(name: str, known: frozenset[str]) -> InitErrorDetails:
+    by_letters = {each.lower(): each for each in known}
+    nearest = get_close_matches(name[:50].lower().replace("_", ""), by_letters, n=1, cutoff=0.5)
+    fix = f"Did you mean {by_letters[nearest[0]]}?" if nearest else f"Use only: {', '.join(sorted(known))}."
+    error = PydanticCustomError("unknown_field", "Unknown field. {fix}", {"fix": fix})
+    return InitErrorDetails(type=error, loc=(name,), input=None)
+
+
+def parse(model: type[Model], value: object) -> Model:
+    try:
+        return model.model_validate(value)
+    except ValidationError as error:
+        raise refusal_for(error.errors(include_input=False)[:MOST_ERRORS]) from None
+
+
+def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:
+    """From pydantic's errors. Values are never quoted, since one may be a secret."""
+    found = []
+    for error in errors:
+        steps = (
+            str(step)[:100].replace("~", "~0").replace("/", "~1") for step in error["loc"] if step != "[key]"
+        )
+        message = _MESSAGES.get(error["type"]) or error["msg"].removeprefix("Value error, ")
+        found.append(
+            FieldError(
+                "".join(f"/{step}" for step in steps), message if message[-1] in ".?" else f"{message}."
+            )
+        )
+    return invalid_fields(found)
+
+
+def timing_refusal(error: TimingError) -> Refusal:
+    return invalid(f"/{error.field}" if error.field else "", error.detail)
+
+
+def read_instant(text: str | None, field: str) -> Instant | None:
+    try:
+        return None if text is None else parse_instant(text, field)
+    except TimingError as error:
+        raise timing_refusal(error) from None
+
+
+def is_name(text: str) -> bool:
+    """Whether it could be a key, a name or an id. Anything else is never sent to the database."""
+    return _NAME.fullmatch(text) is not None
+
+
+def name_rule(id_prefix: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not is_name(text):
+            raise ValueError(NAME_RULE)
+        if text.startswith(id_prefix):
+            raise ValueError(f"Only ids start with {id_prefix}; choose another beginning.")
+        return text
+
+    return AfterValidator(check)
+
+
+def any_case(literal: Any) -> BeforeValidator:
+    """Accept a fixed choice whatever its letter case and surrounding spaces."""
+    choices = {choice.lower(): choice for choice in get_args(literal)}
+    return BeforeValidator(
+        lambda value: choices.get(value.strip().lower(), value) if isinstance(value, str) else value
+    )
+
+
+def _whole(value: object) -> object:
+    """JSON makes no difference between 60 and 60.0."""
+    if isinstance(value, Decimal) and value.adjusted() < 20 and value == value.to_integral_value():
+        return int(value)
+    return value
+
+
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("Remove the NUL character.")
+    return text
+
+
+WHOLE = BeforeValidator(_whole)
+NO_NUL = AfterValidator(_without_nul)
+Description = Annotated[str, Field(max_length=1000), NO_NUL]
+InstantText = Annotated[str, Field(examples=["2027-07-28T15:00:00Z"])]
