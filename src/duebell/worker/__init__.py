@@ -1,0 +1,1 @@
+"""The loops that plan, call, record, rescue and prune."""

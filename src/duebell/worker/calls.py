@@ -1,0 +1,126 @@
+"""The calls that this node has claimed, from their start until their results are recorded."""
+
+import asyncio
+from collections import Counter, deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from time import monotonic
+
+from duebell.delivery.sender import Sender
+from duebell.rules.attempts import LEASE, LEASE_EXPIRED, Reply
+from duebell.store.installation import Moment
+from duebell.worker.claiming import TURN_SIZE, Claim, Room
+from duebell.worker.recording import Report
+
+# A call is given up this long before its lease ends, so that it is over before another node repeats it.
+HOLD_SECONDS = LEASE / 1000 - 1.5
+# Starting a few at a time keeps each pass of the event loop short, so the API answers during a rush.
+STARTS_PER_PASS = 40
+
+
+@dataclass(slots=True)
+class _Held:
+    claim: Claim
+    moment: Moment  # when it was claimed
+    leased_at: float  # by this node's timer; renewal moves it on
+    task: asyncio.Task[None] | None = None
+    is_finished: bool = False
+
+
+class Calls:
+    def __init__(self, sender: Sender, most_open: int, observe_lateness: Callable[[float], None]) -> None:
+        self.reports: list[Report] = []  # finished, and waiting to be recorded
+        self.on_report: Callable[[], None] = lambda: None
+        self._sender = sender
+        self._most_open = most_open
+        self._observe_lateness = observe_lateness
+        self._held: dict[str, _Held] = {}
+        self._unstarted: deque[_Held] = deque()
+        self._open: Counter[str] = Counter()  # by endpoint
+        self._has_room = asyncio.Event()
+        self._has_room.set()
+
+    @property
+    def open_count(self) -> int:
+        return self._open.total()
+
+    @property
+    def held_ids(self) -> set[str]:
+        return set(self._held)
+
+    def room(self) -> Room:
+        return Room(self._most_open - self.open_count, dict(self._open))
+
+    async def wait_for_room(self) -> None:
+        """Claims are made a turn ahead of the sender, and no further."""
+        await self._has_room.wait()
+
+    def start(self, claims: list[Claim], moment: Moment) -> None:
+        is_starting = bool(self._unstarted)
+        for claim in claims:
+            held = self._held[claim.lease.id] = _Held(claim, moment, moment.asked_at)
+            self._open[claim.lease.endpoint_id] += 1
+            self._unstarted.append(held)
+        if not is_starting:
+            self._start_some()
+        if len(self._unstarted) > TURN_SIZE:
+            self._has_room.clear()
+
+    def forget(self, recorded: list[Report]) -> None:
+        """These are the first of `reports`."""
+        del self.reports[: len(recorded)]
+        for report in recorded:
+            del self._held[report.lease.id]
+
+    def leased_before(self, instant: float) -> list[str]:
+        return [id for id, held in self._held.items() if held.leased_at < instant]
+
+    def note_renewed(self, ids: Iterable[str], leased_at: float) -> None:
+        for id in ids:
+            if held := self._held.get(id):
+                held.leased_at = leased_at
+
+    def give_up(self, ids: Iterable[str], reply: Reply) -> None:
+        for id in ids:
+            held = self._held.get(id)
+            if held and not held.is_finished:
+                if held.task:
+                    held.task.cancel()
+                self._finish(held, reply)
+
+    def _start_some(self) -> None:
+        for _ in range(min(STARTS_PER_PASS, len(self._unstarted))):
+            held = self._unstarted.popleft()
+            if not held.is_finished:
+                held.task = asyncio.create_task(self._make(held))
+        if len(self._unstarted) <= TURN_SIZE:
+            self._has_room.set()
+        if self._unstarted:
+            asyncio.get_running_loop().call_soon(self._start_some)
+
+    async def _make(self, held: _Held) -> None:
+        claim, moment = held.claim, held.moment
+        now = monotonic()
+        slot = moment.answered_at + claim.wait_ms / 1000
+        while now < slot:  # a timer may fire a little early
+            await asyncio.sleep(max(slot - now, 0.001))
+            now = monotonic()
+        if now > held.leased_at + HOLD_SECONDS:  # the process was frozen
+            self._finish(held, LEASE_EXPIRED)
+            return
+        if claim.lateness_ms is not None:
+            self._observe_lateness(claim.lateness_ms / 1000 + now - slot)
+        self._finish(
+            held, await self._sender.send(claim.call, moment.real_now / 1000 + now - moment.answered_at)
+        )
+
+    def _finish(self, held: _Held, reply: Reply) -> None:
+        if held.is_finished:
+            return
+        held.is_finished, held.task = True, None
+        lease = held.claim.lease
+        self._open[lease.endpoint_id] -= 1
+        if not self._open[lease.endpoint_id]:
+            self._open.pop(lease.endpoint_id)
+        self.reports.append(Report(lease, reply))
+        self.on_report()

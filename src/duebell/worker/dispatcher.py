@@ -1,0 +1,97 @@
+"""The main loop. Each turn is one transaction that records results, moves plans on and claims calls."""
+
+import asyncio
+import logging
+import math
+from functools import partial
+
+from sqlalchemy import Connection
+
+from duebell.store import queue
+from duebell.store.database import Database
+from duebell.store.errors import Unavailable
+from duebell.store.installation import Moment, read_moment
+from duebell.store.transaction import Transaction
+from duebell.timing.instants import Instant
+from duebell.worker.calls import Calls
+from duebell.worker.claiming import TURN_SIZE, Claiming, Room
+from duebell.worker.recording import Report, record
+
+# Bounds how late this node notices what another node has written.
+POLL_SECONDS = 0.25
+HELD_UP_SECONDS = 0.01
+
+log = logging.getLogger("duebell.worker")
+
+
+class Dispatcher:
+    def __init__(self, database: Database, calls: Calls) -> None:
+        self.is_claiming = True
+        self.is_in_turn = False
+        self.resting_until: float = math.inf  # scheduling time; earlier work should wake it
+        self._database = database
+        self._calls = calls
+
+    async def run_once(self) -> float:
+        self.resting_until = math.inf
+        await self._calls.wait_for_room()
+        if not self._calls.reports:
+            moment, wake_at = await self._database.read(_look_ahead)
+            if (
+                wake_at is None
+                or not self.is_claiming
+                or moment.tzdata_version != self._database.tzdata.version
+            ):
+                return POLL_SECONDS
+            if wake_at > moment.now:
+                self.resting_until = wake_at
+                return POLL_SECONDS if moment.test_clock else min((wake_at - moment.now) / 1000, POLL_SECONDS)
+        self.is_in_turn = True
+        try:
+            progressed = await self._take_turn()
+        finally:
+            self.is_in_turn = False
+        if not progressed:  # work is ready, but must wait for this node's slots or for real time
+            await asyncio.sleep(HELD_UP_SECONDS)
+        return 0
+
+    async def _take_turn(self) -> bool:
+        reports = self._calls.reports[: 2 * TURN_SIZE]
+        room = self._calls.room() if self.is_claiming else None
+        try:
+            claiming, moment = await self._database.write(partial(_turn, reports, room))
+        except Unavailable:
+            raise
+        except Exception:
+            await self._record_singly(reports)
+            raise
+        self._calls.forget(reports)
+        if claiming is not None:
+            self._calls.start(claiming.claims, moment)
+        return bool(reports or (claiming and claiming.found_work))
+
+    async def _record_singly(self, reports: list[Report]) -> None:
+        """So that whatever broke the turn costs at most one result."""
+        for report in reports:
+            try:
+                await self._database.write(partial(record, reports=[report]))
+            except Unavailable:
+                raise
+            except Exception:
+                log.exception("The result for %s could not be recorded", report.lease.occurrence_id)
+            self._calls.forget([report])
+
+
+def _look_ahead(connection: Connection) -> tuple[Moment, Instant | None]:
+    return read_moment(connection), queue.first_wake(connection)
+
+
+def _turn(
+    reports: list[Report], room: Room | None, transaction: Transaction
+) -> tuple[Claiming | None, Moment]:
+    freed = record(transaction, reports)
+    if room is None or transaction.overtaken:
+        return None, transaction.moment
+    claiming = Claiming(transaction, room)
+    claiming.serve_ready_endpoints(freed)
+    return claiming, transaction.moment

@@ -1,0 +1,59 @@
+"""Write down what attempts came to."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from duebell.rules import circuit, limits
+from duebell.rules.attempts import Attempt, Lease, Reply
+from duebell.rules.dispatch import finish_attempt
+from duebell.rules.endpoints import Endpoint
+from duebell.store import leases
+from duebell.store.records import ATTEMPTS
+from duebell.store.transaction import Transaction
+
+
+class Report(NamedTuple):
+    lease: Lease
+    reply: Reply
+
+
+def record(transaction: Transaction, reports: Sequence[Report]) -> list[Endpoint]:
+    """Record the reports, and give the endpoints that were full before.
+
+    A report whose lease was taken over is dropped: the occurrence has moved on without it.
+    """
+    if not reports:
+        return []
+    context = transaction.context
+    held = leases.release_held(transaction.connection, [report.lease.id for report in reports])
+    current = [report for report in reports if report.lease.id in held]
+    transaction.load_endpoints(lease.endpoint_id for lease, _ in current)
+    transaction.load_agendas(lease.schedule_id for lease, _ in current)
+    full = [each for each in transaction.endpoints.values() if not limits.free_slots(each)]
+    attempts = []
+    for lease, reply in current:
+        if endpoint := transaction.endpoints.get(lease.endpoint_id):
+            endpoint.open_calls -= 1
+            circuit.note_reply(endpoint, lease, reply, context)
+        agenda = transaction.agendas.get(lease.schedule_id)
+        occurrence = agenda.find(lease.occurrence_id) if agenda else None
+        if agenda is None or occurrence is None:
+            continue  # deleted while the call was open
+        attempts.append(
+            Attempt(
+                occurrence.id,
+                occurrence.attempt_count,
+                lease.id,
+                lease.started_at,
+                reply.duration_ms,
+                reply.outcome,
+                reply.status,
+                reply.error,
+                reply.detail,
+                reply.body,
+            )
+        )
+        transaction.tally[occurrence.project_id, f"attempt:{reply.outcome}"] += 1
+        finish_attempt(agenda, occurrence, reply, context)
+    ATTEMPTS.insert(transaction.connection, attempts)
+    return full

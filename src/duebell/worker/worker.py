@@ -1,0 +1,91 @@
+"""Start the loops together, watch them, and stop them without losing a result."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from time import monotonic
+
+from duebell.delivery.sender import Sender
+from duebell.rules.attempts import SHUTDOWN
+from duebell.store.database import Database
+from duebell.timing.instants import Instant
+from duebell.worker.alerting import alert_once
+from duebell.worker.calls import Calls
+from duebell.worker.dispatcher import Dispatcher
+from duebell.worker.lease_keeper import LeaseKeeper
+from duebell.worker.loop import Loop
+from duebell.worker.pruning import prune_once
+from duebell.worker.recompute import Recompute
+
+LAST_WRITE_SECONDS = 5.0
+
+log = logging.getLogger("duebell.worker")
+
+
+class Worker:
+    def __init__(
+        self,
+        database: Database,
+        sender: Sender,
+        most_open: int,
+        retention_ms: int,
+        observe_lateness: Callable[[float], None],
+    ) -> None:
+        self.calls = Calls(sender, most_open, observe_lateness)
+        self.recompute = Recompute(database)
+        self._dispatcher = Dispatcher(database, self.calls)
+        keeper = LeaseKeeper(database, self.calls)
+        self._dispatch_loop = Loop("dispatch", self._dispatcher.run_once)
+        self.loops = [
+            self._dispatch_loop,
+            Loop("lease", keeper.run_once),
+            Loop("deadline", keeper.give_up_unrenewed),
+            Loop("recompute", self.recompute.run_once),
+            Loop("alert", partial(alert_once, database)),
+            Loop("prune", partial(prune_once, database, retention_ms)),
+        ]
+        self.calls.on_report = self._dispatch_loop.wake
+        database.on_wake = self._note_work
+        database.on_clock_move = self._wake_all
+
+    def start(self) -> None:
+        for loop in self.loops:
+            loop.start()
+
+    def stalled_loops(self) -> list[str]:
+        now = monotonic()
+        return [loop.name for loop in self.loops if not loop.is_healthy(now)]
+
+    async def stop(self, grace_seconds: float, hurry: asyncio.Event) -> None:
+        self._dispatcher.is_claiming = False
+        await _wait_until(
+            lambda: hurry.is_set() or not (self.calls.open_count or self._dispatcher.is_in_turn),
+            grace_seconds,
+        )
+        await _wait_until(self._wind_up, LAST_WRITE_SECONDS)
+        if unrecorded := len(self.calls.held_ids):
+            log.warning("%d results could not be written; their attempts will count as ambiguous", unrecorded)
+        for loop in self.loops:
+            loop.stop()
+
+    def _wind_up(self) -> bool:
+        held = self.calls.held_ids
+        self.calls.give_up(held, SHUTDOWN)
+        return not held and not self._dispatcher.is_in_turn
+
+    def _note_work(self, wake_at: Instant) -> None:
+        if wake_at < self._dispatcher.resting_until:
+            self._dispatch_loop.wake()
+
+    def _wake_all(self) -> None:
+        for loop in self.loops:
+            loop.wake()
+
+
+async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            while not condition():
+                await asyncio.sleep(0.02)
