@@ -230,3 +230,13 @@ receipts = Table(
     Column("expires_at", BigInteger, nullable=False),
     Index("receipts_by_expiry", "expires_at"),
 )
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("id", NAME, primary_key=True),  # the hash of a cookie, or of a sign-in link's token
+    Column("key_hash", NAME, nullable=False),
+    Column("is_link", Boolean, nullable=False),
+    Column("expires_at", BigInteger, nullable=False),
+    Index("sessions_by_expiry", "expires_at"),
+)

@@ -270,3 +270,12 @@ def upgrade() -> None:
         sqlite_where=sa.text("zone_rules IS NOT NULL AND finished_at IS NULL"),
         postgresql_where=sa.text("zone_rules IS NOT NULL AND finished_at IS NULL"),
     )
+    op.create_table(
+        "sessions",
+        sa.Column("id", NAME, nullable=False),
+        sa.Column("key_hash", NAME, nullable=False),
+        sa.Column("is_link", sa.Boolean(), nullable=False),
+        sa.Column("expires_at", sa.BigInteger(), nullable=False),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("sessions_by_expiry", "sessions", ["expires_at"])

@@ -1,0 +1,39 @@
+"""One operation of the API. Its use case's signature says what it takes and answers."""
+
+from collections.abc import Awaitable, Callable
+from typing import Any, Literal, get_type_hints
+
+from duebell.rules.projects import Scope
+from duebell.service.validation import Input
+
+MEBIBYTE = 1024 * 1024
+
+
+class Operation:
+    def __init__(
+        self,
+        id: str,
+        route: str,
+        summary: str,
+        use_case: Callable[..., Awaitable[Any]],
+        needs: Scope | Literal["admin"] | None,
+        statuses: tuple[int, ...] = (200,),
+        max_body: int = MEBIBYTE,
+    ) -> None:
+        """`statuses` starts with the usual one, and leaves out those that every operation can give.
+
+        Beside the caller, the use case may take the path's parameter, `if_match`, and `request`: the query of
+        a GET, or the body of anything else.
+        """
+        self.id = id
+        self.method, self.path = route.split()
+        self.summary = summary
+        self.use_case = use_case
+        self.needs = needs
+        self.statuses = statuses
+        self.max_body = max_body
+        hints = get_type_hints(use_case)
+        self.input: type[Input] | None = hints.get("request")
+        self.answer: type = hints["return"]
+        self.takes_if_match = "if_match" in hints
+        self.writes = self.method != "GET" and needs is not None

@@ -1,0 +1,48 @@
+"""Every failure as an RFC 9457 problem document."""
+
+from collections.abc import Mapping
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from duebell.rules.refusals import Code, Refusal
+from duebell.service.caller import encode_json
+from duebell.service.documents import Problem
+from duebell.service.views import problem_view
+
+PROBLEM_JSON = "application/problem+json"
+
+_HEADERS: dict[Code, dict[str, str]] = {
+    "unauthenticated": {"WWW-Authenticate": "Bearer"},
+    "rate_limited": {"Retry-After": "1"},
+    "unavailable": {"Retry-After": "1"},
+}
+
+
+def refused(refusal: Refusal, headers: Mapping[str, str] | None = None) -> Response:
+    return _response(problem_view(refusal), headers or _HEADERS.get(refusal.code))
+
+
+async def unrouted(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException) and error.status_code == 405:
+        detail = "This path does not take that method. Use one from the Allow header."
+        return refused(Refusal("method_not_allowed", detail), error.headers)
+    return refused(Refusal("not_found", "There is no such route. /docs lists them."))
+
+
+async def crashed(request: Request, error: Exception) -> Response:
+    detail = "Duebell failed on this request. The server's log has the cause."
+    return _response(
+        Problem(
+            type="about:blank",
+            title="Internal Server Error",
+            status=500,
+            code="internal_error",
+            detail=detail,
+        )
+    )
+
+
+def _response(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:
+    return Response(encode_json(problem), problem["status"], headers, PROBLEM_JSON)

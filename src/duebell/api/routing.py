@@ -1,0 +1,71 @@
+"""Take a request to its operation's use case, and the answer back."""
+
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from typing import Any
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from duebell.api import problems, requests
+from duebell.api.operation import Operation
+from duebell.rules.refusals import Refusal, invalid
+from duebell.service.authentication import Authenticator
+from duebell.service.caller import Caller, encode_json
+from duebell.service.validation import parse
+from duebell.store.database import Database
+
+Handler = Callable[[Request, Caller], Awaitable[Response]]
+
+
+class Gate:
+    """Lets a request through to a handler once its key is known and within its rate."""
+
+    def __init__(self, database: Database, authenticator: Authenticator) -> None:
+        self._database = database
+        self._authenticator = authenticator
+
+    def route(self, path: str, handlers: dict[str, Handler]) -> Route:
+        async def admit(request: Request) -> Response:
+            try:
+                key = await self._authenticator.admit(requests.bearer_token(request))
+                handler = handlers["GET" if request.method == "HEAD" else request.method]
+                return await handler(request, Caller(self._database, key))
+            except Refusal as refusal:
+                return problems.refused(refusal)
+            except ClientDisconnect:
+                return problems.refused(invalid("", "The body did not arrive in full."))
+
+        return Route(path, admit, methods=list(handlers))
+
+    def routes(self, operations: Iterable[Operation]) -> list[Route]:
+        by_path: defaultdict[str, dict[str, Handler]] = defaultdict(dict)
+        for operation in operations:
+            by_path[operation.path][operation.method] = partial(_perform, operation)
+        return [self.route(path, handlers) for path, handlers in by_path.items()]
+
+
+async def _perform(operation: Operation, request: Request, caller: Caller) -> Response:
+    # The use case checks this too; here it comes before the body is read.
+    if operation.needs == "admin":
+        caller.require_admin()
+    elif operation.needs:
+        caller.require(operation.needs)
+    arguments: dict[str, Any] = dict(request.path_params)
+    if operation.method != "GET":
+        body = await requests.read_body(request, operation.max_body)
+        caller.idempotency = requests.idempotency(request, body)
+        if operation.input:
+            arguments["request"] = parse(operation.input, requests.json_value(body))
+    elif operation.input:
+        arguments["request"] = parse(operation.input, requests.query_value(request, operation.input))
+    if operation.takes_if_match:
+        arguments["if_match"] = request.headers.get("if-match")
+
+    answer = await operation.use_case(caller, **arguments)
+
+    status = 201 if answer.get("result") == "created" else operation.statuses[0]
+    headers = {"ETag": answer["schedule"]["etag"]} if "schedule" in answer else None
+    return Response(encode_json(answer), status, headers, "application/json")

@@ -1,0 +1,126 @@
+"""`duebell serve`. Every flag is also a DUEBELL_* variable."""
+
+import math
+import os
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from duebell.server.options import LogFormat, Options, Role, StartupError
+
+
+def _flag(name: str, help: str, **settings: Any) -> Any:
+    return typer.Option(
+        f"--{name}", envvar=f"DUEBELL_{name.upper().replace('-', '_')}", help=help, **settings
+    )
+
+
+def _finite(number: float) -> float:
+    if math.isnan(number):
+        raise typer.BadParameter("give a number.")
+    return number
+
+
+DataDir = Annotated[Path, _flag("data-dir", "Folder for the SQLite file and the admin key.", metavar="DIR")]
+DatabaseUrl = Annotated[
+    str | None, _flag("database", "A postgresql:// URL, to use in place of SQLite.", metavar="URL")
+]
+
+
+def serve(
+    host: Annotated[str, _flag("host", "Address to listen on.")] = Options.host,
+    port: Annotated[int, _flag("port", "Port to listen on; 0 picks one.", min=0, max=65535)] = Options.port,
+    data_dir: DataDir = Options.data_dir,
+    database: DatabaseUrl = None,
+    allow_destination: Annotated[
+        list[str] | None,
+        _flag("allow-destination", "A private network that may be called. Repeatable.", metavar="CIDR"),
+    ] = None,
+    role: Annotated[Role, _flag("role", "What this node does.", case_sensitive=False)] = Options.role,
+    ca_file: Annotated[
+        Path | None, _flag("ca-file", "Extra certificate authorities to trust, in PEM.", metavar="FILE")
+    ] = None,
+    test_clock: Annotated[
+        str | None, _flag("test-clock", "Freeze scheduling time here, for tests.", metavar="INSTANT")
+    ] = None,
+    tzdata: Annotated[
+        Path | None, _flag("tzdata", "Use the tzdata release that pip installed here.", metavar="DIR")
+    ] = None,
+    allow_tzdata_downgrade: Annotated[
+        bool, _flag("allow-tzdata-downgrade", "Start even if the database is on a newer tzdata release.")
+    ] = False,
+    retention_days: Annotated[
+        float, _flag("retention-days", "How long history is kept.", min=0, max=36_500, callback=_finite)
+    ] = Options.retention_days,
+    rate_limit: Annotated[
+        int, _flag("rate-limit", "Requests a second that each key may make to this node.", min=1, max=10**9)
+    ] = Options.rate_limit,
+    max_open_calls: Annotated[
+        int, _flag("max-open-calls", "Calls that this node may have open at once.", min=1, max=50_000)
+    ] = Options.max_open_calls,
+    shutdown_grace_seconds: Annotated[
+        float,
+        _flag(
+            "shutdown-grace-seconds", "Time for open calls to finish.", min=0, max=86_400, callback=_finite
+        ),
+    ] = Options.shutdown_grace_seconds,
+    log_format: Annotated[
+        LogFormat, _flag("log-format", "How logs are written.", case_sensitive=False)
+    ] = Options.log_format,
+) -> None:
+    """Run the API, the dashboard and the worker. DUEBELL_ADMIN_KEY sets the admin key."""
+    options = Options(
+        host=host.strip(),
+        port=port,
+        data_dir=data_dir.expanduser(),
+        database=database,
+        admin_key=_admin_key(),
+        role=role,
+        allowed_destinations=_networks(allow_destination or []),
+        ca_file=ca_file,
+        test_clock=_instant(test_clock),
+        tzdata=tzdata,
+        allow_tzdata_downgrade=allow_tzdata_downgrade,
+        retention_days=retention_days,
+        rate_limit=rate_limit,
+        max_open_calls=max_open_calls,
+        shutdown_grace_seconds=shutdown_grace_seconds,
+        log_format=log_format,
+    )
+    from duebell.server import process  # not at the top, so that other commands start quickly
+
+    try:
+        process.serve(options)
+    except StartupError as error:
+        typer.echo(error, err=True)
+        raise typer.Exit(1) from None
+
+
+def _admin_key() -> str | None:
+    key = os.environ.get("DUEBELL_ADMIN_KEY", "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise typer.BadParameter(
+            "it travels in a header, so use printable ASCII.", param_hint="DUEBELL_ADMIN_KEY"
+        )
+    return key or None
+
+
+def _networks(given: list[str]) -> tuple[IPv4Network | IPv6Network, ...]:
+    try:
+        return tuple(ip_network(each) for text in given for each in text.replace(",", " ").split())
+    except ValueError as error:
+        raise typer.BadParameter(
+            f"{error}. Write a network such as 10.0.0.0/8, or one address.", param_hint="--allow-destination"
+        ) from None
+
+
+def _instant(text: str | None) -> int | None:
+    from duebell.timing.errors import TimingError
+    from duebell.timing.instants import parse_instant
+
+    try:
+        return None if text is None else parse_instant(text, "--test-clock")
+    except TimingError as error:
+        raise typer.BadParameter(error.detail, param_hint="--test-clock") from None

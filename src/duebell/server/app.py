@@ -1,0 +1,29 @@
+"""Which routes a node serves."""
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.routing import BaseRoute
+
+from duebell.api import problems, reference
+from duebell.api.health import Health
+from duebell.api.metrics import Metrics
+from duebell.api.operations import OPERATIONS
+from duebell.api.routing import Gate
+from duebell.server.options import Options
+from duebell.service.authentication import Authenticator
+from duebell.store.database import Database
+
+
+def build_app(options: Options, database: Database, health: Health, metrics: Metrics) -> Starlette:
+    authenticator = Authenticator(database, options.rate_limit)
+    gate = Gate(database, authenticator)
+    routes: list[BaseRoute] = []
+    if options.role != "worker":
+        routes += gate.routes(OPERATIONS)
+        routes += reference.routes()
+    routes += [*health.routes(), gate.route("/metrics", {"GET": metrics.answer})]
+    app = Starlette(
+        routes=routes, exception_handlers={HTTPException: problems.unrouted, Exception: problems.crashed}
+    )
+    app.router.redirect_slashes = False  # a redirect would name this node, not the proxy in front of it
+    return app

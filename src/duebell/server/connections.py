@@ -1,0 +1,62 @@
+"""Drop clients that stall, which uvicorn alone would wait on for ever."""
+
+import asyncio
+
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+
+HEADER_SECONDS = 10
+BODY_SECONDS = 60
+ANSWER_SECONDS = 30
+MAX_HEAD_BYTES = 64 * 1024
+
+
+class ImpatientProtocol(HttpToolsProtocol):
+    _read_timer: asyncio.TimerHandle | None = None
+    _write_timer: asyncio.TimerHandle | None = None
+    _head_bytes: int | None = 0  # None while a body is arriving
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._read_within(HEADER_SECONDS)
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._read_within(None)
+        if self._write_timer:
+            self._write_timer.cancel()
+        super().connection_lost(exc)
+
+    def data_received(self, data: bytes) -> None:
+        is_idle = self.cycle is None or self.cycle.response_complete
+        if self._read_timer is None and is_idle:  # even a blank line stops uvicorn's keep-alive timer
+            self._read_within(HEADER_SECONDS)
+        cycle = self.cycle
+        super().data_received(data)
+        if self._head_bytes is not None and self.cycle is cycle:
+            self._head_bytes += len(data)
+            if self._head_bytes > MAX_HEAD_BYTES and self._read_timer:
+                self.send_400_response("The request's headers are too large.")
+
+    def on_headers_complete(self) -> None:
+        self._head_bytes = None
+        self._read_within(BODY_SECONDS)
+        super().on_headers_complete()
+
+    def on_message_complete(self) -> None:
+        self._head_bytes = 0
+        # With the answer already sent, the rest of a refused body has stopped the keep-alive timer.
+        self._read_within(HEADER_SECONDS if self.cycle.response_complete else None)
+        super().on_message_complete()
+
+    def pause_writing(self) -> None:
+        self._write_timer = self.loop.call_later(ANSWER_SECONDS, self.transport.abort)
+        super().pause_writing()
+
+    def resume_writing(self) -> None:
+        if self._write_timer:
+            self._write_timer.cancel()
+        super().resume_writing()
+
+    def _read_within(self, seconds: float | None) -> None:
+        if self._read_timer:
+            self._read_timer.cancel()
+        self._read_timer = None if seconds is None else self.loop.call_later(seconds, self.transport.abort)

@@ -1,0 +1,51 @@
+"""Get hold of the port and the database, or say in one line why not."""
+
+import socket
+from contextlib import ExitStack
+
+from duebell.server.admin_key import save_new_admin_key, saved_admin_key
+from duebell.server.options import Options, StartupError
+from duebell.service import installing
+from duebell.store.backend import Backend
+from duebell.store.errors import StoreError, Unavailable
+from duebell.store.schema import migrate
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except (OSError, TypeError, UnicodeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise StartupError(
+            f"Cannot listen on {host}:{port}: {cause}. Choose another --port or --host."
+        ) from None
+
+
+def open_database(options: Options, tzdata_version: str) -> Backend:
+    try:
+        backend = Backend(options.database_url)
+    except StoreError as error:
+        raise StartupError(str(error)) from None
+    with ExitStack() as on_failure:
+        on_failure.callback(backend.close)
+        try:
+            migrate(backend)
+            _join(backend, options, tzdata_version)
+        except Unavailable as error:
+            raise StartupError(f"Cannot reach {backend.name}: {error}. Check --database.") from None
+        except StoreError as error:
+            raise StartupError(f"Cannot use {backend.name}: {error}") from None
+        on_failure.pop_all()
+    return backend
+
+
+def _join(backend: Backend, options: Options, tzdata_version: str) -> None:
+    path = options.admin_key_file
+    with backend.writing() as connection:
+        installing.join(connection, tzdata_version, options.test_clock, options.allow_tzdata_downgrade)
+        if options.admin_key:
+            installing.set_admin_key(connection, options.admin_key)
+        else:
+            # A saved key is taken up again, since it may be the only copy of another database's.
+            installing.ensure_admin_key(connection, lambda: saved_admin_key(path) or save_new_admin_key(path))
