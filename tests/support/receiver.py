@@ -31,7 +31,7 @@ class Call:
 
 
 class Receiver(ThreadingHTTPServer):
-    """Set `answer` to a status, to (status, headers, body), or to a function of the call that gives either."""
+    """Set `answer` to a status, to (status, headers, body), or to a function of the call giving either."""
 
     request_queue_size = 1024
 
