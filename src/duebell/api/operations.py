@@ -1,7 +1,18 @@
 """Every operation under /v1. Routing, the OpenAPI document and /docs are all made from this table."""
 
 from duebell.api.operation import MEBIBYTE, Operation
-from duebell.service import accounts, alerts, batch, bulk, clock, endpoints, history, preview, schedules
+from duebell.service import (
+    accounts,
+    alerts,
+    batch,
+    bulk,
+    clock,
+    endpoints,
+    forecast,
+    history,
+    preview,
+    schedules,
+)
 
 # fmt: off
 OPERATIONS = (
@@ -42,6 +53,8 @@ OPERATIONS = (
               bulk.replay_occurrences, "schedules:write"),
     Operation("events.list", "GET /v1/events", "List events, newest first",
               history.list_events, "schedules:read"),
+    Operation("forecast.read", "GET /v1/forecast", "Forecast the calls to come",
+              forecast.forecast, "schedules:read", (200, 404)),
 
     Operation("endpoints.create", "POST /v1/endpoints", "Create an endpoint",
               endpoints.create, "endpoints:write", (201, 409)),
