@@ -1,8 +1,10 @@
 """`duebell listen`: a local receiver that prints the calls it gets."""
 
-from typing import Annotated, NoReturn
+from typing import Annotated
 
 import typer
+
+from duebell.cli.failures import fail
 
 
 def listen(
@@ -18,20 +20,16 @@ def listen(
     # Imported here so that `duebell --help` does not wait for aiohttp.
     import asyncio
 
-    from duebell.cli.receiver import parse_secret, receive
+    from duebell.cli.receiver import receive
+    from duebell.client.verification import read_secret
 
     try:
-        webhook = None if secret is None else parse_secret(secret)
-    except ValueError:
-        _fail("The secret must be whsec_ followed by base64, as shown when the endpoint was made.")
+        webhook = None if secret is None else read_secret(secret)
+    except ValueError as error:
+        fail(error)
     try:
         asyncio.run(receive(host, port, webhook, status))
     except (OSError, UnicodeError) as error:
-        _fail(f"Cannot listen on {host}:{port}; choose another --port or --host. ({error})")
+        fail(f"Cannot listen on {host}:{port}; choose another --port or --host. ({error})")
     except KeyboardInterrupt:
         pass
-
-
-def _fail(message: str) -> NoReturn:
-    typer.echo(message, err=True)
-    raise typer.Exit(1)

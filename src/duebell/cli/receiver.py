@@ -1,28 +1,17 @@
 """The server behind `duebell listen`."""
 
 import asyncio
-from base64 import b64decode
 from datetime import datetime
 
 import typer
 from aiohttp import web
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from duebell.cli.output import printable
+
 # Any other header may be one of the endpoint's secret headers, so only its name is printed.
 _SHOWN_HEADERS = {"webhook-id", "webhook-timestamp", "duebell-attempt", "content-type", "user-agent"}
 _UNLISTED_HEADERS = {"host", "accept", "accept-encoding", "content-length", "webhook-signature"}
-
-
-def parse_secret(secret: str) -> Webhook:
-    """Raises ValueError for a malformed secret, which the library alone would decode to a wrong key."""
-    before, _, encoded = secret.strip().partition("whsec_")
-    if before or not encoded:
-        raise ValueError("not a whsec_ secret")
-    encoded = encoded.rstrip("=")
-    key = b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
-    if not key:
-        raise ValueError("empty secret")
-    return Webhook(key)
 
 
 async def receive(host: str, port: int, webhook: Webhook | None, status: int) -> None:
@@ -64,9 +53,4 @@ def _print_call(request: web.BaseRequest, body: bytes, result: str) -> None:
             lines.append(f"  {name.lower()}: {value if name.lower() in _SHOWN_HEADERS else '(hidden)'}")
     if body:
         lines.append(f"  {body.decode(errors='replace')}")
-    typer.echo("\n".join(map(_printable, lines)))
-
-
-def _printable(text: str) -> str:
-    """Escapes whatever could move a terminal's cursor or forge a line."""
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    typer.echo("\n".join(map(printable, lines)))

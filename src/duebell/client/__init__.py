@@ -1,0 +1,24 @@
+"""The Python SDK. It loads no server code."""
+
+from duebell.client.batches import Change
+from duebell.client.clients import AsyncClient, Client
+from duebell.client.errors import DuebellError, VerificationError
+from duebell.client.inputs import Definition
+from duebell.client.models import Attempt, Endpoint, Event, Occurrence, Schedule
+from duebell.client.verification import Delivery, verify
+
+__all__ = [
+    "AsyncClient",
+    "Attempt",
+    "Change",
+    "Client",
+    "Definition",
+    "Delivery",
+    "DuebellError",
+    "Endpoint",
+    "Event",
+    "Occurrence",
+    "Schedule",
+    "VerificationError",
+    "verify",
+]

@@ -1,0 +1,61 @@
+"""What the admin key manages: `client.projects`, `client.keys` and `client.clock`."""
+
+from collections.abc import Sequence
+
+from duebell.client.answers import ClockReading, NewKeyAnswer
+from duebell.client.inputs import Instant
+from duebell.client.models import Key, Page, Project, Scope
+from duebell.client.resource import Driver, Resource, listing, operation
+from duebell.client.steps import Pages, Steps, pages, send
+from duebell.client.wire import present, segment
+
+
+class Projects(Resource[Driver]):
+    @operation
+    def create(self, name: str) -> Steps[Project]:
+        return send("POST", "projects", Project, {"name": name}, member="project")
+
+    @listing
+    def list(self, *, limit: int | None = None) -> Pages[Project]:
+        return pages("projects", Page[Project], limit)
+
+    @operation
+    def read(self, ref: str) -> Steps[Project]:
+        return send("GET", f"projects/{segment(ref)}", Project, member="project")
+
+    @operation
+    def delete(self, ref: str) -> Steps[Project]:
+        """Delete an empty project, and its keys."""
+        return send("DELETE", f"projects/{segment(ref)}", Project, member="project")
+
+
+class Keys(Resource[Driver]):
+    @operation
+    def create(
+        self, *, scopes: Sequence[Scope], project: str | None = None, description: str | None = None
+    ) -> Steps[NewKeyAnswer]:
+        return send(
+            "POST", "keys", NewKeyAnswer, present(scopes=scopes, project=project, description=description)
+        )
+
+    @listing
+    def list(self, *, project: str | None = None, limit: int | None = None) -> Pages[Key]:
+        return pages("keys", Page[Key], limit, project=project)
+
+    @operation
+    def revoke(self, id: str) -> Steps[Key]:
+        return send("DELETE", f"keys/{segment(id)}", Key, member="key")
+
+
+class Clock(Resource[Driver]):
+    @operation
+    def read(self) -> Steps[ClockReading]:
+        """The time by which the server schedules. Any key may read it."""
+        return send("GET", "clock", ClockReading)
+
+    @operation
+    def advance(self, to: Instant, *, wait: bool = True, outage: bool = False) -> Steps[ClockReading]:
+        """Move a test clock, making every call that comes due on the way."""
+        return send(
+            "POST", "clock", ClockReading, present(advance_to=to, wait=wait, outage=outage), slow=True
+        )

@@ -1,0 +1,91 @@
+"""Answers that hold more than one record, or none."""
+
+from datetime import datetime
+from typing import Literal
+
+from msgspec import field
+
+from duebell.client.models import Advice, Endpoint, Key, Model, Occurrence, Problem, Schedule
+
+
+class ScheduleAnswer(Model, frozen=True):
+    """`occurrence` is the one still to come, else the latest."""
+
+    schedule: Schedule
+    occurrence: Occurrence | None
+
+
+class CancelAnswer(ScheduleAnswer, frozen=True):
+    in_flight: list[str]
+
+
+class DeleteAnswer(Model, frozen=True):
+    in_flight: list[str]
+
+
+class CreateAnswer(ScheduleAnswer, frozen=True):
+    """`secret` is there only if `url` made a new endpoint."""
+
+    warnings: list[Advice]
+    secret: str | None = None
+
+
+class ReplaceAnswer(ScheduleAnswer, frozen=True):
+    result: Literal["created", "replaced", "unchanged"]
+    warnings: list[Advice]
+    in_flight: list[str]
+    secret: str | None = None
+
+
+class BatchResult(Model, frozen=True):
+    """Either `problem`, or `result` with what the single request would answer."""
+
+    result: str | None = None
+    problem: Problem | None = None
+    schedule: Schedule | None = None
+    occurrence: Occurrence | None = None
+    warnings: list[Advice] = field(default_factory=list)
+    in_flight: list[str] = field(default_factory=list)
+    secret: str | None = None
+
+
+class BulkAnswer(Model, frozen=True):
+    count: int
+    dry_run: bool
+
+
+class BulkSchedulesAnswer(BulkAnswer, frozen=True):
+    in_flight: list[str]
+
+
+class PreviewTime(Model, frozen=True):
+    at: datetime
+    local: str
+    note: Literal["gap", "repeated"] | None
+
+
+class Preview(Model, frozen=True):
+    description: str
+    times: list[PreviewTime]
+    warnings: list[Advice]
+
+
+class SecretAnswer(Model, frozen=True):
+    endpoint: Endpoint
+    secret: str
+
+
+class NewKeyAnswer(Model, frozen=True):
+    """`secret` is None if the first answer was lost and this is a retry's. Revoke that key."""
+
+    key: Key
+    secret: str | None
+
+
+class AlertSettings(Model, frozen=True):
+    endpoint: str | None
+
+
+class ClockReading(Model, frozen=True):
+    now: datetime
+    test_clock: bool

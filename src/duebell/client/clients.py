@@ -1,0 +1,62 @@
+"""The two clients. They have the same methods, which `AsyncClient` awaits."""
+
+from typing import Generic, Self
+
+from duebell.client.administration import Clock, Keys, Projects
+from duebell.client.connection import Connection
+from duebell.client.drivers import Awaiting, Blocking
+from duebell.client.endpoints import Alerts, Endpoints
+from duebell.client.history import Events, Occurrences
+from duebell.client.resource import Driver
+from duebell.client.schedules import Schedules
+
+
+class _Resources(Generic[Driver]):
+    _driver_type: type[Driver]
+
+    def __init__(
+        self, url: str | None = None, api_key: str | None = None, *, timeout: float = 30, retries: int = 5
+    ) -> None:
+        """`url` and `api_key` default to DUEBELL_URL and DUEBELL_API_KEY. `timeout` is for each try."""
+        connection = Connection(url, api_key, timeout, retries)
+        driver = self._driver_type(connection)
+        self._driver: Driver = driver
+        self.url = str(connection.url)
+        self.schedules: Schedules[Driver] = Schedules(driver)
+        self.occurrences: Occurrences[Driver] = Occurrences(driver)
+        self.events: Events[Driver] = Events(driver)
+        self.endpoints: Endpoints[Driver] = Endpoints(driver)
+        self.alerts: Alerts[Driver] = Alerts(driver)
+        self.projects: Projects[Driver] = Projects(driver)
+        self.keys: Keys[Driver] = Keys(driver)
+        self.clock: Clock[Driver] = Clock(driver)
+
+
+class Client(_Resources[Blocking]):
+    """Threads may share one."""
+
+    _driver_type = Blocking
+
+    def close(self) -> None:
+        self._driver.http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class AsyncClient(_Resources[Awaiting]):
+    """For asyncio. The tasks of one event loop may share one."""
+
+    _driver_type = Awaiting
+
+    async def close(self) -> None:
+        await self._driver.http.aclose()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

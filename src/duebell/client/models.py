@@ -1,0 +1,186 @@
+"""What the API answers, under Python names. Instants are datetimes in UTC."""
+
+from datetime import datetime
+from typing import Any, Generic, Literal, TypeVar
+
+from msgspec import Struct
+
+Item = TypeVar("Item")
+
+Status = Literal["active", "paused", "cancelled", "completed", "disabled_invalid"]
+Kind = Literal["at", "every", "cron"]
+State = Literal[
+    "planned",
+    "due",
+    "dispatching",
+    "retry_wait",
+    "succeeded",
+    "terminal_failed",
+    "ambiguous",
+    "skipped_stale",
+    "skipped_overlap",
+    "cancelled",
+]
+Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write"]
+LatenessPolicy = Literal["skipAhead", "catchUp"]
+Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
+BodyMode = Literal["envelope", "data"]
+OverlapPolicy = Literal["skip", "queue", "allow"]
+AmbiguousPolicy = Literal["retry", "stop"]
+
+
+class Model(Struct, frozen=True, rename="camel", omit_defaults=True):
+    """Fields that a newer server adds are ignored."""
+
+
+class Page(Model, Generic[Item], frozen=True):
+    items: list[Item]
+    next_cursor: str | None
+
+
+class Advice(Model, frozen=True):
+    code: str
+    detail: str
+
+
+class FieldError(Model, frozen=True):
+    pointer: str
+    detail: str
+
+
+class Problem(Model, frozen=True):
+    status: int
+    code: str
+    detail: str
+    errors: list[FieldError] = []
+
+
+class Recurrence(Model, frozen=True):
+    kind: Kind
+    at: datetime | None = None
+    local_time: str | None = None
+    every_seconds: int | None = None
+    cron: str | None = None
+    time_zone: str | None = None
+
+
+class LatenessSettings(Model, frozen=True):
+    policy: LatenessPolicy
+    max_staleness_seconds: int | None
+
+
+class DeliverySettings(Model, frozen=True):
+    method: Method
+    body: BodyMode
+    max_duration_seconds: int
+    on_overlap: OverlapPolicy
+
+
+class RetrySettings(Model, frozen=True):
+    max_attempts: int
+    initial_delay_seconds: int
+    max_delay_seconds: int
+    max_age_seconds: int | None
+    on_ambiguous: AmbiguousPolicy
+
+
+class Schedule(Model, frozen=True):
+    id: str
+    key: str | None
+    status: Status
+    revision: int
+    etag: str
+    endpoint: str
+    recurrence: Recurrence
+    next_run_at: datetime | None
+    tzdata_version: str
+    description: str | None
+    labels: dict[str, str]
+    data: Any
+    starts_at: datetime | None
+    ends_at: datetime | None
+    max_occurrences: int | None
+    spread_seconds: int
+    lateness: LatenessSettings
+    delivery: DeliverySettings
+    retry: RetrySettings
+    created_at: datetime
+    updated_at: datetime
+
+
+class Occurrence(Model, frozen=True):
+    id: str
+    schedule: str
+    endpoint: str
+    revision: int
+    state: State
+    reason: str | None
+    planned_for: datetime
+    due_at: datetime
+    origin: Literal["schedule", "trigger", "replay"]
+    attempt_count: int
+    next_attempt_at: datetime | None
+    missed_through: datetime | None
+    settled_at: datetime | None
+    replayed_as: str | None
+
+
+class Attempt(Model, frozen=True):
+    id: str
+    occurrence: str
+    number: int
+    started_at: datetime
+    duration_ms: int
+    outcome: Literal["succeeded", "failed", "ambiguous"]
+    response_status: int | None
+    error: str | None
+    error_detail: str | None
+    response_body: str
+
+
+class Event(Model, frozen=True):
+    id: str
+    type: str
+    schedule: str | None
+    created_at: datetime
+    data: dict[str, Any]
+
+
+class Circuit(Model, frozen=True):
+    state: Literal["up", "down", "recovering"]
+    consecutive_failures: int
+    down_since: datetime | None
+    next_probe_at: datetime | None
+
+
+class Endpoint(Model, frozen=True):
+    id: str
+    name: str | None
+    url: str
+    description: str | None
+    headers: dict[str, str]
+    secret_headers: list[str]
+    max_concurrency: int
+    max_per_second: int | None
+    circuit_breaker: bool
+    paused: bool
+    status: Literal["active", "paused", "down"]
+    circuit: Circuit
+    open_calls: int
+    created_at: datetime
+    updated_at: datetime
+
+
+class Project(Model, frozen=True):
+    id: str
+    name: str
+    created_at: datetime
+
+
+class Key(Model, frozen=True):
+    id: str
+    project: str
+    scopes: list[Scope]
+    description: str | None
+    admin: bool
+    created_at: datetime

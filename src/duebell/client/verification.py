@@ -1,0 +1,98 @@
+"""Check that a call came from Duebell, and read it."""
+
+from base64 import b64decode
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal, Protocol
+
+from standardwebhooks import Webhook, WebhookVerificationError
+
+from duebell.client import wire
+from duebell.client.errors import DuebellError, VerificationError
+from duebell.client.models import Model
+
+
+class Headers(Protocol):
+    """A dict, or the headers of any web framework's request."""
+
+    def items(self) -> Iterable[tuple[str, str]]: ...
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """A verified call. The fields after `data` are None if the schedule sends no envelope."""
+
+    id: str
+    """The occurrence's id, the same for every attempt. Use it to drop a repeat."""
+    attempt: int
+    data: Any
+    planned_for: datetime | None = None
+    due_at: datetime | None = None
+    schedule_id: str | None = None
+    key: str | None = None
+    revision: int | None = None
+
+
+class _ScheduleRef(Model, frozen=True):
+    id: str
+    key: str | None
+    revision: int
+
+
+class _OccurrenceRef(Model, frozen=True):
+    id: str
+    planned_for: datetime
+
+
+class _Envelope(Model, frozen=True):
+    type: Literal["schedule.due"]
+    timestamp: datetime
+    schedule: _ScheduleRef
+    occurrence: _OccurrenceRef
+    data: Any
+
+
+def verify(body: bytes | str, headers: Headers, secret: str) -> Delivery:
+    """Pass the body exactly as it arrived. Raises VerificationError, or ValueError for a malformed secret."""
+    webhook = read_secret(secret)
+    named = {name.lower(): value for name, value in headers.items()}
+    try:
+        webhook.verify(body, named, json_parse=False)
+    except (WebhookVerificationError, ValueError) as error:
+        raise VerificationError(f"{error}. Check the secret, and pass the body as it arrived.") from None
+    id, count = named["webhook-id"], named.get("duebell-attempt", "")
+    attempt = int(count) if count.isdecimal() and len(count) < 10 else 1  # this header is not signed
+    content = body.encode() if isinstance(body, str) else bytes(body)
+    try:
+        envelope = wire.decode(content, _Envelope)
+    except DuebellError:
+        envelope = None
+    # Data that is sent alone may look like an envelope, but cannot hold this call's id.
+    if envelope is None or envelope.occurrence.id != id:
+        return Delivery(id, attempt, wire.decode(content, object) if content else None)
+    schedule = envelope.schedule
+    planned_for = envelope.occurrence.planned_for
+    return Delivery(
+        id,
+        attempt,
+        envelope.data,
+        planned_for,
+        envelope.timestamp,
+        schedule.id,
+        schedule.key,
+        schedule.revision,
+    )
+
+
+def read_secret(secret: str) -> Webhook:
+    """Raises ValueError for a malformed secret, which the library alone would decode to a wrong key."""
+    before, _, encoded = secret.strip().partition("whsec_")
+    encoded = encoded.rstrip("=")
+    try:
+        key = b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+    except ValueError:
+        key = b""
+    if before or not key:
+        raise ValueError("The secret must be whsec_ followed by base64, as shown when the endpoint was made.")
+    return Webhook(key)

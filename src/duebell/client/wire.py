@@ -1,0 +1,113 @@
+"""Python values to the API's JSON, and back."""
+
+import math
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from functools import cache
+from typing import Any, TypeVar
+from urllib.parse import quote
+
+import msgspec
+
+from duebell.client.errors import DuebellError, invalid
+
+T = TypeVar("T")
+
+_SECTIONS = {"lateness", "delivery", "retry"}
+_DURATIONS = {
+    "delay",
+    "every",
+    "spread",
+    "max_staleness",
+    "max_duration",
+    "initial_delay",
+    "max_delay",
+    "max_age",
+}
+_encoder = msgspec.json.Encoder(decimal_format="number")
+
+
+def fields(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Keyword arguments under the API's names. The API's own names pass through as they are."""
+    return {_wire_name(name): _wire_value(name, value, given) for name, value in given.items()}
+
+
+def present(**given: Any) -> dict[str, Any]:
+    return fields({name: value for name, value in given.items() if value is not None})
+
+
+def segment(ref: str) -> str:
+    """An id or key as one step of a path. A slash or dots alone would lead to another route."""
+    if "/" in ref or not ref.strip("."):
+        raise invalid(f"{ref[:200]!r} is not an id or a key. Use letters, digits and . _ : @ -")
+    return quote(ref, safe=":@", errors="replace")
+
+
+def label_pairs(labels: Mapping[str, str] | None) -> list[str] | None:
+    return [f"{name}={value}" for name, value in labels.items()] if labels else None
+
+
+def encode(value: object) -> bytes:
+    try:
+        text = _encoder.encode(value)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise invalid(f"This cannot be sent as JSON: {error}.") from None
+    # msgspec writes such a float as null, which would change the data without a word.
+    if b"null" in text and _holds_non_finite(value):
+        raise invalid("JSON has no NaN or infinity. Send None or text in its place.")
+    return text
+
+
+def decode(content: bytes, shape: type[T]) -> T:
+    try:
+        decoded: T = _decoder(shape).decode(content)  # type: ignore[arg-type]
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise DuebellError("bad_response", f"The answer is not Duebell's ({error}). Check the URL.") from None
+    return decoded
+
+
+def exact_number(text: str) -> float | Decimal:
+    """A float, unless that would lose digits."""
+    number = float(text)
+    return number if Decimal(repr(number)) == Decimal(text) else Decimal(text)
+
+
+@cache
+def _decoder(shape: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(shape, float_hook=exact_number)
+
+
+@cache
+def _wire_name(name: str) -> str:
+    first, *rest = (f"{name}_seconds" if name in _DURATIONS else name).split("_")
+    return first + "".join(word.capitalize() for word in rest)
+
+
+def _wire_value(name: str, value: Any, siblings: Mapping[str, Any]) -> Any:
+    if name == "data":
+        return value
+    if isinstance(value, timedelta):
+        return math.ceil(value.total_seconds())  # up, so that nothing runs early
+    if isinstance(value, datetime):
+        return _time_text(name, value, siblings)
+    if isinstance(value, Mapping):
+        return fields(value) if name in _SECTIONS else dict(value)
+    return value
+
+
+def _time_text(name: str, moment: datetime, siblings: Mapping[str, Any]) -> str:
+    if moment.utcoffset() is not None:
+        return moment.astimezone(UTC).isoformat()
+    if name == "at" and siblings.get("time_zone"):
+        return moment.isoformat()
+    fix = "Give it a tzinfo, or add time_zone." if name == "at" else "Give it a tzinfo."
+    raise invalid(f"{name}: a naive datetime could be any zone's time. {fix}")
+
+
+def _holds_non_finite(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_non_finite, value.values()))
+    if isinstance(value, list | tuple):
+        return any(map(_holds_non_finite, value))
+    return isinstance(value, float) and not math.isfinite(value)
