@@ -13,8 +13,15 @@ from duebell.store.sets import among, pack, packed
 from duebell.store.tables import attempts, events, occurrences, schedules
 
 _BY_KEYS = packed(SCHEDULES.select(schedules.c.project_id == bindparam("project"), among(schedules.c.key)))
+# These states sort next to each other, so the range saves three of four index lookups.
+_LIVE = UNSTARTED + RUNNING
 _UNSETTLED = packed(
-    OCCURRENCES.select(among(occurrences.c.schedule_id), occurrences.c.state.in_(UNSTARTED + RUNNING))
+    OCCURRENCES.select(
+        among(occurrences.c.schedule_id),
+        occurrences.c.state >= min(_LIVE),
+        occurrences.c.state <= max(_LIVE),
+        occurrences.c.settled_at.is_(None),
+    )
 )
 _ERASE = (
     delete(attempts).where(

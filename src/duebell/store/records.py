@@ -30,7 +30,7 @@ from duebell.rules.occurrences import Occurrence
 from duebell.rules.projects import ApiKey, Project
 from duebell.rules.schedules import Schedule
 from duebell.store import tables
-from duebell.store.sets import Row, among, fetch, given, pack, packed
+from duebell.store.sets import Packed, Row, among, fetch, given, pack, packed
 from duebell.timing.instants import Instant
 
 R = TypeVar("R", bound=Struct)
@@ -69,7 +69,7 @@ class Records(Generic[R]):
     def select(self, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
         return select(*self._columns).where(*conditions)
 
-    def fetch(self, connection: Connection, packed_query: Select[Any], **parameters: object) -> list[R]:
+    def fetch(self, connection: Connection, packed_query: Packed, **parameters: object) -> list[R]:
         return list(starmap(self._struct, fetch(connection, packed_query, **parameters)))
 
     def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[R]:

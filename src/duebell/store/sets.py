@@ -5,7 +5,7 @@ for every row, and must then queue for it behind the event loop.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Select, Subquery, Text, bindparam, cast, column, select
@@ -78,27 +78,34 @@ def given(*like: ColumnElement[Any]) -> Subquery:
     return select(*fields).subquery("given")
 
 
-def packed(query: Select[*tuple[Any, ...]]) -> Select[Any]:
-    """The query's rows as a single value, for `fetch`. Their order is not kept."""
-    return select(_Packed(*query.subquery().c))
+class Packed(NamedTuple):
+    plain: Select[*tuple[Any, ...]]
+    as_json: Select[Any]
 
 
-def fetch(connection: Connection, packed_query: Select[Any], **parameters: object) -> list[Row]:
-    rows: list[Row] = _decode(connection.execute(packed_query, parameters).scalar_one())
+def packed(query: Select[*tuple[Any, ...]]) -> Packed:
+    """A query for `fetch`, which gets all its rows at once. Their order is not kept."""
+    return Packed(query, select(_Packed(*query.subquery().c)))
+
+
+def fetch(connection: Connection, query: Packed, **parameters: object) -> list[Row]:
+    if connection.dialect.name == "postgresql":  # it sends a whole result at once, and is slow to make JSON
+        return list(connection.execute(query.plain, parameters).all())
+    rows: list[Row] = _decode(connection.execute(query.as_json, parameters).scalar_one())
     return rows
 
 
-def per_group(groups: Subquery, query: Select[*tuple[Any, ...]]) -> Select[Any]:
+def per_group(groups: Subquery, query: Select[*tuple[Any, ...]]) -> Packed:
     """Run a query that refers to `groups` once for each of them, for `fetch_groups`.
 
     With ORDER BY and LIMIT, this reads the head of many index ranges in one statement.
     """
-    found = packed(query.correlate(groups)).scalar_subquery().concat(literal_column("''"))  # as text
+    found = packed(query.correlate(groups)).as_json.scalar_subquery().concat(literal_column("''"))  # as text
     return packed(select(*groups.c, found.label("found")))
 
 
 def fetch_groups(
-    connection: Connection, statement: Select[Any], groups: Sequence[Row], **parameters: object
+    connection: Connection, statement: Packed, groups: Sequence[Row], **parameters: object
 ) -> list[tuple[Row, list[Row]]]:
     """Each group with what its query found."""
     rows = fetch(connection, statement, rows=pack(groups), **parameters) if groups else []

@@ -279,3 +279,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id"),
     )
     op.create_index("sessions_by_expiry", "sessions", ["expires_at"])
+    if op.get_bind().dialect.name == "postgresql":
+        # A rush rewrites whole pages of these. With room beside each row, their indexes are left alone.
+        for table in ("endpoints", "schedules"):
+            op.execute(f"ALTER TABLE {table} SET (fillfactor = 50)")
