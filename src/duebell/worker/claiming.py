@@ -28,7 +28,7 @@ PROBE_CANDIDATES = 100
 class Claim(NamedTuple):
     lease: Lease
     call: Call
-    wait_ms: int  # for its slot under the endpoint's rate limit
+    wait_ms: int  # for its due instant, or its slot under the endpoint's rate limit
     lateness_ms: int | None  # of a first attempt
 
 
@@ -115,7 +115,10 @@ class Claiming:
         context = self._context
         wait_ms = limits.take_slot(endpoint, context)
         circuit.note_probe(endpoint, context.now)
-        started_at = context.now if context.test_clock else context.now + wait_ms
+        started_at = context.now
+        if not context.test_clock:
+            started_at = max(context.now, context.real_now + wait_ms)
+            wait_ms = started_at - context.real_now
         lateness_ms = None
         if occurrence.attempt_count == 1:
             lateness_ms = started_at - occurrence.due_at

@@ -20,6 +20,9 @@ from duebell.worker.recording import Report, record
 # Bounds how late this node notices what another node has written.
 POLL_SECONDS = 0.25
 HELD_UP_SECONDS = 0.01
+# An idle node takes the turn for the next due instant this much ahead, and the calls wait for that instant.
+# So the time that the turn takes does not make them late.
+LEAD_MS = 40
 
 log = logging.getLogger("duebell.worker")
 
@@ -35,6 +38,7 @@ class Dispatcher:
     async def run_once(self) -> float:
         self.resting_until = math.inf
         await self._calls.wait_for_room()
+        as_of = 0
         if not self._calls.reports:
             moment, wake_at = await self._database.read(_look_ahead)
             if (
@@ -43,23 +47,25 @@ class Dispatcher:
                 or moment.tzdata_version != self._database.tzdata.version
             ):
                 return POLL_SECONDS
-            if wake_at > moment.now:
+            rest_ms = wake_at - moment.now - (0 if moment.test_clock else LEAD_MS)
+            if rest_ms > 0:
                 self.resting_until = wake_at
-                return POLL_SECONDS if moment.test_clock else min((wake_at - moment.now) / 1000, POLL_SECONDS)
+                return POLL_SECONDS if moment.test_clock else min(rest_ms / 1000, POLL_SECONDS)
+            as_of = wake_at
         self.is_in_turn = True
         try:
-            progressed = await self._take_turn()
+            progressed = await self._take_turn(as_of)
         finally:
             self.is_in_turn = False
         if not progressed:  # work is ready, but must wait for this node's slots or for real time
             await asyncio.sleep(HELD_UP_SECONDS)
         return 0
 
-    async def _take_turn(self) -> bool:
+    async def _take_turn(self, as_of: Instant) -> bool:
         reports = self._calls.reports[: 2 * TURN_SIZE]
         room = self._calls.room() if self.is_claiming else None
         try:
-            claiming, moment = await self._database.write(partial(_turn, reports, room))
+            claiming, moment = await self._database.write(partial(_turn, reports, room, as_of))
         except Unavailable:
             raise
         except Exception:
@@ -87,11 +93,12 @@ def _look_ahead(connection: Connection) -> tuple[Moment, Instant | None]:
 
 
 def _turn(
-    reports: list[Report], room: Room | None, transaction: Transaction
+    reports: list[Report], room: Room | None, as_of: Instant, transaction: Transaction
 ) -> tuple[Claiming | None, Moment]:
     freed = record(transaction, reports)
     if room is None or transaction.overtaken:
         return None, transaction.moment
+    transaction.context.now = max(transaction.context.now, as_of)
     claiming = Claiming(transaction, room)
     claiming.serve_ready_endpoints(freed)
     return claiming, transaction.moment
