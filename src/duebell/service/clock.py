@@ -19,6 +19,7 @@ from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant, format_instant
 
 _LEFT_OPEN_GRACE_SECONDS = 0.5
+_POLL_SECONDS = 0.05
 
 
 class AdvanceInput(Input):
@@ -55,6 +56,7 @@ async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
     if target < moment.now:
         raise invalid("/advanceTo", f"The clock never goes back. Give {format_instant(moment.now)} or later.")
     await patiently(database.write(refuse_if_overtaken))
+    database.on_clock_move()
     await _until(caller, lambda connection: not zones.superseded_rules(connection, database.tzdata))
     if request.wait:
         # A call that was left open may just have been answered, and its result belongs before the move.
@@ -95,8 +97,11 @@ def _wakes(connection: Connection) -> list[Instant]:
 
 
 async def _until(caller: Caller, condition: Callable[[Connection], bool]) -> None:
-    """Polled, since the work may be another node's."""
-    pause = 0.002
-    while not await caller.read(condition):
-        await asyncio.sleep(pause)
-        pause = min(pause * 1.5, 0.05)
+    """Checked after each write here, and polled too, since the work may be another node's."""
+    while True:
+        written = caller.database.next_write()
+        if await caller.read(condition):
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_POLL_SECONDS):
+                await written.wait()

@@ -42,6 +42,7 @@ class Database:
         self._readers = ThreadPoolExecutor(READERS, "duebell-read")
         self._writer = ThreadPoolExecutor(1, "duebell-write")
         self._changes: deque[_Change] = deque()
+        self._written = asyncio.Event()
         self._committer: asyncio.Task[None] | None = None
 
     async def read(self, query: Callable[[Connection], T]) -> T:
@@ -55,7 +56,13 @@ class Database:
             self.totals[measure] += count
         if transaction.first_wake is not None:
             self.on_wake(transaction.first_wake)
+        self._written.set()
+        self._written = asyncio.Event()
         return result
+
+    def next_write(self) -> asyncio.Event:
+        """Set when this node next commits a write."""
+        return self._written
 
     async def write_grouped(
         self, change: Callable[[Transaction], T], project_id: str, refs: Sequence[str], receipt_id: str | None

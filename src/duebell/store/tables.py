@@ -110,7 +110,11 @@ schedules = Table(
     Index("schedules_by_project", "project_id", "status", "kind", "id"),
     Index("schedules_by_endpoint", "endpoint_id", "status", "kind", "id"),
     _partial_index(
-        "schedules_by_zone", "time_zone", "zone_rules", where="zone_rules IS NOT NULL AND finished_at IS NULL"
+        "schedules_by_zone",
+        "time_zone",
+        "zone_rules",
+        "id",
+        where="zone_rules IS NOT NULL AND finished_at IS NULL",
     ),
     _partial_index("schedules_by_finish", "finished_at", where="finished_at IS NOT NULL"),
 )

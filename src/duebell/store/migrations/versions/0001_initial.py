@@ -266,7 +266,7 @@ def upgrade() -> None:
     op.create_index(
         "schedules_by_zone",
         "schedules",
-        ["time_zone", "zone_rules"],
+        ["time_zone", "zone_rules", "id"],
         sqlite_where=sa.text("zone_rules IS NOT NULL AND finished_at IS NULL"),
         postgresql_where=sa.text("zone_rules IS NOT NULL AND finished_at IS NULL"),
     )
