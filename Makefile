@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+PINS := pyproject.toml constraints.txt
+
+.PHONY: run test check bench chaos
+
+run: .venv/has-server
+	$(BIN)/duebell serve --allow-destination 127.0.0.0/8 --allow-destination ::1 $(ARGS)
+
+test: .venv/has-dev
+	$(BIN)/python -m tests.support.tzdata_releases
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+
+check: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-dev .venv/has-bench
+	$(BIN)/python -m tests.support.tzdata_releases
+	$(BIN)/python -m benchmarks $(ARGS)
+
+chaos: .venv/has-dev
+	$(BIN)/python -m tests.chaos $(ARGS)
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/has-server: $(PINS) | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+.venv/has-%: $(PINS) | $(BIN)/python
+	$(INSTALL) '.[$*]'
+	@touch $@
