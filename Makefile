@@ -24,6 +24,7 @@ bench: .venv/has-dev .venv/has-bench
 
 chaos: .venv/has-dev
 	$(BIN)/python -m tests.chaos $(ARGS)
+	$(BIN)/python -m tests.chaos --no-faults $(ARGS)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

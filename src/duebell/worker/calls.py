@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from duebell.delivery.sender import Sender
-from duebell.rules.attempts import LEASE, LEASE_EXPIRED, Reply
+from duebell.rules.attempts import LEASE, Reply
 from duebell.store.installation import Moment
 from duebell.worker.claiming import TURN_SIZE, Claim, Room
 from duebell.worker.recording import Report
@@ -25,6 +25,9 @@ class _Held:
     leased_at: float  # by this node's timer; renewal moves it on
     task: asyncio.Task[None] | None = None
     is_finished: bool = False
+
+    def is_leased(self) -> bool:
+        return monotonic() <= self.leased_at + HOLD_SECONDS
 
 
 class Calls:
@@ -59,8 +62,12 @@ class Calls:
         is_starting = bool(self._unstarted)
         for claim in claims:
             held = self._held[claim.lease.id] = _Held(claim, moment, moment.asked_at)
-            self._open[claim.lease.endpoint_id] += 1
-            self._unstarted.append(held)
+            endpoint_id = claim.lease.endpoint_id
+            self._open[endpoint_id] += 1
+            if self._open[endpoint_id] == 1 and len(self._open) <= STARTS_PER_PASS:
+                self._unstarted.appendleft(held)  # a quiet endpoint does not wait behind another's rush
+            else:
+                self._unstarted.append(held)
         if not is_starting:
             self._start_some()
         if len(self._unstarted) > TURN_SIZE:
@@ -105,14 +112,10 @@ class Calls:
         while now < slot:  # a timer may fire a little early
             await asyncio.sleep(max(slot - now, 0.001))
             now = monotonic()
-        if now > held.leased_at + HOLD_SECONDS:  # the process was frozen
-            self._finish(held, LEASE_EXPIRED)
-            return
         if claim.lateness_ms is not None:
             self._observe_lateness(claim.lateness_ms / 1000 + now - slot)
-        self._finish(
-            held, await self._sender.send(claim.call, moment.real_now / 1000 + now - moment.answered_at)
-        )
+        real_now = moment.real_now / 1000 + now - moment.answered_at
+        self._finish(held, await self._sender.send(claim.call, real_now, held.is_leased))
 
     def _finish(self, held: _Held, reply: Reply) -> None:
         if held.is_finished:

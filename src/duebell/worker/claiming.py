@@ -22,6 +22,8 @@ from duebell.store.transaction import Transaction
 
 TURN_SIZE = 500
 ENDPOINTS_PER_TURN = 250
+# Occurrences a turn that come due with no slot to start in. Few, so that a held backlog keeps turns short.
+HELD_PER_TURN = 100
 PROBE_CANDIDATES = 100
 
 
@@ -57,10 +59,15 @@ class Claiming:
         quotas = {id: min(share, self._quota(endpoint)) for id, endpoint in endpoints.items()}
         with_room = [id for id, quota in quotas.items() if quota]
         waiting = queue.heads(connection, with_room, WAITING, now, max(quotas.values(), default=0))
-        planned = queue.heads(connection, [each.id for each in ready], ("planned",), now, share)
         for id in with_room:
             entries = waiting[id] if endpoints[id].down_since is None else self._probe_order(endpoints[id])
             waiting[id] = entries[: quotas[id]]
+        wanted = {
+            each.id: min(share, quotas[each.id] - len(waiting[each.id]) + HELD_PER_TURN) for each in ready
+        }
+        planned = queue.heads(connection, wanted, ("planned",), now, max(wanted.values(), default=0))
+        for id, count in wanted.items():
+            del planned[id][count:]
         transaction.load_agendas(
             entry.schedule_id
             for heads in (waiting, planned)
