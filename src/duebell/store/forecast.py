@@ -8,7 +8,7 @@ from sqlalchemy import BigInteger, Connection, Select, case, func, select
 
 from duebell.rules.forecast import Cohort
 from duebell.rules.occurrences import WAITING
-from duebell.store.sets import _Packed
+from duebell.store.sets import PackedRows
 from duebell.store.tables import endpoints, occurrences, schedules
 from duebell.timing.instants import MINUTE, SECOND, Instant
 
@@ -26,7 +26,7 @@ def cohorts(
     place = func.row_number(type_=BigInteger).over(order_by=counted.c.endpoint_id)
     numbered = select(*counted.c, (place // CHUNK).label("chunk")).subquery()
     *fields, chunk = numbered.c
-    query = select(_Packed(*fields)).group_by(chunk).order_by(chunk).execution_options(yield_per=4)
+    query = select(PackedRows(*fields)).group_by(chunk).order_by(chunk).execution_options(yield_per=4)
     with connection.execute(query) as chunks:
         for (text,) in chunks:
             yield from sorted(map(Cohort._make, msgspec.json.decode(text)), key=lambda each: each.endpoint_id)

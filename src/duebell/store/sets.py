@@ -51,7 +51,7 @@ class _Among(_Template):
     }
 
 
-class _Packed(_Template):
+class PackedRows(_Template):
     inherit_cache = True
     spellings: ClassVar = {
         "sqlite": "json_group_array(json_array({all}))",
@@ -85,7 +85,7 @@ class Packed(NamedTuple):
 
 def packed(query: Select[*tuple[Any, ...]]) -> Packed:
     """A query for `fetch`, which gets all its rows at once. Their order is not kept."""
-    return Packed(query, select(_Packed(*query.subquery().c)))
+    return Packed(query, select(PackedRows(*query.subquery().c)))
 
 
 def fetch(connection: Connection, query: Packed, **parameters: object) -> list[Row]:

@@ -10,6 +10,7 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection
 
 from duebell.rules import alerts as alert_rules
+from duebell.rules import circuit
 from duebell.rules.activity import settled_measure
 from duebell.rules.agenda import Agenda
 from duebell.rules.context import Context
@@ -221,6 +222,7 @@ class Transaction:
         planned, waiting = queue.first_wakes(self.connection, self.endpoints)
         changes = []
         for id, endpoint in self.endpoints.items():
+            circuit.note_queue(endpoint, (planned.get(id), waiting.get(id)), self.context.now)
             endpoint.wake_at = next_wake(endpoint, planned.get(id), waiting.get(id), self.context)
             if (after := astuple(endpoint)) != self._stored[id]:
                 changes.append((self._stored[id], after))
