@@ -32,11 +32,15 @@ def cluster():
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
-def database(request, tmp_path) -> str:
+def database(request, tmp_path):
     """The URL of an empty database. Narrow it with `only_sqlite` or `only_postgresql`."""
     if request.param == "sqlite":
-        return f"sqlite:///{tmp_path}/data/duebell.db"
-    return request.getfixturevalue("cluster").new_database()
+        yield f"sqlite:///{tmp_path}/data/duebell.db"
+        return
+    cluster = request.getfixturevalue("cluster")
+    url = cluster.new_database()
+    yield url
+    cluster.drop_database(url)
 
 
 @pytest.fixture

@@ -95,6 +95,11 @@ class Cluster:
             connection.execute(f"CREATE DATABASE {name}")
         return self.url(name)
 
+    def drop_database(self, url: str) -> None:
+        """Files that are deleted before they reach the disk go far more quickly."""
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
     def _create(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         if self._user:
