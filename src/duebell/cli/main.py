@@ -5,16 +5,40 @@ from typing import Annotated
 
 import typer
 
+from duebell.cli.administration import clock_app, keys_app, projects_app
+from duebell.cli.endpoints import alerts_app, endpoints_app
 from duebell.cli.failures import ExitCode
+from duebell.cli.files import apply, diff, export
+from duebell.cli.history import events_app, occurrences_app
 from duebell.cli.imports import import_app
 from duebell.cli.listen import listen
+from duebell.cli.maintenance import copy_database, reset_admin_key
+from duebell.cli.outlook import forecast, next_runs
 from duebell.cli.output import note, say
+from duebell.cli.schedules import schedules_app
 from duebell.cli.serve import serve
+from duebell.cli.tzdata import tzdata_app
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(serve)
 app.command()(listen)
+app.command("next")(next_runs)
+app.command()(diff)
+app.command()(apply)
+app.command()(export)
+app.command()(forecast)
+app.command()(copy_database)
+app.command()(reset_admin_key)
+app.add_typer(schedules_app, name="schedules")
+app.add_typer(occurrences_app, name="occurrences")
+app.add_typer(endpoints_app, name="endpoints")
+app.add_typer(events_app, name="events")
+app.add_typer(alerts_app, name="alerts")
 app.add_typer(import_app, name="import")
+app.add_typer(keys_app, name="keys")
+app.add_typer(projects_app, name="projects")
+app.add_typer(clock_app, name="clock")
+app.add_typer(tzdata_app, name="tzdata")
 
 
 def _show_version(wanted: bool) -> None:

@@ -57,6 +57,13 @@ def print_json(value: object) -> None:
     typer.echo("\n".join(map(_escaped_json, text.split("\n"))).encode())
 
 
+def print_result(value: object, line: str, as_json: bool) -> None:
+    if as_json:
+        print_json(value)
+    else:
+        say(line)
+
+
 def json_text(value: object) -> str:
     from decimal import Decimal
 

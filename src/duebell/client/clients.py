@@ -6,9 +6,11 @@ from duebell.client.administration import Clock, Keys, Projects
 from duebell.client.connection import Connection
 from duebell.client.drivers import Awaiting, Blocking
 from duebell.client.endpoints import Alerts, Endpoints
+from duebell.client.forecast import Forecast
 from duebell.client.history import Events, Occurrences
 from duebell.client.resource import Driver
 from duebell.client.schedules import Schedules
+from duebell.client.tzdata import TimeZoneData
 
 
 class _Resources(Generic[Driver]):
@@ -25,11 +27,13 @@ class _Resources(Generic[Driver]):
         self.schedules: Schedules[Driver] = Schedules(driver)
         self.occurrences: Occurrences[Driver] = Occurrences(driver)
         self.events: Events[Driver] = Events(driver)
+        self.forecast: Forecast[Driver] = Forecast(driver)
         self.endpoints: Endpoints[Driver] = Endpoints(driver)
         self.alerts: Alerts[Driver] = Alerts(driver)
         self.projects: Projects[Driver] = Projects(driver)
         self.keys: Keys[Driver] = Keys(driver)
         self.clock: Clock[Driver] = Clock(driver)
+        self.tzdata: TimeZoneData[Driver] = TimeZoneData(driver)
 
 
 class Client(_Resources[Blocking]):

@@ -45,14 +45,17 @@ class Occurrences(Resource[Driver]):
     def bulk_replay(
         self,
         *,
-        state: State | Sequence[State] | None = None,
+        schedule: str | None = None,
         endpoint: str | None = None,
+        state: State | Sequence[State] | None = None,
         since: Instant | None = None,
         until: Instant | None = None,
         dry_run: bool = False,
     ) -> Steps[BulkAnswer]:
         """Replay all that match; by default, those that are `terminal_failed` or `ambiguous`."""
-        body = present(state=state, endpoint=endpoint, dry_run=dry_run, **_period(since, until))
+        body = present(
+            schedule=schedule, endpoint=endpoint, state=state, dry_run=dry_run, **_period(since, until)
+        )
         return send("POST", "bulk/replay", BulkAnswer, body, slow=True)
 
 

@@ -41,6 +41,7 @@ class Timing(TypedDict, total=False):
     starts_at: Instant | None
     ends_at: Instant | None
     max_occurrences: int | None
+    spread: Duration | None
 
 
 class Definition(Timing, total=False):
@@ -52,7 +53,6 @@ class Definition(Timing, total=False):
     labels: Mapping[str, str] | None
     data: Any
     paused: bool | None
-    spread: Duration | None
     lateness: Lateness | None
     delivery: DeliveryOptions | None
     retry: Retry | None

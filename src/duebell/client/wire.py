@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from decimal import Decimal
 from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -11,11 +10,13 @@ from urllib.parse import quote
 import msgspec
 
 from duebell.client.errors import DuebellError, invalid
+from duebell.exact_numbers import exact_number
 
 T = TypeVar("T")
 
 _SECTIONS = {"lateness", "delivery", "retry"}
 _DURATIONS = {
+    "bucket",
     "delay",
     "every",
     "spread",
@@ -65,12 +66,6 @@ def decode(content: bytes, shape: type[T]) -> T:
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise DuebellError("bad_response", f"The answer is not Duebell's ({error}). Check the URL.") from None
     return decoded
-
-
-def exact_number(text: str) -> float | Decimal:
-    """A float, unless that would lose digits."""
-    number = float(text)
-    return number if Decimal(repr(number)) == Decimal(text) else Decimal(text)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import ipaddress
 import json
+import math
 import re
 from decimal import Decimal
 from typing import Any
@@ -20,6 +21,7 @@ from duebell.manifest.data import check_data, compact_json
 from duebell.manifest.http_fields import check_header_name, check_header_value, check_url
 
 _WITHOUT_BODY = ("GET", "DELETE")
+_ENCODED_URL = re.compile(r"(?:[A-Za-z0-9._~:/?@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})*")
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json\s*(;.*)?", re.I)
 _PRIVATE_HOST = re.compile(r"[^.]+|.*\.(local|localhost|internal|svc|lan)")
 
@@ -71,6 +73,8 @@ def _check_address(request: Request) -> None:
         check_url(request.url)
     except ValueError as error:
         raise NotConverted(f"its URL {error}") from None
+    if not _ENCODED_URL.fullmatch(request.url):  # curl and wget each treat the rest in their own way
+        raise NotConverted("its URL must be percent-encoded: write a space as %20, and | as %7C")
     if {".", ".."} & set(urlsplit(request.url).path.split("/")):
         raise NotConverted("its URL has a . or .. segment, which Duebell would send unresolved")
     if not request.checks_certificate and request.url.startswith("https:"):
@@ -119,7 +123,9 @@ def _set_body(request: Request, call: Call) -> None:
 
 def _json_value(body: str) -> Any:
     try:
-        value = json.loads(body, object_pairs_hook=_without_repeats, parse_float=_exact_float)
+        value = json.loads(
+            body, object_pairs_hook=_without_repeats, parse_float=_exact_float, parse_constant=_exact_float
+        )
         compact_json(value).encode()
     except (ValueError, RecursionError, ArithmeticError):
         raise NotConverted("its body is not JSON, and Duebell sends only JSON") from None
@@ -138,6 +144,8 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _exact_float(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError("JSON has no such number")
     if Decimal(repr(float(text))) != Decimal(text):
         raise NotConverted("its JSON body has a number that would be rounded")
     return float(text)

@@ -1,15 +1,19 @@
 """A schedule's `data`: the one place where YAML's spelling decides a value's type."""
 
-import json
 import math
 import re
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
+import msgspec
+
+from duebell.exact_numbers import exact_number
 from duebell.manifest.yaml_tree import Node
 
 MAX_BYTES = 65_536
 MAX_DEPTH = 64
+_encoder = msgspec.json.Encoder(decimal_format="number")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*)")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _DISPUTED_NUMBER = re.compile(r"[-+]?(0[0-9]+(\.[0-9]*)?|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+|[0-9]+(_[0-9]+)+)")
@@ -30,7 +34,7 @@ def read_data(node: Node, complain: Callable[[int, str], None]) -> Any:
         return None
 
 
-def _unquoted_value(text: str) -> bool | int | float | str:
+def _unquoted_value(text: str) -> bool | int | float | Decimal | str:
     lowered = text.lower()
     if lowered in ("true", "false"):
         return lowered == "true"
@@ -45,14 +49,14 @@ def _unquoted_value(text: str) -> bool | int | float | str:
         except ValueError:
             raise ValueError(f"a number of {len(text)} digits is too long. Put it in quotes.") from None
     if _FLOAT.fullmatch(text) and math.isfinite(float(text)):
-        return float(text)
+        return exact_number(text)
     if _FLOAT.fullmatch(text) or lowered.lstrip("+-") in (".inf", ".nan"):
         raise ValueError(f"JSON has no number {text}. Put it in quotes to send it as text.")
     return text
 
 
 def compact_json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return _encoder.encode(value).decode()
 
 
 def check_data(value: Any) -> Any:

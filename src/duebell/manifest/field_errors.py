@@ -49,6 +49,9 @@ def _detail(fault: ErrorDetails, path: Path) -> str:
             return (
                 f"{field}: has no value. Give it one, in quotes if it is null or begins with #, or remove it."
             )
+        case "string_too_long" | "too_long":
+            unit = "entries" if fault["type"] == "too_long" else "characters"
+            return f"{field}: has more than {fault['ctx']['max_length']:,} {unit}. Shorten it."
         case kind if kind in _EXPECTED:
             return f"{field}: must be {_EXPECTED[kind]}."
         case _:
@@ -59,7 +62,7 @@ def _label(path: Path) -> str:
     """The line number says which schedule or endpoint is meant."""
     if len(path) == 2 and path[0] == "schedules":
         return "schedule"
-    return ".".join(map(str, path[2:] or path)) or "the file"
+    return ".".join(str(step)[:200] for step in path[2:] or path) or "the file"
 
 
 def _unknown_field(path: Path) -> str:

@@ -3,9 +3,14 @@
 import re
 from urllib.parse import urlsplit
 
-_URL_CHARACTERS = re.compile(r"(?:[A-Za-z0-9._~:/?@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})*")
+_LONGEST_URL = 2048
+_LONGEST_HEADER_NAME = 128
+_LONGEST_HEADER_VALUE = 8192
+_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:.]+:[0-9a-f:.]*")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
-_RESERVED_HEADER = re.compile(r"host|content-length|transfer-encoding|connection|(webhook|duebell)-.*", re.I)
+_RESERVED_HEADER = re.compile(
+    r"host|content-length|transfer-encoding|connection|upgrade|expect|(webhook|duebell)-.*", re.I
+)
 
 
 def check_url(url: str) -> str:
@@ -15,11 +20,12 @@ def check_url(url: str) -> str:
         raise ValueError("cannot use ${VARIABLE}, which works only in secretHeaders. Write it in full.")
     if "#" in url:
         raise ValueError("has a #fragment, which is never sent. Remove it, or write # as %23.")
-    if not _URL_CHARACTERS.fullmatch(url):
+    _check_length(url, _LONGEST_URL)
+    if not re.fullmatch(r"[!-~]+", url):
         raise ValueError("must be ASCII and percent-encoded: write a space as %20, and a host name as xn--.")
     try:
         parts = urlsplit(url)
-        has_address = bool(parts.hostname) and parts.port != 0
+        has_address = bool(_HOST.fullmatch(parts.hostname or "")) and parts.port != 0
     except ValueError:
         has_address = False
     if not has_address:
@@ -30,6 +36,7 @@ def check_url(url: str) -> str:
 
 
 def check_header_name(name: str) -> str:
+    _check_length(name, _LONGEST_HEADER_NAME)
     if not _HEADER_NAME.fullmatch(name):
         raise ValueError("is not a header name. Use letters, digits and hyphens.")
     if _RESERVED_HEADER.fullmatch(name):
@@ -40,4 +47,10 @@ def check_header_name(name: str) -> str:
 def check_header_value(value: str) -> str:
     if not re.fullmatch(r"[\t -~]*", value):
         raise ValueError("holds a line end or a character outside printable ASCII. Remove or encode it.")
+    _check_length(value, _LONGEST_HEADER_VALUE)
     return value
+
+
+def _check_length(text: str, longest: int) -> None:
+    if len(text) > longest:
+        raise ValueError(f"has more than {longest:,} characters. Shorten it.")

@@ -70,7 +70,15 @@ def _check_plain_header(value: str) -> str:
     return check_header_value(value).strip()
 
 
+def _without_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("holds a NUL character. Remove it.")
+    return text
+
+
 def _check_labels(labels: dict[str, str]) -> dict[str, str]:
+    if any(not name or "=" in name for name in labels):
+        raise ValueError("has a name that is empty or holds =. Rename that label.")
     if OWNER_LABEL in labels:
         raise ValueError(f"{OWNER_LABEL} is set from the file's name field. Remove it.")
     if len(labels) >= _MAX_LABELS:
@@ -86,6 +94,9 @@ EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
 Url = Annotated[str, AfterValidator(str.strip), AfterValidator(check_url)]
 HeaderName = Annotated[str, AfterValidator(check_header_name)]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
+Description = Annotated[str, Field(max_length=1000), AfterValidator(_without_nul)]
+LabelName = Annotated[str, Field(max_length=128), AfterValidator(_without_nul)]
+LabelValue = Annotated[str, Field(max_length=256), AfterValidator(_without_nul)]
 Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
 Overlap = Literal["skip", "queue", "allow"]
 _YEAR = 31_536_000
@@ -109,12 +120,14 @@ class Endpoint(Section):
     """Where calls go."""
 
     url: Url
-    description: str | None = None
-    headers: dict[HeaderName, Annotated[str, AfterValidator(_check_plain_header)]] = {}
-    secret_headers: dict[HeaderName, SecretTemplate] = {}
+    description: Description | None = None
+    headers: dict[HeaderName, Annotated[str, AfterValidator(_check_plain_header)]] = Field(
+        default={}, max_length=32
+    )
+    secret_headers: dict[HeaderName, SecretTemplate] = Field(default={}, max_length=32)
     """Each value holds ${VARIABLE} or ${base64:VARIABLE}, filled from the environment."""
-    max_concurrency: Annotated[int, Field(ge=1)] | None = None
-    max_per_second: Annotated[int, Field(ge=1)] | None = None
+    max_concurrency: Annotated[int, Field(ge=1, le=10_000)] | None = None
+    max_per_second: Annotated[int, Field(ge=1, le=100_000)] | None = None
     circuit_breaker: bool | None = None
 
     @model_validator(mode="after")
@@ -145,9 +158,9 @@ class Retry(Section):
     """How a failed call is repeated."""
 
     max_attempts: Annotated[int, Field(ge=1, le=50)] | None = None
-    initial_delay_seconds: Annotated[int, _seconds(0, 10 * _YEAR)] | None = None
-    max_delay_seconds: Annotated[int, _seconds(0, 10 * _YEAR)] | None = None
-    max_age_seconds: Annotated[int, _seconds(0, 10 * _YEAR)] | None = None
+    initial_delay_seconds: Annotated[int, _seconds(0, _YEAR)] | None = None
+    max_delay_seconds: Annotated[int, _seconds(1, _YEAR)] | None = None
+    max_age_seconds: Annotated[int, _seconds(1, _YEAR)] | None = None
     on_ambiguous: Annotated[Literal["retry", "stop"], _any_case("retry", "stop")] | None = None
 
 
@@ -156,7 +169,7 @@ class Schedule(Section):
 
     key: Key
     """Names the schedule in its project."""
-    description: str | None = None
+    description: Description | None = None
     cron: str | None = None
     """Five fields, or a nickname such as @daily. In YAML, put it in quotes."""
     every_seconds: Annotated[int, _seconds(60, _YEAR)] | None = None
@@ -166,13 +179,14 @@ class Schedule(Section):
     """UTC, or an IANA name such as Europe/London."""
     starts_at: str | None = None
     ends_at: str | None = None
-    max_occurrences: Annotated[int, Field(ge=1)] | None = None
+    max_occurrences: Annotated[int, Field(ge=1, le=2**31 - 1)] | None = None
     spread_seconds: Annotated[int, _seconds(0, 86_400)] | None = None
     endpoint: str | None = None
     """The name of one of this file's endpoints, or the id (ep_...) of one on the server."""
     url: Url | None = None
     paused: bool | None = None
-    labels: Annotated[dict[str, str], AfterValidator(_check_labels)] = {}
+    """True pauses it and false resumes it. Left out, a pause made elsewhere stays."""
+    labels: Annotated[dict[LabelName, LabelValue], AfterValidator(_check_labels)] = {}
     lateness: Lateness | None = None
     delivery: Delivery | None = None
     retry: Retry | None = None

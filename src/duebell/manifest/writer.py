@@ -4,11 +4,14 @@ import io
 import json
 import re
 import sys
+from decimal import Decimal
 from typing import Any
 
+import msgspec
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
+from duebell.manifest.data import compact_json
 from duebell.manifest.models import Manifest
 
 _SAFE_UNQUOTED = re.compile(r"[A-Za-z][A-Za-z0-9 ._:/@?=&%+,()${}-]*")
@@ -17,7 +20,7 @@ _TAG = "tag:yaml.org,2002:"
 
 
 def write_json(manifest: Manifest) -> str:
-    return json.dumps(manifest.fields(), indent=2, ensure_ascii=False) + "\n"
+    return msgspec.json.format(compact_json(manifest.fields())) + "\n"
 
 
 def write_yaml(manifest: Manifest) -> str:
@@ -38,8 +41,8 @@ def _node(value: Any) -> Node:
     if isinstance(value, str):
         unquoted = _SAFE_UNQUOTED.fullmatch(value) and value.lower() not in _KEYWORDS
         return ScalarNode(_TAG + "str", value, style=None if unquoted else '"')
-    if isinstance(value, float):
+    if isinstance(value, float | Decimal):
         # YAML 1.1 takes 1e+20 for text; 1.0e+20 is a number in every version.
-        return ScalarNode(_TAG + "float", re.sub(r"^(-?\d+)e", r"\1.0e", repr(value)))
+        return ScalarNode(_TAG + "float", re.sub(r"^(-?\d+)e", r"\1.0e", str(value).lower()))
     kind = "null" if value is None else "bool" if isinstance(value, bool) else "int"
     return ScalarNode(_TAG + kind, json.dumps(value))

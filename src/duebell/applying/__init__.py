@@ -1,0 +1,1 @@
+"""Compare a schedules file with a server, make the server match it, and write one from a server."""

@@ -1,0 +1,127 @@
+"""Flags that several commands share, and how their text is read."""
+
+import re
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from duebell.cli.failures import ExitCode, fail
+from duebell.cli.output import counted, printable, progress
+from duebell.manifest.durations import parse_duration
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+    from duebell.client import Client
+    from duebell.client.answers import BulkAnswer
+
+Answer = TypeVar("Answer", bound="BulkAnswer")
+
+DEFAULT_LIMIT = 50
+
+
+def duration(text: str) -> int:
+    try:
+        return parse_duration(str(text))
+    except ValueError as error:
+        raise typer.BadParameter(str(error)) from None
+
+
+def duration_flag(name: str, help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(name, parser=duration, metavar="DURATION", help=help)
+    return option
+
+
+Limit = Annotated[int, typer.Option(min=1, metavar="N", help="Show at most this many.")]
+All = Annotated[bool, typer.Option("--all", help="Show every one, whatever --limit says.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only count what matches.")]
+LabelFilter = Annotated[
+    list[str] | None, typer.Option("--label", metavar="NAME=VALUE", help="Only with this label. Repeatable.")
+]
+EndpointFilter = Annotated[
+    str | None, typer.Option("--endpoint", metavar="ENDPOINT", help="Only for this endpoint, by name or id.")
+]
+ScheduleFilter = Annotated[
+    str | None, typer.Option("--schedule", metavar="SCHEDULE", help="Only for this schedule, by key or id.")
+]
+KeyPrefix = Annotated[str | None, typer.Option(metavar="TEXT", help="Only keys that begin with this.")]
+TimeZone = Annotated[str | None, typer.Option(metavar="ZONE", help="UTC, or a name such as Europe/London.")]
+Description = Annotated[str | None, typer.Option(metavar="TEXT", help="A note for people.")]
+
+
+def pairs(typed: list[str] | None, separator: str, flag: str) -> dict[str, str] | None:
+    """No message repeats a value, which may be a secret."""
+    found: dict[str, str] = {}
+    for text in typed or ():
+        name, has_separator, value = (part.strip() for part in text.partition(separator))
+        if not (name and has_separator):
+            raise typer.BadParameter(f"write it as NAME{separator}VALUE.", param_hint=flag)
+        if name in found:
+            raise typer.BadParameter(f"{name} is given twice. Keep one.", param_hint=flag)
+        found[name] = value
+    return found or None
+
+
+def labels(typed: list[str] | None) -> dict[str, str] | None:
+    return pairs(typed, "=", "--label")
+
+
+def refuse_blank(**filters: str | None) -> None:
+    """An unset shell variable must not turn a narrow change into a wide one."""
+    for name, value in filters.items():
+        if value is not None and not value.strip():
+            raise typer.BadParameter("it is empty. Give a value.", param_hint=f"--{name.replace('_', '-')}")
+
+
+def moment(client: "Client", text: str, flag: str, *, ago: bool) -> "datetime":
+    """An instant, or a duration before or after the server's present."""
+    from duebell.timing.errors import TimingError
+    from duebell.timing.instants import SECOND, from_datetime, parse_instant, require_in_range, to_datetime
+
+    try:
+        if re.fullmatch(r"[0-9. ]+[a-z][a-z0-9. ]*", text.strip(), re.IGNORECASE):
+            span = parse_duration(text) * (-SECOND if ago else SECOND)
+            return to_datetime(require_in_range(from_datetime(client.clock.read().now) + span, flag))
+        return to_datetime(parse_instant(text, flag))
+    except (TimingError, ValueError) as error:
+        raise typer.BadParameter(str(error), param_hint=flag) from None
+
+
+def endpoint_id(client: "Client", ref: str) -> str:
+    refuse_blank(endpoint=ref)
+    ref = ref.strip()
+    if ref.startswith("ep_"):
+        return ref
+    endpoint = next(client.endpoints.list(name=ref), None)
+    if endpoint is None:
+        fail(f"No endpoint is named {ref}. `duebell endpoints list` shows them.", code=ExitCode.NOT_FOUND)
+    return endpoint.id
+
+
+def optional_endpoint_id(client: "Client", ref: str | None) -> str | None:
+    return None if ref is None else endpoint_id(client, ref)
+
+
+def confirm(question: str, yes: bool) -> None:
+    """Returns only if the answer is yes."""
+    if yes:
+        return
+    if not sys.stdin.isatty():
+        fail(f"{question} There is no terminal to ask on, so add --yes.", code=ExitCode.USAGE)
+    if not typer.confirm(printable(question), err=True):
+        fail("Nothing was changed.")
+
+
+def in_bulk(action: Callable[..., Answer], verb: str, noun: str, dry_run: bool, yes: bool) -> Answer:
+    """Count what matches, ask, and only then act."""
+    if dry_run or not yes:
+        with progress("Counting"):
+            answer = action(dry_run=True)
+        if dry_run or not answer.count:
+            return answer
+        confirm(f"{verb} {counted(answer.count, noun)}?", yes)
+    with progress("Working"):
+        return action()
