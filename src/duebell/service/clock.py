@@ -13,8 +13,9 @@ from duebell.rules.refusals import Refusal, invalid
 from duebell.service.caller import Caller, patiently, refuse_if_overtaken
 from duebell.service.documents import Timestamp
 from duebell.service.validation import Input, InstantText, read_instant
-from duebell.store import alerts, leases, queue, zones
+from duebell.store import leases, zones
 from duebell.store.installation import read_moment, set_test_clock
+from duebell.store.outlook import Outlook, outlook
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant, format_instant
 
@@ -56,44 +57,36 @@ async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
     if target < moment.now:
         raise invalid("/advanceTo", f"The clock never goes back. Give {format_instant(moment.now)} or later.")
     await patiently(database.write(refuse_if_overtaken))
-    database.on_clock_move()
     await _until(caller, lambda connection: not zones.superseded_rules(connection, database.tzdata))
     if request.wait:
         # A call that was left open may just have been answered, and its result belongs before the move.
         with suppress(TimeoutError):
             async with asyncio.timeout(_LEFT_OPEN_GRACE_SECONDS):
-                await _until(caller, lambda connection: not leases.any_open(connection, left_open=True))
+                await _until(caller, lambda connection: not outlook(connection).has_calls_left_open)
     while True:
-        await _until(caller, partial(_is_quiet, wait=request.wait))
+        await _until(caller, lambda connection: _is_quiet(outlook(connection), request))
         if await patiently(database.write(partial(_move, request, target))):
+            database.on_clock_move()
             return await read(caller)
-        database.on_clock_move()
+        database.on_wake(0)
 
 
 def _move(request: AdvanceInput, target: Instant, transaction: Transaction) -> bool:
     """Go to the next instant at which something is due, and say whether there is nothing left to do."""
     connection = transaction.connection
-    if not _is_quiet(connection, request.wait):
+    ahead = outlook(connection)
+    if not _is_quiet(ahead, request):
         return False
-    if transaction.context.now >= target:
+    if ahead.now >= target:
         if not request.wait:
             leases.leave_all_open(connection)
         return True
-    set_test_clock(connection, target if request.outage else min([target, *_wakes(connection)]))
+    set_test_clock(connection, target if request.outage else min([target, *ahead.wakes]))
     return False
 
 
-def _is_quiet(connection: Connection, wait: bool) -> bool:
-    now = read_moment(connection).now
-    if any(wake <= now for wake in _wakes(connection)):
-        return False
-    return not (wait and leases.any_open(connection, left_open=False))
-
-
-def _wakes(connection: Connection) -> list[Instant]:
-    return [
-        wake for wake in (queue.first_wake(connection), alerts.first_sending(connection)) if wake is not None
-    ]
+def _is_quiet(ahead: Outlook, request: AdvanceInput) -> bool:
+    return all(wake > ahead.now for wake in ahead.wakes) and not (request.wait and ahead.has_new_calls)
 
 
 async def _until(caller: Caller, condition: Callable[[Connection], bool]) -> None:
@@ -102,6 +95,7 @@ async def _until(caller: Caller, condition: Callable[[Connection], bool]) -> Non
         written = caller.database.next_write()
         if await caller.read(condition):
             return
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_POLL_SECONDS):
-                await written.wait()
+        try:
+            await asyncio.wait_for(written.wait(), _POLL_SECONDS)
+        except TimeoutError:
+            caller.database.on_clock_move()  # the work may be for a loop that rests

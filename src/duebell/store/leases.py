@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, bindparam, delete, exists, select, update
+from sqlalchemy import Connection, bindparam, delete, select, update
 
 from duebell.rules.attempts import Lease
 from duebell.store.records import LEASES
@@ -31,10 +31,6 @@ def renew_held(connection: Connection, ids: Collection[str], until: Instant) -> 
 
 def expired(connection: Connection, real_now: Instant) -> list[Lease]:
     return LEASES.fetch(connection, _EXPIRED, now=real_now)
-
-
-def any_open(connection: Connection, *, left_open: bool) -> bool:
-    return bool(connection.scalar(select(exists().where(leases.c.left_open == left_open))))
 
 
 def leave_all_open(connection: Connection) -> None:
