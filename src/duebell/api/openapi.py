@@ -112,16 +112,14 @@ def _parameters(operation: Operation) -> list[Json]:
 
 
 def _statuses(operation: Operation) -> list[int]:
-    has_body = operation.method != "GET"
     possible = {
-        400: has_body or operation.input is not None,
         403: operation.needs is not None,
         404: "{" in operation.path,
         412: operation.takes_if_match,
-        413: has_body,
+        413: operation.method != "GET",
         422: operation.writes,
     }
-    return sorted({*operation.statuses, 401, 429, 503, *filter(possible.get, possible)})
+    return sorted({*operation.statuses, 400, 401, 429, 503, *filter(possible.get, possible)})
 
 
 def _response(operation: Operation, status: int, references: dict[type, Json]) -> Json:

@@ -1,19 +1,22 @@
-"""Read a request's key, headers, query and body, or refuse it."""
+"""Read a request's key, headers, query and bytes, or refuse it."""
 
-import codecs
 import hashlib
 import re
+from functools import cache
+from itertools import islice
 from typing import get_origin
 
 import msgspec
 from starlette.requests import Request
 
+from duebell.api.bodies import too_deep
 from duebell.api.operation import MEBIBYTE
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.caller import Idempotency, decode_json
+from duebell.service.caller import Idempotency
 from duebell.service.validation import Input
 
 _IDEMPOTENCY_KEY = re.compile(r"[ -~]{1,255}")
+_encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
 
 
 def bearer_token(request: Request) -> str:
@@ -36,39 +39,36 @@ async def read_body(request: Request, limit: int) -> bytes:
     raise Refusal("too_large", f"The body is over {limit // MEBIBYTE} MiB. Send less in each request.")
 
 
-def idempotency(request: Request, body: bytes) -> Idempotency | None:
+def idempotency(request: Request, value: object) -> Idempotency | None:
+    """A repeat is the same request however its JSON is spaced or ordered."""
     key = request.headers.get("idempotency-key")
     if key is None:
         return None
     if not _IDEMPOTENCY_KEY.fullmatch(key):
         raise invalid("", "The Idempotency-Key must be 1 to 255 printable ASCII characters.")
-    line = f"{request.method} {request.scope['path']}\n".encode()
-    return Idempotency(key, hashlib.sha256(line + body).hexdigest())
-
-
-def json_value(body: bytes) -> object:
-    """The body is JSON whatever its Content-Type, since curl's default says otherwise."""
     try:
-        return decode_json(body.removeprefix(codecs.BOM_UTF8))
+        text = _encode_sorted([request.method, request.scope["path"], value])
     except RecursionError:
-        cause = "it nests too deeply"
-    except ArithmeticError:
-        cause = "a number is out of range"
-    except UnicodeDecodeError:
-        cause = "it is not UTF-8"
-    except msgspec.MsgspecError as error:
-        cause = str(error).removeprefix("JSON is malformed: ") if body.strip() else "it is empty"
-    raise invalid("", f"The body is not valid JSON: {cause}. Send a JSON object in UTF-8.")
+        raise too_deep() from None
+    return Idempotency(key, hashlib.sha256(text).hexdigest())
 
 
 def query_value(request: Request, model: type[Input]) -> dict[str, object]:
-    """A parameter left empty counts as absent."""
-    lists = {field.alias for field in model.model_fields.values() if get_origin(field.annotation) is list}
+    """A known parameter that is left empty counts as absent."""
+    takes_list = _parameters(model)
     value: dict[str, object] = {}
-    for name in request.query_params:
+    for name in islice(request.query_params, len(takes_list) + 1):  # any more are sure to be refused
         given = [text.strip() for text in request.query_params.getlist(name) if text.strip()]
-        if len(given) > 1 and name not in lists:
-            raise invalid(f"/{name[:100]}", "This is given more than once. Keep one.")
-        if given:
-            value[name] = given if name in lists else given[0]
+        if takes_list.get(name, True):
+            value[name] = given
+        elif len(given) > 1:
+            raise invalid(f"/{name}", "This is given more than once. Keep one.")
+        elif given:
+            value[name] = given[0]
     return value
+
+
+@cache
+def _parameters(model: type[Input]) -> dict[str | None, bool]:
+    """Whether each takes a list."""
+    return {field.alias: get_origin(field.annotation) is list for field in model.model_fields.values()}

@@ -10,11 +10,12 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from duebell.api import problems, requests
+from duebell.api.bodies import json_value
 from duebell.api.operation import Operation
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.authentication import Authenticator
 from duebell.service.caller import Caller, encode_json
-from duebell.service.validation import parse
+from duebell.service.validation import Input, parse, pointer_to
 from duebell.store.database import Database
 
 Handler = Callable[[Request, Caller], Awaitable[Response]]
@@ -54,13 +55,9 @@ async def _perform(operation: Operation, request: Request, caller: Caller) -> Re
     elif operation.needs:
         caller.require(operation.needs)
     arguments: dict[str, Any] = dict(request.path_params)
-    if operation.method != "GET":
-        body = await requests.read_body(request, operation.max_body)
-        caller.idempotency = requests.idempotency(request, body)
-        if operation.input:
-            arguments["request"] = parse(operation.input, requests.json_value(body))
-    elif operation.input:
-        arguments["request"] = parse(operation.input, requests.query_value(request, operation.input))
+    given = await _read_input(operation, request, caller)
+    if operation.input:
+        arguments["request"] = given
     if operation.takes_if_match:
         arguments["if_match"] = request.headers.get("if-match")
 
@@ -69,3 +66,17 @@ async def _perform(operation: Operation, request: Request, caller: Caller) -> Re
     status = 201 if answer.get("result") == "created" else operation.statuses[0]
     headers = {"ETag": answer["schedule"]["etag"]} if "schedule" in answer else None
     return Response(encode_json(answer), status, headers, "application/json")
+
+
+async def _read_input(operation: Operation, request: Request, caller: Caller) -> Input:
+    """An operation that takes nothing refuses everything: an ignored `dryRun` would be the real thing."""
+    model = operation.input or Input
+    if operation.method == "GET":
+        return parse(model, requests.query_value(request, model))
+    if request.scope["query_string"] and (name := next(iter(request.query_params), None)) is not None:
+        fix = "Send its fields in the JSON body." if operation.input else "Remove this."
+        raise invalid(pointer_to([name]), f"This operation takes no query parameters. {fix}")
+    body = await requests.read_body(request, operation.max_body)
+    value = json_value(body) if operation.input or body.strip() not in (b"", b"null") else {}
+    caller.idempotency = requests.idempotency(request, value)
+    return parse(model, value)

@@ -17,10 +17,10 @@ from duebell.service.documents import (
     OccurrenceDocument,
     Page,
 )
-from duebell.service.paging import COMMAS, ListQuery
+from duebell.service.paging import COMMAS, ListQuery, QueryInstant
 from duebell.service.schedule_changes import ScheduleChanges
 from duebell.service.schedules import FilterText
-from duebell.service.validation import InstantText, any_case, is_name, read_instant
+from duebell.service.validation import any_case, is_name, read_instant
 from duebell.store.listings import OccurrenceFilter, event_page, occurrence_page
 from duebell.store.records import ATTEMPTS, OCCURRENCES
 from duebell.store.transaction import Transaction
@@ -32,10 +32,10 @@ class OccurrenceQuery(ListQuery):
     schedule: FilterText | None = Field(None, description="A schedule's id or key.")
     endpoint: FilterText | None = None
     state: Annotated[list[Annotated[State, any_case(State)]], COMMAS] = Field(default_factory=list)
-    earliest: InstantText | None = Field(
+    earliest: QueryInstant | None = Field(
         None, alias="from", description="The earliest `plannedFor`, inclusive."
     )
-    latest: InstantText | None = Field(None, alias="to", description="The latest `plannedFor`, inclusive.")
+    latest: QueryInstant | None = Field(None, alias="to", description="The latest `plannedFor`, inclusive.")
 
 
 class EventQuery(ListQuery):
@@ -104,15 +104,14 @@ def replay_one(transaction: Transaction, caller: Caller, original: Occurrence) -
 
 async def list_events(caller: Caller, request: EventQuery) -> Page[EventDocument]:
     caller.require("schedules:read")
+    after = request.after("evt_[0-9a-z]+")
 
     def query(connection: Connection) -> Page[EventDocument]:
         schedule = schedules.find(connection, caller, request.schedule) if request.schedule else None
         if request.schedule and schedule is None:
             return {"items": [], "nextCursor": None}
         schedule_id = schedule.id if schedule else None
-        found = event_page(
-            connection, caller.project_id, request.type, schedule_id, request.after(), request.limit + 1
-        )
+        found = event_page(connection, caller.project_id, request.type, schedule_id, after, request.limit + 1)
         return request.page(found, views.event_view, lambda event: event.id)
 
     return await caller.read(query)

@@ -5,14 +5,16 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from duebell.rules.refusals import invalid
 from duebell.service.documents import Page
-from duebell.service.validation import NAME_PATTERN, Input
+from duebell.service.validation import NAME_PATTERN, Input, InstantText
 
 Record = TypeVar("Record")
 Document = TypeVar("Document")
+
+_LOST_PLUS = re.compile(r"(:\d\d(?:\.\d{1,20})?) (?=\d\d(?::?\d\d)?$)")
 
 
 def _split_commas(values: Any) -> Any:
@@ -24,6 +26,8 @@ def _split_commas(values: Any) -> Any:
 
 # A filter's choices may be repeated, or separated by commas.
 COMMAS = BeforeValidator(_split_commas)
+# An offset's + that was not percent-encoded arrives as a space.
+QueryInstant = Annotated[InstantText, AfterValidator(lambda text: _LOST_PLUS.sub(r"\1+", text))]
 
 
 class ListQuery(Input):

@@ -10,11 +10,15 @@ from duebell.service.documents import Timestamp, WarningDocument
 from duebell.service.schedule_inputs import TimingInput
 from duebell.service.validation import WHOLE, InstantText, read_instant
 from duebell.store.installation import read_moment
-from duebell.timing.advice import timing_warnings
+from duebell.timing.advice import Advice, timing_warnings
 from duebell.timing.describe import describe
 from duebell.timing.instants import format_instant
 from duebell.timing.preview import preview
 from duebell.timing.timetable import Timetable
+
+_SPREAD = Advice(
+    "spread_not_shown", "These times leave out spreadSeconds, whose offset comes from a schedule's id."
+)
 
 
 class PreviewInput(TimingInput):
@@ -49,10 +53,9 @@ async def preview_times(caller: Caller, request: PreviewInput) -> PreviewAnswer:
     timetable = Timetable(recurrence, tzdata, anchor=after, starts_at=starts_at, ends_at=ends_at)
     count = min(request.count or 5, request.max_occurrences or 1000)
     times = preview(timetable, after - 1 if request.delay_seconds == 0 else after, count)
+    warnings = timing_warnings(recurrence, after, tzdata) + ([_SPREAD] if request.spread_seconds else [])
     return {
         "description": describe(recurrence),
         "times": [{"at": format_instant(time.at), "local": time.local, "note": time.note} for time in times],
-        "warnings": [
-            {"code": code, "detail": detail} for code, detail in timing_warnings(recurrence, after, tzdata)
-        ],
+        "warnings": [{"code": code, "detail": detail} for code, detail in warnings],
     }

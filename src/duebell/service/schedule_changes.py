@@ -176,6 +176,9 @@ def _warnings(agenda: Agenda, request: ScheduleInput, changed: bool) -> list[War
     ):
         detail = "onOverlap has no effect: it needs a repeating schedule with maxDurationSeconds above 30."
         warnings.append({"code": "overlap_ignored", "detail": detail})
+    if request.retry and (request.retry.initial_delay_seconds or 0) > agenda.settings.max_delay_seconds:
+        detail = "initialDelaySeconds is above maxDelaySeconds, which cuts it short. Raise maxDelaySeconds."
+        warnings.append({"code": "delay_capped", "detail": detail})
     if schedule.status == "cancelled":
         detail = "The definition is the same, so the schedule stays cancelled. Resume it to make it run."
         warnings.append({"code": "still_cancelled", "detail": detail})

@@ -101,6 +101,9 @@ class TimingInput(Input):
     starts_at: InstantText | None = None
     ends_at: InstantText | None = None
     max_occurrences: Annotated[int, Field(ge=1, le=2**31 - 1), WHOLE] | None = None
+    spread_seconds: Annotated[int, Field(ge=0, le=86_400), WHOLE] | None = Field(
+        None, description="Delays every run by an offset up to this, which is fixed for the schedule."
+    )
 
     def recurrence(self, now: Instant, tzdata: Tzdata) -> Recurrence:
         try:
@@ -153,7 +156,6 @@ class ScheduleInput(TimingInput):
     labels: Annotated[dict[LabelName, LabelValue], Field(max_length=16)] | None = None
     data: Any = Field(None, description="Any JSON value, up to 65,536 bytes and 64 levels deep.")
     paused: bool | None = Field(None, description="Counts only at creation.")
-    spread_seconds: Annotated[int, Field(ge=0, le=86_400), WHOLE] | None = None
     lateness: LatenessInput | None = None
     delivery: DeliveryInput | None = None
     retry: RetryInput | None = None

@@ -108,9 +108,10 @@ async def list_schedules(caller: Caller, request: ScheduleQuery) -> Page[Schedul
     wanted = ScheduleFilter(
         caller.project_id, request.status, request.kind, request.endpoint, request.label, request.key_prefix
     )
+    after = request.after() if request.key_prefix else request.after("sch_[0-9a-z]+")
 
     def query(connection: Connection) -> Page[ScheduleDocument]:
-        found = schedule_page(connection, wanted, request.after(), request.limit + 1)
+        found = schedule_page(connection, wanted, after, request.limit + 1)
         loaded = agendas.with_occurrences(connection, found)
         return request.page(loaded, views.schedule_view, lambda agenda: wanted.position(agenda.schedule))
 

@@ -1,7 +1,7 @@
 """The ground rules for requests, and messages that name the field, the cause and the fix."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 from pydantic.alias_generators import to_camel
-from pydantic_core import InitErrorDetails, PydanticCustomError
+from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from duebell.rules.refusals import FieldError, Refusal, invalid, invalid_fields
 from duebell.timing.errors import TimingError
@@ -29,12 +29,21 @@ NAME_RULE = "Use 1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or di
 
 _NAME = re.compile(NAME_PATTERN)
 _MESSAGES = {
-    "missing": "This is required.",
+    "missing": "This is required. Add it.",
     "model_type": "Send a JSON object.",
     "model_attributes_type": "Send a JSON object.",
     "dict_type": "Send a JSON object.",
     "list_type": "Send a JSON array.",
-    "int_type": "Send a whole number, without quotes.",
+    "int_type": "Send a whole number in digits, without quotes or a fraction.",
+    "int_parsing": "Send a whole number in digits.",
+    "int_parsing_size": "This is too large. Send a smaller number.",
+    "greater_than_equal": "This is too small. Send {ge:,} or more.",
+    "less_than_equal": "This is too large. Send {le:,} or less.",
+    "string_too_short": "This is empty. Fill it in.",
+    "string_too_long": "This is too long. Keep it within {max_length:,} characters.",
+    "too_short": "This has too few entries. Send at least {min_length:,}.",
+    "too_long": "This has too many entries. Send at most {max_length:,}.",
+    "literal_error": "This is not one of the choices. Send {expected}.",
     "bool_type": "Send true or false, without quotes.",
     "string_type": "Send a string, in quotes.",
 }
@@ -49,9 +58,7 @@ class Input(BaseModel):
         known = _wire_names(cls)
         if isinstance(value, dict) and not value.keys() <= known:
             unknown = [name for name in value if name not in known][:MOST_ERRORS]
-            raise ValidationError.from_exception_data(
-                cls.__name__, [_unknown(name, known) for name in unknown]
-            )
+            raise ValidationError.from_exception_data(cls.__name__, [_unknown(name, cls) for name in unknown])
         return value
 
 
@@ -63,10 +70,27 @@ def _wire_names(model: type[BaseModel]) -> frozenset[str]:
     return frozenset(field.alias or name for name, field in model.model_fields.items())
 
 
-def _unknown(name: str, known: frozenset[str]) -> InitErrorDetails:
-    by_letters = {each.lower(): each for each in known}
-    nearest = get_close_matches(name[:50].lower().replace("_", ""), by_letters, n=1, cutoff=0.5)
-    fix = f"Did you mean {by_letters[nearest[0]]}?" if nearest else f"Use only: {', '.join(sorted(known))}."
+@cache
+def _places(model: type[BaseModel]) -> dict[str, str]:
+    """Where each field goes, such as `cron` or `retry.maxAttempts`, by its name in lower case."""
+    nested = {
+        name.lower(): f"{field.alias}.{name}"
+        for field in model.model_fields.values()
+        for section in get_args(field.annotation)
+        if isinstance(section, type) and issubclass(section, Input)
+        for name in _wire_names(section)
+    }
+    return nested | {name.lower(): name for name in _wire_names(model)}
+
+
+def _unknown(name: str, model: type[BaseModel]) -> InitErrorDetails:
+    places = _places(model)
+    if nearest := get_close_matches(name[:50].lower().replace("_", ""), places, n=1, cutoff=0.5):
+        fix = f"Did you mean {places[nearest[0]]}?"
+    else:
+        fix = (
+            f"Use only: {', '.join(sorted(_wire_names(model)))}." if places else "This operation takes none."
+        )
     error = PydanticCustomError("unknown_field", "Unknown field. {fix}", {"fix": fix})
     return InitErrorDetails(type=error, loc=(name,), input=None)
 
@@ -75,23 +99,23 @@ def parse(model: type[Model], value: object) -> Model:
     try:
         return model.model_validate(value)
     except ValidationError as error:
-        raise refusal_for(error.errors(include_input=False)[:MOST_ERRORS]) from None
+        found = error.errors(include_url=False, include_input=False)[:MOST_ERRORS]
+        raise invalid_fields(
+            [FieldError(pointer_to(each["loc"]), _message(each)) for each in found]
+        ) from None
 
 
-def refusal_for(errors: Iterable[Mapping[str, Any]]) -> Refusal:
-    """From pydantic's errors. Values are never quoted, since one may be a secret."""
-    found = []
-    for error in errors:
-        steps = (
-            str(step)[:100].replace("~", "~0").replace("/", "~1") for step in error["loc"] if step != "[key]"
-        )
-        message = _MESSAGES.get(error["type"]) or error["msg"].removeprefix("Value error, ")
-        found.append(
-            FieldError(
-                "".join(f"/{step}" for step in steps), message if message[-1] in ".?" else f"{message}."
-            )
-        )
-    return invalid_fields(found)
+def pointer_to(steps: Iterable[str | int]) -> str:
+    escaped = (str(step)[:100].replace("~", "~0").replace("/", "~1") for step in steps if step != "[key]")
+    return "".join(f"/{step}" for step in escaped)
+
+
+def _message(error: ErrorDetails) -> str:
+    """Values are never quoted, since one may be a secret."""
+    if template := _MESSAGES.get(error["type"]):
+        return template.format(**error.get("ctx", {}))
+    message = error["msg"].removeprefix("Value error, ")
+    return message if message[-1] in ".?" else f"{message}."
 
 
 def timing_refusal(error: TimingError) -> Refusal:

@@ -85,7 +85,7 @@ def occurrence_page(
         )
     if wanted.earliest is not None:
         conditions.append(c.planned_for >= wanted.earliest)
-    if after:
+    if after and (wanted.latest is None or after[0] <= wanted.latest):
         conditions.append(tuple_(c.planned_for, c.id) < after)
     elif wanted.latest is not None:
         conditions.append(c.planned_for <= wanted.latest)
