@@ -4,10 +4,9 @@ from duebell.rules.agenda import Agenda
 from duebell.rules.context import Context, EventType
 from duebell.rules.occurrences import UNSTARTED, Occurrence, Origin, Reason
 from duebell.rules.plan import Plan
-from duebell.rules.planning import disable, start_plan
+from duebell.rules.planning import UNCOMPUTABLE, disable, start_plan
 from duebell.rules.refusals import Refusal
 from duebell.rules.schedules import Schedule, Status
-from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant
 from duebell.timing.timetable import Time
 
@@ -33,8 +32,8 @@ def resume(agenda: Agenda, context: Context) -> None:
     _refuse_if(schedule, "resumed", "completed", "disabled_invalid")
     try:
         Plan(schedule, context.tzdata).after(context.now)
-    except TimingError as error:
-        disable(agenda, error.detail, context)
+    except UNCOMPUTABLE as error:
+        disable(agenda, str(error), context)
         return
     _announce(schedule, "active", "schedule.resumed", context)
     start_plan(agenda, context)

@@ -8,6 +8,7 @@ from duebell.rules.agenda import Agenda
 from duebell.rules.context import Context
 from duebell.rules.occurrences import RUNNING, UNSTARTED
 from duebell.rules.planning import start_plan
+from duebell.rules.rezoning import follow_zone_name
 from duebell.rules.schedules import Definition, Schedule
 from duebell.rules.settings import write_settings
 from duebell.timing.errors import TimingError
@@ -33,6 +34,7 @@ def create(
 def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     """Say whether anything changed."""
     schedule, now = agenda.schedule, context.now
+    follow_zone_name(schedule, context.tzdata)
     same_timing = _has_recurrence(schedule, definition.recurrence)
     if same_timing and _has_details(agenda, definition) and schedule.status != "disabled_invalid":
         return False

@@ -6,6 +6,7 @@ from duebell.rules.context import Context
 from duebell.rules.lateness import is_stale
 from duebell.rules.occurrences import Occurrence
 from duebell.rules.overlap import overlap_verdict
+from duebell.rules.planning import UNCOMPUTABLE, disable
 from duebell.rules.retry import is_too_old_to_retry, next_attempt_at
 from duebell.timing.instants import Instant
 
@@ -45,7 +46,12 @@ def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context
 
 
 def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
-    if is_stale(agenda, occurrence, context):
+    try:
+        stale = is_stale(agenda, occurrence, context)
+    except UNCOMPUTABLE as error:
+        disable(agenda, str(error), context)
+        return False
+    if stale:
         occurrence.settle("skipped_stale", context.now, "late")
         return False
     verdict = overlap_verdict(agenda, occurrence)

@@ -9,10 +9,12 @@ from duebell.rules.plan import Plan
 from duebell.rules.rezoning import follow_zone_rules, stamp_zone_rules
 from duebell.rules.schedules import LIVE_STATUSES, Schedule
 from duebell.rules.settings import UNREADABLE
-from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant
 from duebell.timing.timetable import Time
 from duebell.timing.zones import Tzdata
+
+# What computing with a damaged row can raise. TimingError is a ValueError.
+UNCOMPUTABLE = (ValueError, ArithmeticError)
 
 
 def bring_up_to_date(agenda: Agenda, context: Context) -> None:
@@ -28,8 +30,8 @@ def bring_up_to_date(agenda: Agenda, context: Context) -> None:
         planned = agenda.planned
         if planned is not None and planned.due_at <= context.now:
             _come_due(agenda, planned, context)
-    except TimingError as error:
-        disable(agenda, error.detail, context)
+    except UNCOMPUTABLE as error:
+        disable(agenda, str(error), context)
 
 
 def disable(agenda: Agenda, cause: str, context: Context) -> None:
