@@ -1,24 +1,30 @@
 """Actions on everything that matches a filter, in transactions of bounded size. Each is safe to repeat."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, model_validator
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from duebell.rules import controls
+from duebell.rules.agenda import Agenda
+from duebell.rules.context import Context
 from duebell.rules.occurrences import FAILED, Occurrence
-from duebell.rules.refusals import Refusal
-from duebell.rules.schedules import Status
-from duebell.service.caller import Caller, patiently, refuse_if_overtaken
+from duebell.rules.planning import bring_up_to_date
+from duebell.rules.refusals import Refusal, invalid
+from duebell.rules.schedules import Schedule, Status
+from duebell.service import schedules
+from duebell.service.caller import Caller, not_found, patiently, refuse_if_overtaken
 from duebell.service.history import replay_one
 from duebell.service.paging import COMMAS
-from duebell.service.schedule_changes import ScheduleChanges
-from duebell.service.schedules import FilterText, LabelPair
-from duebell.service.validation import Input, InstantText, any_case, read_instant
+from duebell.service.schedules import LabelPair
+from duebell.service.validation import NO_NUL, Input, InstantText, any_case, read_instant
+from duebell.store.agendas import label_rows
 from duebell.store.listings import OccurrenceFilter, ScheduleFilter, occurrence_page, schedule_page
-from duebell.store.records import ENDPOINTS, OCCURRENCES, SCHEDULES
+from duebell.store.records import ENDPOINTS, LEASES, OCCURRENCES, SCHEDULES
 from duebell.store.transaction import Transaction
 
 Action = Literal["pause", "resume", "cancel"]
@@ -26,11 +32,20 @@ ReplayState = Literal["terminal_failed", "ambiguous", "skipped_stale", "skipped_
 
 STEP = 500
 # Resume takes only paused schedules: a filter must not revive what was cancelled on purpose.
-_ACTS_ON: dict[Action, tuple[Status, ...]] = {
-    "pause": ("active",),
-    "resume": ("paused",),
-    "cancel": ("active", "paused", "disabled_invalid"),
+_ACTIONS: dict[Action, tuple[Callable[[Agenda, Context], None], tuple[Status, ...]]] = {
+    "pause": (controls.pause, ("active",)),
+    "resume": (controls.resume, ("paused",)),
+    "cancel": (controls.cancel, ("active", "paused", "disabled_invalid")),
 }
+
+
+def _listed(value: object) -> object:
+    return [] if value is None else [value] if isinstance(value, str) else value
+
+
+# Never empty: an unset variable in a script must not widen what is acted on.
+Narrowing = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), NO_NUL]
+ONE_OR_MORE = BeforeValidator(_listed)
 
 
 class BulkSchedulesInput(Input):
@@ -39,11 +54,11 @@ class BulkSchedulesInput(Input):
     )
 
     action: Annotated[Action, any_case(Action)]
-    label: list[LabelPair] = Field(
+    label: Annotated[list[LabelPair], ONE_OR_MORE] = Field(
         default_factory=list, max_length=16, description="`name=value`; all must match."
     )
-    endpoint: FilterText | None = None
-    key_prefix: FilterText | None = None
+    endpoint: Narrowing | None = None
+    key_prefix: Narrowing | None = None
     dry_run: bool = False
 
     @model_validator(mode="after")
@@ -60,10 +75,11 @@ class BulkReplayInput(Input):
         }
     )
 
-    state: Annotated[list[Annotated[ReplayState, any_case(ReplayState)]], COMMAS] = Field(
+    state: Annotated[list[Annotated[ReplayState, any_case(ReplayState)]], COMMAS, ONE_OR_MORE] = Field(
         default_factory=list, description="By default, `terminal_failed` and `ambiguous`."
     )
-    endpoint: FilterText | None = None
+    schedule: Narrowing | None = Field(None, description="A schedule's id or key.")
+    endpoint: Narrowing | None = None
     earliest: InstantText | None = Field(
         None, alias="from", description="The earliest `plannedFor`, inclusive."
     )
@@ -72,8 +88,8 @@ class BulkReplayInput(Input):
 
     @model_validator(mode="after")
     def _needs_a_filter(self) -> Self:
-        if not (self.state or self.endpoint or self.earliest or self.latest):
-            raise ValueError("A bulk action needs a filter. Add state, endpoint, from or to.")
+        if not (self.state or self.schedule or self.endpoint or self.earliest or self.latest):
+            raise ValueError("A bulk action needs a filter. Add state, schedule, endpoint, from or to.")
         return self
 
 
@@ -88,7 +104,7 @@ class BulkSchedulesAnswer(BulkAnswer):
 
 async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkSchedulesAnswer:
     caller.require("schedules:write")
-    statuses = _ACTS_ON[request.action]
+    control, statuses = _ACTIONS[request.action]
     wanted = ScheduleFilter(
         caller.project_id, statuses, (), request.endpoint, request.label, request.key_prefix
     )
@@ -96,13 +112,13 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
 
     def act(ids: list[str], transaction: Transaction) -> None:
         refuse_if_overtaken(transaction)
-        transaction.load_refs(caller.project_id, ids)
-        changes = ScheduleChanges(transaction, caller)
-        for id in ids:
-            with suppress(Refusal):  # deleted or finished since it was listed
-                if changes.existing(id).schedule.status in statuses:
-                    answer["inFlight"] += getattr(changes, request.action)(id).get("inFlight", [])
-                    answer["count"] += 1
+        transaction.load_agendas(ids)
+        for agenda in transaction.agendas.values():
+            bring_up_to_date(agenda, transaction.context)
+            # It may have changed since it was listed.
+            if agenda.schedule.status in statuses and _matches(agenda.schedule, request):
+                control(agenda, transaction.context)
+                answer["count"] += 1
 
     async def run() -> BulkSchedulesAnswer:
         after = None
@@ -112,18 +128,42 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
                 answer["count"] += len(found)
             else:
                 await patiently(caller.database.write(partial(act, [each.id for each in found])))
+        answer["inFlight"] = await caller.read(partial(_in_flight, caller.project_id, request))
         return answer
 
     return await caller.in_steps(run)
 
 
+def _matches(schedule: Schedule, request: BulkSchedulesInput) -> bool:
+    return (
+        request.endpoint in (None, schedule.endpoint_id)
+        and (schedule.key or "").startswith(request.key_prefix or "")
+        and set(request.label) <= {row.label for row in label_rows(schedule)}
+    )
+
+
+def _in_flight(project_id: str, request: BulkSchedulesInput, connection: Connection) -> list[str]:
+    """Of every schedule that matches, so that a repeated cancel still lists the calls that are open."""
+    leases = LEASES.where(connection)
+    matching = {
+        each.id
+        for each in SCHEDULES.by_ids(connection, {lease.schedule_id for lease in leases})
+        if each.project_id == project_id and _matches(each, request)
+    }
+    return sorted(lease.occurrence_id for lease in leases if lease.schedule_id in matching)
+
+
 async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAnswer:
     caller.require("schedules:write")
     earliest, latest = read_instant(request.earliest, "from"), read_instant(request.latest, "to")
-    wanted = OccurrenceFilter(
-        caller.project_id, request.state or FAILED, None, request.endpoint, earliest, latest
-    )
+    if earliest is not None and latest is not None and latest < earliest:
+        raise invalid("/to", "This is before from, so nothing could match. Make it later.")
     answer = BulkAnswer(count=0, dryRun=request.dry_run)
+
+    def find_schedule(connection: Connection) -> str:
+        if schedule := schedules.find(connection, caller, request.schedule or ""):
+            return schedule.id
+        raise not_found("schedule")
 
     def act(ids: list[str], transaction: Transaction) -> None:
         refuse_if_overtaken(transaction)
@@ -135,6 +175,9 @@ async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAn
                 answer["count"] += 1
 
     async def run() -> BulkAnswer:
+        schedule_id = await caller.read(find_schedule) if request.schedule else None
+        states = request.state or FAILED
+        wanted = OccurrenceFilter(caller.project_id, states, schedule_id, request.endpoint, earliest, latest)
         # A replay has its original's time and a later id, so it sorts behind the walk and is never met.
         after = None
         while found := await caller.read(partial(occurrence_page, wanted=wanted, after=after, limit=STEP)):
@@ -150,13 +193,11 @@ async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAn
 
 def _replayable(found: list[Occurrence], connection: Connection) -> list[Occurrence]:
     """Leave out what a repeat would double, what a replace has superseded, and what can no longer run."""
-    schedules = SCHEDULES.by_ids(connection, {each.schedule_id for each in found})
-    endpoint_ids = {
-        each.id for each in ENDPOINTS.by_ids(connection, {each.endpoint_id for each in schedules})
-    }
+    owners = SCHEDULES.by_ids(connection, {each.schedule_id for each in found})
+    endpoint_ids = {each.id for each in ENDPOINTS.by_ids(connection, {each.endpoint_id for each in owners})}
     runnable = {
         each.id
-        for each in schedules
+        for each in owners
         if each.status not in ("cancelled", "disabled_invalid") and each.endpoint_id in endpoint_ids
     }
     return [
