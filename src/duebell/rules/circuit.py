@@ -1,5 +1,7 @@
 """The circuit breaker: notice that an endpoint is down, probe it, and ramp it back up."""
 
+from collections.abc import Iterable
+
 from duebell.rules.attempts import GONE, LEASE_EXPIRED, SHUTDOWN, Lease, Reply
 from duebell.rules.context import Context
 from duebell.rules.endpoints import Endpoint
@@ -31,6 +33,12 @@ def note_probe(endpoint: Endpoint, now: Instant) -> None:
 def probe_ranks(endpoint: Endpoint) -> dict[str, int]:
     """Lowest goes first: schedules not seen to fail (absent here), then those that failed longest ago."""
     return {schedule_id: rank for rank, schedule_id in enumerate(endpoint.failed_schedules.split(), 1)}
+
+
+def note_queue(endpoint: Endpoint, wakes: Iterable[Instant | None], now: Instant) -> None:
+    """A recovery is over once its backlog has gone, however small that was."""
+    if endpoint.ramp and not endpoint.open_calls and all(wake is None or wake > now for wake in wakes):
+        endpoint.ramp = None
 
 
 def reset(endpoint: Endpoint) -> None:

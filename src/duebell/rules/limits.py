@@ -16,8 +16,7 @@ def allowance(endpoint: Endpoint, context: Context) -> int:
     free = free_slots(endpoint)
     if endpoint.max_per_second is None:
         return free
-    now_us = context.real_now * 1000
-    room_us = now_us + PACING_HORIZON_US - max(endpoint.next_slot_us, now_us)
+    room_us = context.real_now * 1000 + PACING_HORIZON_US - _free_slot_us(endpoint, context)
     return max(0, min(free, -(-room_us // _slot_us(endpoint.max_per_second))))
 
 
@@ -26,7 +25,7 @@ def take_slot(endpoint: Endpoint, context: Context) -> int:
     endpoint.open_calls += 1
     if endpoint.max_per_second is None:
         return 0
-    slot_us = max(endpoint.next_slot_us, context.real_now * 1000)
+    slot_us = _free_slot_us(endpoint, context)
     endpoint.next_slot_us = slot_us + _slot_us(endpoint.max_per_second)
     return slot_us // 1000 - context.real_now
 
@@ -54,6 +53,11 @@ def free_slots(endpoint: Endpoint) -> int:
     elif endpoint.ramp is not None:
         limit = min(limit, endpoint.ramp)
     return max(0, limit - endpoint.open_calls)
+
+
+def _free_slot_us(endpoint: Endpoint, context: Context) -> int:
+    """A turn may be taken ahead of `now`. Slots before then would all be used at once."""
+    return max(endpoint.next_slot_us, (context.real_now if context.test_clock else context.now) * 1000)
 
 
 def _slot_us(per_second: int) -> int:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Annotated
 
 import msgspec
+from msgspec.structs import astuple
 from pydantic import Field
 
 from duebell.rules import circuit
@@ -77,11 +78,13 @@ async def list_endpoints(caller: Caller, request: EndpointQuery) -> Page[Endpoin
 
 async def update(caller: Caller, id: str, request: EndpointPatch) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
+        before = astuple(endpoint)
         endpoint.url = request.url or endpoint.url
         _configure(transaction, endpoint, request)
         if not endpoint.circuit_breaker:
             circuit.reset(endpoint)
-        _probe_at_once(endpoint, transaction.context)
+        if astuple(endpoint) != before:
+            _probe_at_once(endpoint, transaction.context)
 
     return await _change(caller, id, apply)
 
@@ -146,8 +149,10 @@ async def _change(caller: Caller, id: str, apply: Callable[[Transaction, Endpoin
 
     def change(transaction: Transaction) -> EndpointAnswer:
         endpoint = find_for_change(transaction, caller, id)
+        before = astuple(endpoint)
         apply(transaction, endpoint)
-        endpoint.updated_at = transaction.context.now
+        if astuple(endpoint) != before:
+            endpoint.updated_at = transaction.context.now
         return {"endpoint": views.endpoint_view(endpoint)}
 
     return await caller.write(change)

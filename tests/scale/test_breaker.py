@@ -1,0 +1,87 @@
+from itertools import pairwise
+
+from duebell.timing.instants import MINUTE, parse_instant
+from tests.support.marks import only_sqlite
+from tests.support.servers import START
+from tests.support.waiting import eventually
+
+EAGER = {"initialDelaySeconds": 0, "maxAttempts": 50}
+
+
+def fail_at_once(server, receiver, count, retry=None, **settings):
+    """One call at a time, so that the counts are exact."""
+    receiver.answer = 500
+    endpoint = server.add_endpoint(receiver.url(), maxConcurrency=1, **settings)
+    server.put_many(
+        {
+            f"bad:{endpoint}:{n}": {"delaySeconds": 0, "endpoint": endpoint, "retry": retry}
+            for n in range(count)
+        }
+    )
+    server.advance(START)
+    return endpoint
+
+
+def circuit(server, endpoint):
+    return server.get(f"/v1/endpoints/{endpoint}")["endpoint"]["circuit"]
+
+
+def test_a_down_endpoint_is_held_probed_in_turn_and_ramped_back_up(server, receiver):
+    endpoint = fail_at_once(server, receiver, 70)
+    assert len(receiver.calls) == 50
+    assert circuit(server, endpoint) == {
+        "state": "down",
+        "consecutiveFailures": 50,
+        "downSince": "2027-01-01T00:00:00.000Z",
+        "nextProbeAt": "2027-01-01T00:00:02.000Z",
+    }
+
+    server.advance("2027-01-01T00:06:00Z")
+    probes = [call.webhook_id for call in receiver.calls[50:]]
+    times = [parse_instant(server.attempts(id)[0]["startedAt"], "") for id in probes]
+    assert len(set(probes)) == len(probes) == 10
+    assert all(0 < later - earlier <= MINUTE for earlier, later in pairwise(times))
+
+    # The first probe succeeds, and what follows is left open to be counted.
+    receiver.hold()
+    held, probed = receiver.answer, len(receiver.calls) + 1
+    receiver.answer = lambda call: 200 if len(receiver.calls) == probed else held(call)
+    server.call("PATCH", f"/v1/endpoints/{endpoint}", {"maxConcurrency": 100})
+    receiver.wait_for(probed + 2)
+    server.advance("2027-01-01T00:06:00Z", wait=False)
+    assert (len(receiver.calls), circuit(server, endpoint)["state"]) == (probed + 2, "recovering")
+
+    receiver.release()
+    eventually(lambda: len(server.items("/v1/occurrences", state="succeeded")) == 70)
+    assert circuit(server, endpoint)["state"] == "up"
+    assert [each["type"] for each in server.items("/v1/events")] == ["endpoint.recovered", "endpoint.down"]
+
+
+def test_schedules_that_always_fail_do_not_hold_back_the_rest(server, receiver):
+    endpoint = fail_at_once(server, receiver, 12, EAGER | {"maxAttempts": 7})
+    receiver.answer = lambda call: 500 if call.json["schedule"]["key"].startswith("bad") else 200
+    server.put_many({f"good:{n}": {"delaySeconds": 60, "endpoint": endpoint} for n in range(10)})
+    server.advance("2027-01-01T00:00:59Z")
+    assert circuit(server, endpoint)["state"] == "down"
+
+    server.advance("2027-01-01T00:01:04Z")  # the next probe
+
+    assert len(server.items("/v1/occurrences", state="succeeded")) == 10
+
+
+@only_sqlite
+def test_the_breaker_stays_closed_for_few_occurrences_and_when_opted_out(server, receiver):
+    few = fail_at_once(server, receiver, 9, EAGER | {"maxAttempts": 6})
+    assert circuit(server, few) == {
+        "state": "up",
+        "consecutiveFailures": 54,
+        "downSince": None,
+        "nextProbeAt": None,
+    }
+
+    receiver.calls.clear()
+    tripped = fail_at_once(server, receiver, 55, {"maxAttempts": 1})
+    assert circuit(server, tripped)["state"] == "down"
+    server.call("PATCH", f"/v1/endpoints/{tripped}", {"circuitBreaker": False})
+    server.advance(START)
+    assert (len(receiver.calls), circuit(server, tripped)["state"]) == (55, "up")
