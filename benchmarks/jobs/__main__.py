@@ -12,9 +12,10 @@ from benchmarks.jobs.explanations import explanations
 from benchmarks.jobs.pacing import pacing
 from benchmarks.jobs.reminders import races
 from benchmarks.jobs.stage import Stage
+from benchmarks.server import ADMIN_KEY, serving
 from benchmarks.stores import POSTGRESQL, SQLITE, Store, Stores
+from tests.support.api import Api
 from tests.support.receiver import Receiver
-from tests.support.servers import ProcessServer
 
 FULL_SIZES = {weekend: 200_000, outage: 200_000, pacing: 6000, explanations: 200_000, races: 1_000_000}
 SCENARIOS = {scenario.__name__: scenario for scenario in FULL_SIZES}
@@ -23,12 +24,9 @@ SCENARIOS = {scenario.__name__: scenario for scenario in FULL_SIZES}
 def run(scenario: Callable[[Stage, int], None], size: int, store: Store) -> dict[str, float]:
     with ExitStack() as cleanup:
 
-        def start_node(clock: str | None) -> ProcessServer:
-            node = ProcessServer(
-                store.url or f"sqlite:///{store.folder}/duebell.db", store.folder, clock=clock
-            )
-            cleanup.callback(node.kill)
-            return node
+        def start_node(clock: str | None) -> Api:
+            node = cleanup.enter_context(serving(store, *(["--test-clock", clock] if clock else [])))
+            return Api(f"http://127.0.0.1:{node.port}", ADMIN_KEY)
 
         stage = Stage(start_node, 2 if store.url else 1, cleanup.enter_context(Receiver()))
         with stage.timed("in all"):
