@@ -42,11 +42,11 @@ class Health:
             moment = await patiently(self._database.read(read_moment), DATABASE_PATIENCE_SECONDS)
         except Refusal:
             return "The database is not available. The node will resume by itself when it is."
+        if self._worker and self._worker.is_waiting_for_database():
+            return "The database answers, but this node's work on it fails. Check for a full disk."
         own = self._database.tzdata.version
         if moment.tzdata_version != own:
             return f"The database is on tzdata {moment.tzdata_version}, not {own}. Restart with that release."
-        if self._worker and not self._worker.recompute.is_done:
-            return f"Schedules are still being checked against tzdata {own}."
         return None
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from duebell.server.options import LogFormat, Options, Role, StartupError
+from duebell.server.options import LogFormat, Options, Role
 
 
 def _flag(name: str, help: str, **settings: Any) -> Any:
@@ -23,6 +23,16 @@ def _finite(number: float) -> float:
     return number
 
 
+def _port(given: str | int) -> int:
+    text = str(given).strip()
+    # Kubernetes sets DUEBELL_PORT to this in every pod, once a Service is named duebell.
+    if text.startswith("tcp://"):
+        return Options.port
+    if not (text.isdecimal() and len(text) <= 5 and int(text) <= 65535):
+        raise typer.BadParameter("give a number from 0 to 65535.")
+    return int(text)
+
+
 DataDir = Annotated[Path, _flag("data-dir", "Folder for the SQLite file and the admin key.", metavar="DIR")]
 DatabaseUrl = Annotated[
     str | None, _flag("database", "A postgresql:// URL, to use in place of SQLite.", metavar="URL")
@@ -31,7 +41,9 @@ DatabaseUrl = Annotated[
 
 def serve(
     host: Annotated[str, _flag("host", "Address to listen on.")] = Options.host,
-    port: Annotated[int, _flag("port", "Port to listen on; 0 picks one.", min=0, max=65535)] = Options.port,
+    port: Annotated[
+        int, _flag("port", "Port to listen on; 0 picks one.", parser=_port, metavar="PORT")
+    ] = Options.port,
     data_dir: DataDir = Options.data_dir,
     database: DatabaseUrl = None,
     allow_destination: Annotated[
@@ -91,11 +103,7 @@ def serve(
     )
     from duebell.server import process  # not at the top, so that other commands start quickly
 
-    try:
-        process.serve(options)
-    except StartupError as error:
-        typer.echo(error, err=True)
-        raise typer.Exit(1) from None
+    raise typer.Exit(process.serve(options))
 
 
 def _admin_key() -> str | None:

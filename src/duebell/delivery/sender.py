@@ -3,6 +3,7 @@
 import asyncio
 import math
 import ssl
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from time import monotonic
@@ -17,7 +18,7 @@ from duebell.delivery.guard import AddressGuard
 from duebell.delivery.replies import sent_reply, unsent_reply
 from duebell.delivery.resolver import Resolver
 from duebell.delivery.template import RequestTemplate
-from duebell.rules.attempts import Reply
+from duebell.rules.attempts import LEASE_EXPIRED, Reply
 
 # Under the 2 to 5 s after which common servers close an idle connection: a request that
 # crosses with that close is an ambiguous attempt.
@@ -61,14 +62,20 @@ class Sender:
         await self._connector.close()
         await self._resolver.close()
 
-    async def send(self, call: Call, now: float) -> Reply:
-        """Makes the call at most once. `now` is Unix seconds. Raises nothing but CancelledError."""
+    async def send(self, call: Call, now: float, is_leased: Callable[[], bool] = lambda: True) -> Reply:
+        """Makes the call at most once. `now` is Unix seconds. Raises nothing but CancelledError.
+
+        `is_leased` is asked just before the request is written: the node may have frozen while connecting.
+        """
         started = monotonic()
         try:
             template = self._template(call.method, call.url, call.headers)
             request = template.fill(call.secrets, call.webhook_id, call.attempt, now, call.body)
             destination = self._destination(template.origin)
             connection = await self._connector.connect(destination, [], _connect_within(call.timeout_seconds))
+            if not is_leased():
+                connection.release()
+                return LEASE_EXPIRED
             exchange = Exchange(connection)
         except Exception as error:
             return unsent_reply(error, _ms_since(started))

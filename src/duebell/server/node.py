@@ -54,6 +54,7 @@ async def running(options: Options) -> AsyncIterator[Node]:
         listener = stack.enter_context(listen(options.host, options.port))
         database = Database(open_database(options, tzdata.version), tzdata)
         stack.callback(database.close)
+        stack.callback(database.backend.stop_waiting)
         await stack.enter_async_context(sender)
 
         metrics, worker = Metrics(database), None

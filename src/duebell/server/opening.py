@@ -1,7 +1,8 @@
 """Get hold of the port and the database, or say in one line why not."""
 
 import socket
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from duebell.server.admin_key import save_new_admin_key, saved_admin_key
 from duebell.server.options import Options, StartupError
@@ -23,21 +24,31 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def open_database(options: Options, tzdata_version: str) -> Backend:
-    try:
-        backend = Backend(options.database_url)
-    except StoreError as error:
-        raise StartupError(str(error)) from None
-    with ExitStack() as on_failure:
+    backend = new_backend(options.database_url)
+    with ExitStack() as on_failure, explained(backend):
         on_failure.callback(backend.close)
-        try:
-            migrate(backend)
-            _join(backend, options, tzdata_version)
-        except Unavailable as error:
-            raise StartupError(f"Cannot reach {backend.name}: {error}. Check --database.") from None
-        except StoreError as error:
-            raise StartupError(f"Cannot use {backend.name}: {error}") from None
+        migrate(backend)
+        _join(backend, options, tzdata_version)
         on_failure.pop_all()
     return backend
+
+
+def new_backend(url: str) -> Backend:
+    try:
+        return Backend(url)
+    except StoreError as error:
+        raise StartupError(str(error)) from None
+
+
+@contextmanager
+def explained(backend: Backend) -> Iterator[None]:
+    try:
+        yield
+    except Unavailable as error:
+        advice = "Check its disk and its permissions" if backend.file else "Check the URL, and that it is up"
+        raise StartupError(f"Cannot reach {backend.name}: {error}. {advice}.") from None
+    except StoreError as error:
+        raise StartupError(f"Cannot use {backend.name}: {error}") from None
 
 
 def _join(backend: Backend, options: Options, tzdata_version: str) -> None:

@@ -12,21 +12,27 @@ import uvloop
 
 from duebell.server.logs import configure_logs
 from duebell.server.node import running
-from duebell.server.options import Options
+from duebell.server.options import Options, StartupError
 from duebell.server.welcome import welcome
 
 OPEN_FILES = 65_536
+SPARE_FILES = 90  # the database, logs and a few clients
 
 log = logging.getLogger("duebell.server")
 
 
-def serve(options: Options) -> None:
-    """Raises StartupError."""
+def serve(options: Options) -> int:
+    """Gives the exit code."""
     configure_logs(options.log_format)
     _raise_open_file_limit()
     # The database threads give up the GIL at every statement, and by default wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
-    uvloop.run(_serve(options))
+    try:
+        uvloop.run(_serve(options))
+    except StartupError as error:
+        log.error("%s", error)
+        return 1
+    return 0
 
 
 async def _serve(options: Options) -> None:
@@ -38,6 +44,7 @@ async def _serve(options: Options) -> None:
         gc.freeze()
         gc.set_threshold(50_000)
         await welcome(node, options)
+        _warn_of_few_files(options.max_open_calls)
         await signals.get()
         log.info("Stopping; open calls have %g s to finish, or signal again", options.shutdown_grace_seconds)
         second_signal = asyncio.create_task(signals.get())
@@ -50,3 +57,14 @@ def _raise_open_file_limit() -> None:
     wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
     with suppress(ValueError, OSError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def _warn_of_few_files(max_open_calls: int) -> None:
+    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 < limit < max_open_calls + SPARE_FILES:
+        log.warning(
+            "The limit of %d open files is too low for %d calls at once. "
+            "Raise it (ulimit -n, LimitNOFILE), or lower --max-open-calls",
+            limit,
+            max_open_calls,
+        )

@@ -1,6 +1,7 @@
 """Turn a bearer token into a key, and hold each key to its request rate."""
 
 import hashlib
+import math
 import secrets
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -27,7 +28,7 @@ def hash_token(token: str) -> str:
 @dataclass(slots=True)
 class _Known:
     key: ApiKey
-    trusted_until: float
+    checked_at: float
     allowance: float  # requests that it may still make at once
     counted_at: float
 
@@ -40,6 +41,7 @@ class Authenticator:
         self._rate = requests_per_second
         self._timer = timer
         self._known: dict[str, _Known] = {}
+        self._revoked_at = -math.inf
         database.on_revoke = self._distrust_all
 
     async def admit(self, token: str) -> ApiKey:
@@ -47,7 +49,7 @@ class Authenticator:
 
     async def admit_hash(self, hash: str) -> ApiKey:
         known = self._known.get(hash)
-        if known is None or known.trusted_until < self._timer():
+        if known is None or known.checked_at <= max(self._timer() - TRUST_SECONDS, self._revoked_at):
             known = await self._look_up(hash)
         now = self._timer()
         known.allowance = min(self._rate, known.allowance + (now - known.counted_at) * self._rate)
@@ -62,9 +64,8 @@ class Authenticator:
         return known.key
 
     def _distrust_all(self) -> None:
-        """After a revocation, so that it holds at once on this node."""
-        for known in self._known.values():
-            known.trusted_until = 0
+        """After a revocation, so that it holds at once on this node, even against a look-up under way."""
+        self._revoked_at = self._timer()
 
     async def _look_up(self, hash: str) -> _Known:
         asked_at = self._timer()
@@ -74,6 +75,6 @@ class Authenticator:
             raise Refusal(
                 "unauthenticated", "This key is unknown or revoked. Send a valid one as a Bearer token."
             )
-        known = self._known.setdefault(hash, _Known(key, 0, self._rate, asked_at))
-        known.key, known.trusted_until = key, asked_at + TRUST_SECONDS
+        known = self._known.setdefault(hash, _Known(key, asked_at, self._rate, asked_at))
+        known.key, known.checked_at = key, asked_at
         return known

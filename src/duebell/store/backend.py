@@ -1,14 +1,15 @@
 """Blocking transactions on either database."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection, Engine
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy.exc import DBAPIError
 
-from duebell.store.errors import StoreError, Unavailable
+from duebell.store.errors import StoreError, Unavailable, first_line
 from duebell.store.sqlite import Sqlite
 
 if TYPE_CHECKING:
@@ -16,46 +17,55 @@ if TYPE_CHECKING:
 
 READERS = 4
 
+_POSTGRESQL_SCHEME = re.compile(r"\s*postgres(ql)?(\+\w+)?://", re.IGNORECASE)  # SQLAlchemy adds +DRIVER
+
+
+def sqlite_path(url: str) -> Path | None:
+    scheme, _, path = url.strip().partition(":///")
+    return Path(path) if scheme.lower() == "sqlite" and path not in ("", ":memory:") else None
+
 
 class Backend:
     def __init__(self, url: str) -> None:
         """`url` is postgresql://…, postgres://… or sqlite:///PATH."""
-        scheme, _, rest = url.strip().partition("://")
         self._driver: Sqlite | Postgresql
-        if scheme.lower() in ("postgresql", "postgres"):
+        if path := sqlite_path(url):
+            self._driver = Sqlite(path, READERS)
+        elif scheme := _POSTGRESQL_SCHEME.match(url):
             from duebell.store import postgresql  # spares SQLite users the driver's time and memory
 
-            self._driver = postgresql.Postgresql(f"postgresql://{rest}", READERS)
-        elif scheme.lower() == "sqlite" and rest.startswith("/") and rest not in ("/", "/:memory:"):
-            self._driver = Sqlite(Path(rest[1:]), READERS)
+            self._driver = postgresql.Postgresql(f"postgresql://{url[scheme.end() :].strip()}", READERS)
         else:
             raise StoreError("The database must be given as postgresql://USER@HOST/NAME or sqlite:///PATH.")
         self.name = self._driver.name
+        self.file = path
 
     def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view of the data."""
-        return _transaction(self._driver.reader, self._driver.begin_read)
+        return self._transaction(self._driver.reader, self._driver.begin_read)
 
     def writing(self) -> AbstractContextManager[Connection]:
         """The only write transaction, on any node, until it ends."""
-        return _transaction(self._driver.writer, self._driver.begin_write)
+        return self._transaction(self._driver.writer, self._driver.begin_write)
 
     def migrating(self) -> AbstractContextManager[Connection]:
-        return _transaction(self._driver.writer, self._driver.begin_migration)
+        return self._transaction(self._driver.migrator, self._driver.begin_migration)
+
+    def stop_waiting(self) -> None:
+        """Make every thread that waits on a silent database give up, so that the node can exit."""
+        if not isinstance(self._driver, Sqlite):
+            self._driver.stop_waiting()
 
     def close(self) -> None:
         self._driver.close()
 
-
-@contextmanager
-def _transaction(engine: Engine, begin: Callable[[Connection], None]) -> Iterator[Connection]:
-    try:
-        with engine.connect() as connection:
-            begin(connection)
-            yield connection
-            connection.commit()
-    except DBAPIError as error:
-        is_outage = isinstance(error, OperationalError) or error.connection_invalidated
-        # Later lines can quote the row.
-        summary = str(error.orig).partition("\n")[0]
-        raise (Unavailable if is_outage else StoreError)(summary) from None
+    @contextmanager
+    def _transaction(self, engine: Engine, begin: Callable[[Connection], None]) -> Iterator[Connection]:
+        try:
+            with engine.connect() as connection:
+                begin(connection)
+                yield connection
+                connection.commit()
+        except DBAPIError as error:
+            is_outage = error.connection_invalidated or self._driver.is_outage(error.orig)
+            raise (Unavailable if is_outage else StoreError)(first_line(error.orig)) from None

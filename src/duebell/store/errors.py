@@ -7,3 +7,8 @@ class StoreError(Exception):
 
 class Unavailable(StoreError):
     """The database cannot be reached or written just now. A write that raised this may have committed."""
+
+
+def first_line(driver_error: BaseException | None) -> str:
+    """Later lines can quote the row."""
+    return " ".join(str(driver_error).partition("\n")[0].split())

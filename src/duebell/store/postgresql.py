@@ -1,13 +1,20 @@
 """Connections to PostgreSQL. Nothing here outlives a transaction, so PgBouncer can sit in between."""
 
-from functools import partial
+import math
+from collections.abc import Callable
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
-from sqlalchemy import Connection, Engine, create_engine
+from psycopg.conninfo import make_conninfo
+from sqlalchemy import Connection, Engine, NullPool, create_engine, event
+from sqlalchemy.engine import ExceptionContext
 from sqlalchemy.exc import OperationalError
 
 from duebell.store.errors import StoreError, Unavailable
+from duebell.store.postgresql_connection import ImpatientConnection
+from duebell.store.postgresql_url import connection_settings
+
+OLDEST_VERSION = 15
+SILENCE_SECONDS = 20.0
 
 _LOCK_SPACE = 0x44756562  # "Dueb"
 _WRITE_LOCK, _MIGRATION_LOCK = 1, 2
@@ -23,6 +30,7 @@ _CONNECTION_DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "10000",
 }
+_POOLING = {"max_overflow": 0, "pool_pre_ping": True, "pool_use_lifo": True}
 
 # Every query here is written to walk an index. A queue's statistics are stale just when it is busiest, so the
 # planner is not left to guess.
@@ -36,6 +44,11 @@ _BEGIN_WRITE = f"""
     SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {_SETTINGS} SET LOCAL lock_timeout = '2s';
     SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_WRITE_LOCK})
 """
+_BEGIN_MIGRATION = f"""
+    SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0;
+    SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
+    SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_MIGRATION_LOCK})
+"""
 # A node that froze or was cut off inside a write would hold up all the others.
 _EVICT_SILENT_WRITER = f"""
     SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
@@ -47,18 +60,14 @@ _EVICT_SILENT_WRITER = f"""
 
 class Postgresql:
     def __init__(self, url: str, readers: int) -> None:
-        try:
-            given = conninfo_to_dict(url)
-        except psycopg.ProgrammingError:
-            # The driver's message can quote the password.
-            raise StoreError(
-                "The database URL is not valid. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, with "
-                "special characters percent-encoded and only libpq's own parameters."
-            ) from None
+        given = connection_settings(url)
         self.name = f"PostgreSQL database {given.get('dbname', '')} on {given.get('host', 'this machine')}"
-        conninfo = psycopg.conninfo.make_conninfo("", **(_CONNECTION_DEFAULTS | given))
-        self.writer = _engine(conninfo, 1)
-        self.reader = _engine(conninfo, readers)
+        self._patience = SILENCE_SECONDS
+        conninfo = make_conninfo("", **(_CONNECTION_DEFAULTS | given))
+        self.writer = _engine(conninfo, lambda: self._patience, pool_size=1, **_POOLING)
+        self.reader = _engine(conninfo, lambda: self._patience, pool_size=readers, **_POOLING)
+        # Building an index can take minutes. The connection is not kept, since it is used only at start.
+        self.migrator = _engine(conninfo, lambda: math.inf, poolclass=NullPool)
 
     def begin_read(self, connection: Connection) -> None:
         connection.exec_driver_sql(_BEGIN_READ)
@@ -79,21 +88,42 @@ class Postgresql:
         raise Unavailable("another node has held the write lock for too long")
 
     def begin_migration(self, connection: Connection) -> None:
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_MIGRATION_LOCK})")
+        version, encoding = connection.exec_driver_sql(
+            "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding')"
+        ).one()
+        if version < OLDEST_VERSION:
+            raise StoreError(f"It runs PostgreSQL {version}. Use {OLDEST_VERSION} or newer.")
+        if encoding != "UTF8":
+            raise StoreError(f"Its encoding is {encoding}. Create the database with ENCODING 'UTF8'.")
+        connection.rollback()
+        connection.exec_driver_sql(_BEGIN_MIGRATION)
+
+    def is_outage(self, error: BaseException | None) -> bool:
+        # The driver also counts class 54 as operational, but a row past a limit will never fit.
+        return isinstance(error, psycopg.OperationalError) and not (error.sqlstate or "").startswith("54")
+
+    def stop_waiting(self) -> None:
+        self._patience = 0
 
     def close(self) -> None:
         self.reader.dispose()
         self.writer.dispose()
 
 
-def _engine(conninfo: str, size: int) -> Engine:
-    return create_engine(
-        "postgresql+psycopg://",
-        creator=partial(psycopg.connect, conninfo, prepare_threshold=None),
-        pool_size=size,
-        max_overflow=0,
-        pool_pre_ping=True,
-        pool_use_lifo=True,
-        use_native_hstore=False,
-        hide_parameters=True,
+def _engine(conninfo: str, seconds_to_wait: Callable[[], float], **pooling: object) -> Engine:
+    def connect() -> ImpatientConnection:
+        connection = ImpatientConnection.connect(conninfo, prepare_threshold=None)
+        connection.seconds_to_wait = seconds_to_wait
+        return connection
+
+    engine = create_engine(
+        "postgresql+psycopg://", creator=connect, use_native_hstore=False, hide_parameters=True, **pooling
     )
+    event.listen(engine, "handle_error", _leave_a_demoted_primary)
+    return engine
+
+
+def _leave_a_demoted_primary(context: ExceptionContext) -> None:
+    """After a failover, only a new connection reaches the server that takes writes."""
+    if isinstance(context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
+        context.is_disconnect = True

@@ -5,17 +5,19 @@ from typing import Any
 from sqlalchemy import Column, Connection, Select, delete, exists, or_, select, tuple_
 
 from duebell.store.sets import among, fetch, pack, packed
-from duebell.store.tables import activity, attempts, events, occurrences, receipts, schedules
+from duebell.store.tables import activity, attempts, events, occurrences, receipts, schedules, sessions
 from duebell.timing.instants import Instant
 
 BATCH = 500
+
+_EXPIRIES = (receipts.c.expires_at, sessions.c.expires_at)  # in real time
 
 
 def anything_expired(connection: Connection, cutoff: Instant, real_now: Instant) -> bool:
     ages = (occurrences.c.settled_at, schedules.c.finished_at, events.c.created_at, activity.c.period)
     checks = [
         *(exists().where(age < cutoff) for age in ages),
-        exists().where(receipts.c.expires_at < real_now),
+        *(exists().where(expiry < real_now) for expiry in _EXPIRIES),
     ]
     return bool(connection.scalar(select(or_(*checks))))
 
@@ -28,8 +30,8 @@ def prune_occurrences(connection: Connection, cutoff: Instant) -> int:
 
 
 def prune_logs(connection: Connection, cutoff: Instant, real_now: Instant) -> bool:
-    """Events, activity and idempotency receipts. Says whether a batch was full."""
-    ages = ((events.c.created_at, cutoff), (activity.c.period, cutoff), (receipts.c.expires_at, real_now))
+    """Events, activity, idempotency receipts and sign-ins. Says whether a batch was full."""
+    ages = ((events.c.created_at, cutoff), (activity.c.period, cutoff), *((at, real_now) for at in _EXPIRIES))
     statements = [
         delete(age.table).where(tuple_(*age.table.primary_key).in_(_oldest(age, before)))
         for age, before in ages

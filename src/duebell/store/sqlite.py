@@ -1,13 +1,16 @@
 """Connections to a SQLite file."""
 
+import sqlite3
 from contextlib import suppress
 from pathlib import Path
-from sqlite3 import Connection as DriverConnection
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 from duebell.store.errors import StoreError
+from duebell.store.snapshot import remove_interrupted_snapshots
+
+OLDEST_VERSION = (3, 38)  # for the ->> operator
 
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
@@ -24,12 +27,18 @@ _READER_PRAGMAS = ("query_only = ON", "wal_autocheckpoint = 0")
 
 class Sqlite:
     def __init__(self, path: Path, readers: int) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Duebell needs 3.38 or newer. "
+                "Use a newer Python, or PostgreSQL."
+            )
         self.path = path
         self.name = str(path)
         self._lock = FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._lock.acquire()
+            remove_interrupted_snapshots(path)
             with suppress(FileExistsError):
                 path.touch(mode=0o600, exist_ok=False)  # it holds signing secrets
         except Timeout:
@@ -38,7 +47,7 @@ class Sqlite:
             ) from None
         except OSError as error:
             raise StoreError(f"Cannot open {path}: {error.strerror}.") from None
-        self.writer = _engine(path, 1, _WRITER_PRAGMAS)
+        self.writer = self.migrator = _engine(path, 1, _WRITER_PRAGMAS)
         self.reader = _engine(path, readers, _READER_PRAGMAS)
 
     def begin_read(self, connection: Connection) -> None:
@@ -48,6 +57,10 @@ class Sqlite:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     begin_migration = begin_write
+
+    def is_outage(self, error: BaseException | None) -> bool:
+        """A full or failing disk is; a faulty statement, which the driver raises alike, is not."""
+        return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
 
     def close(self) -> None:
         self.reader.dispose()
@@ -66,7 +79,7 @@ def _engine(path: Path, size: int, pragmas: tuple[str, ...]) -> Engine:
     )
 
     @event.listens_for(engine, "connect")
-    def configure(connection: DriverConnection, _: object) -> None:
+    def configure(connection: sqlite3.Connection, _: object) -> None:
         for pragma in pragmas:
             connection.execute(f"PRAGMA {pragma}")
 

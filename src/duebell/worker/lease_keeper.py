@@ -1,6 +1,7 @@
 """Renew this node's leases, and take over those that a dead node left behind."""
 
 import logging
+import math
 from functools import partial
 from time import monotonic
 
@@ -18,6 +19,8 @@ from duebell.worker.recording import Report, record
 RENEW_AFTER_SECONDS = 2.0
 # After a database outage every lease looks expired; their nodes get this long to report first.
 OUTAGE_GRACE_SECONDS = 3.0
+# An outage need not raise anything: a pooler or a frozen server only answers late.
+OUTAGE_SILENCE_SECONDS = LEASE / 1000 / 2
 
 log = logging.getLogger("duebell.worker")
 
@@ -27,14 +30,14 @@ class LeaseKeeper:
         self._database = database
         self._calls = calls
         self._no_rescue_before = 0.0
+        self._answered_at = -math.inf
 
     async def run_once(self) -> float:
         try:
             await self._renew()
-            if monotonic() >= self._no_rescue_before:
-                await self._rescue()
+            await self._rescue()
         except Unavailable:
-            self._no_rescue_before = monotonic() + OUTAGE_GRACE_SECONDS
+            self._answered_at = -math.inf
             raise
         return 1.0
 
@@ -50,9 +53,15 @@ class LeaseKeeper:
             self._calls.give_up(set(ids) - held, LEASE_EXPIRED)
 
     async def _rescue(self) -> None:
-        own = self._calls.held_ids
-        if await self._database.read(partial(_abandoned, own)):
-            count = await self._database.write(partial(_rescue, own))
+        expired = await self._database.read(_expired)
+        now = monotonic()
+        if now - self._answered_at > OUTAGE_SILENCE_SECONDS:
+            self._no_rescue_before = now + OUTAGE_GRACE_SECONDS
+        self._answered_at = now
+        abandoned = {lease.id for lease in expired} - self._calls.held_ids
+        if not abandoned or now < self._no_rescue_before:
+            return
+        if count := await self._database.write(partial(_rescue, abandoned)):
             log.warning("Took over %d attempts whose node stopped answering", count)
 
 
@@ -61,13 +70,11 @@ def _renew(ids: list[str], transaction: Transaction) -> tuple[set[str], float]:
     return leases.renew_held(transaction.connection, ids, moment.real_now + LEASE), moment.asked_at
 
 
-def _abandoned(own: set[str], connection: Connection) -> list[Lease]:
-    return [
-        each for each in leases.expired(connection, read_moment(connection).real_now) if each.id not in own
-    ]
+def _expired(connection: Connection) -> list[Lease]:
+    return leases.expired(connection, read_moment(connection).real_now)
 
 
-def _rescue(own: set[str], transaction: Transaction) -> int:
-    abandoned = _abandoned(own, transaction.connection)
-    record(transaction, [Report(lease, LEASE_EXPIRED) for lease in abandoned])
-    return len(abandoned)
+def _rescue(ids: set[str], transaction: Transaction) -> int:
+    reports = [Report(lease, LEASE_EXPIRED) for lease in _expired(transaction.connection) if lease.id in ids]
+    record(transaction, reports)
+    return len(reports)

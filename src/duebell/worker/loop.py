@@ -21,7 +21,7 @@ class Loop:
         self._run_once = run_once
         self._woken = asyncio.Event()
         self._progressed_at = monotonic()
-        self._in_outage = False
+        self.in_outage = False
         self._task: asyncio.Task[None] | None = None
 
     def start(self) -> None:
@@ -58,8 +58,8 @@ class Loop:
 
     def _note_progress(self, outage: Unavailable | None) -> None:
         self._progressed_at = monotonic()
-        if outage and not self._in_outage:
+        if outage and not self.in_outage:
             log.warning("The %s loop is waiting for the database: %s", self.name, outage)
-        elif self._in_outage and not outage:
+        elif self.in_outage and not outage:
             log.info("The %s loop has the database again", self.name)
-        self._in_outage = outage is not None
+        self.in_outage = outage is not None

@@ -58,12 +58,12 @@ class Worker:
         now = monotonic()
         return [loop.name for loop in self.loops if not loop.is_healthy(now)]
 
+    def is_waiting_for_database(self) -> bool:
+        return any(loop.in_outage for loop in self.loops)
+
     async def stop(self, grace_seconds: float, hurry: asyncio.Event) -> None:
         self._dispatcher.is_claiming = False
-        await _wait_until(
-            lambda: hurry.is_set() or not (self.calls.open_count or self._dispatcher.is_in_turn),
-            grace_seconds,
-        )
+        await _wait_until(lambda: hurry.is_set() or self._has_nothing_in_hand(), grace_seconds)
         await _wait_until(self._wind_up, LAST_WRITE_SECONDS)
         if unrecorded := len(self.calls.held_ids):
             log.warning("%d results could not be written; their attempts will count as ambiguous", unrecorded)
@@ -71,9 +71,11 @@ class Worker:
             loop.stop()
 
     def _wind_up(self) -> bool:
-        held = self.calls.held_ids
-        self.calls.give_up(held, SHUTDOWN)
-        return not held and not self._dispatcher.is_in_turn
+        self.calls.give_up(self.calls.held_ids, SHUTDOWN)
+        return self._has_nothing_in_hand()
+
+    def _has_nothing_in_hand(self) -> bool:
+        return not self.calls.held_ids and not self._dispatcher.is_in_turn
 
     def _note_work(self, wake_at: Instant) -> None:
         if wake_at < self._dispatcher.resting_until:

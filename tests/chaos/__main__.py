@@ -1,0 +1,45 @@
+"""Run three nodes through faults, and judge them from the receiver's log. Needs PostgreSQL 15 or newer."""
+
+import argparse
+import secrets
+import shutil
+import signal
+import sys
+import tempfile
+from pathlib import Path
+
+from tests.chaos.trial import run_trial
+from tests.support.postgres import Cluster
+
+EXAMPLES = 3
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
+    parser.add_argument("--seed", type=int, default=secrets.randbelow(1_000_000), help="default: random")
+    parser.add_argument("--occurrences", type=int, default=50_000)
+    parser.add_argument("--seconds", type=float, default=240, help="the time that they are spread over")
+    parser.add_argument("--no-faults", action="store_true", help="then no call may come twice")
+    arguments = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop the children, as on Ctrl-C
+
+    folder = Path(tempfile.mkdtemp(prefix="duebell-chaos-"))
+    print(f"Seed {arguments.seed}, for about {arguments.seconds:g} s. Logs are in {folder}", flush=True)
+    with Cluster() as cluster:
+        victim = None if arguments.no_faults else cluster
+        verdict = run_trial(
+            cluster.new_database(), folder, arguments.seed, arguments.occurrences, arguments.seconds, victim
+        )
+    print(f"{verdict.runs:,} occurrences ran, with {verdict.repeats:,} repeats.")
+    print(f"Faults: {verdict.faults or 'none'}\nMost calls open at once while healthy: {verdict.peaks}")
+    for promise, found in verdict.breaches.items():
+        print(f"FAILED: {promise} ({len(found):,})", *found[:EXAMPLES], sep="\n  ")
+    if verdict.breaches:
+        return 1
+    shutil.rmtree(folder)
+    print("Every promise held.")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,95 @@
+"""Clients that follow the script, repeat each request until a node answers, and note what was promised."""
+
+import time
+import uuid
+from collections import deque
+from dataclasses import dataclass, field
+
+import httpx
+
+from duebell.timing.instants import parse_instant
+from tests.chaos.fleet import Fleet
+from tests.chaos.script import Step
+from tests.support.api import ADMIN_KEY
+
+GIVE_UP_SECONDS = 120
+TICK_SECONDS = 0.05
+
+Run = tuple[str, int]  # a schedule's key, and a planned time
+
+
+@dataclass
+class Promises:
+    must_run: set[Run] = field(default_factory=set)
+    may_run: set[Run] = field(default_factory=set)  # withdrawn, but only once their time had come
+    silent_after: dict[str, float] = field(default_factory=dict)  # cancelled, with nothing in flight
+
+
+class Client:
+    def __init__(self, fleet: Fleet, promises: Promises, first_node: int) -> None:
+        self._fleet = fleet
+        self._promises = promises
+        self._node = first_node
+        self._times: dict[str, tuple[int, ...]] = {}
+
+    def follow(self, steps: list[Step]) -> None:
+        waiting = deque(steps)
+        headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
+        with httpx.Client(headers=headers, timeout=3, trust_env=False, verify=False) as self._http:
+            while waiting:
+                time.sleep(TICK_SECONDS)
+                due = []
+                while waiting and waiting[0].when <= time.time() * 1000 and len(due) < 200:
+                    due.append(waiting.popleft())
+                self._create([step for step in due if step.action == "create"])
+                for step in due:
+                    if step.action != "create":
+                        self._change(step)
+
+    def _create(self, steps: list[Step]) -> None:
+        if not steps:
+            return
+        operations = [{"op": "put", "ref": step.key, "schedule": step.definition} for step in steps]
+        results = self._send("POST", "/v1/batch", {"operations": operations}).json()["results"]
+        for step, result in zip(steps, results, strict=True):
+            assert result.get("result") == "created", result
+            times = step.times
+            if "startsAt" in step.definition:  # accepted late, it begins at a later time of its grid
+                first = parse_instant(result["schedule"]["nextRunAt"], "nextRunAt")
+                times = tuple(each - times[0] + first for each in times)
+            self._promise(step.key, times)
+
+    def _change(self, step: Step) -> None:
+        if step.action == "cancel":
+            response = self._send("POST", f"/v1/schedules/{step.key}/cancel")
+            if response.status_code == 409:
+                return  # it had completed, so the promise to run it stands
+            if not response.raise_for_status().json()["inFlight"]:
+                self._promises.silent_after[step.key] = time.time()
+        else:
+            self._send("PUT", f"/v1/schedules/{step.key}", step.definition).raise_for_status()
+        self._promise(step.key, step.times)
+
+    def _promise(self, key: str, times: tuple[int, ...]) -> None:
+        for withdrawn in set(self._times.get(key, ())) - set(times):
+            self._promises.must_run.remove((key, withdrawn))
+            if withdrawn <= time.time() * 1000:
+                self._promises.may_run.add((key, withdrawn))
+        self._promises.must_run.update((key, each) for each in times)
+        self._times[key] = times
+
+    def _send(self, method: str, path: str, body: dict | None = None) -> httpx.Response:
+        headers, deadline = {"Idempotency-Key": uuid.uuid4().hex}, time.monotonic() + GIVE_UP_SECONDS
+        while time.monotonic() < deadline:
+            url = self._fleet.nodes[self._node % len(self._fleet.nodes)].url + path
+            try:
+                response = self._http.request(method, url, json=body, headers=headers)
+            except httpx.TransportError:
+                pass
+            else:
+                if response.status_code != 503:
+                    assert response.status_code < 500, response.text
+                    return response
+            self._node += 1
+            time.sleep(TICK_SECONDS)
+        raise AssertionError(f"no node answered {method} {path} in {GIVE_UP_SECONDS} s")

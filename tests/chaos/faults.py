@@ -1,0 +1,59 @@
+"""Rounds of faults. Each round has every kind, in an order and on nodes drawn from the seed."""
+
+import threading
+import time
+from collections import Counter
+from random import Random
+
+from tests.chaos.fleet import SIZE, Fleet
+from tests.support.postgres import Cluster
+from tests.support.proxy import Proxy
+
+FREEZE_SECONDS = 16  # past the lease, and into the attempts that replace the frozen node's
+CALM_SECONDS = 7
+# The receiver goes on holding a call that its node has given up.
+AFTERMATH_SECONDS = 1.5
+LONG_OUTAGE_SECONDS = 14  # past the lease
+
+
+class Faults:
+    def __init__(self, random: Random, fleet: Fleet, cluster: Cluster, proxy: Proxy) -> None:
+        self.counts: Counter[str] = Counter()
+        self.unhealthy: list[tuple[float, float]] = []  # from and to, in Unix seconds
+        self._random = random
+        self._fleet = fleet
+        self._cluster = cluster
+        self._proxy = proxy
+
+    def inflict_until(self, end: float) -> None:
+        """At least one round. Every third one has a long outage."""
+        while not self.unhealthy or time.time() + FREEZE_SECONDS < end:
+            began = time.time()
+            self._round(outage_seconds=LONG_OUTAGE_SECONDS if len(self.unhealthy) % 3 == 2 else 0)
+            self.unhealthy.append((began, time.time() + AFTERMATH_SECONDS))
+            time.sleep(CALM_SECONDS)
+
+    def _round(self, outage_seconds: float) -> None:
+        frozen, killed, stopped = self._random.sample(range(SIZE), SIZE)
+        mode = self._random.choice(["fast", "immediate"])
+        faults = [
+            ("kill -9", lambda: self._fleet.kill_and_restart(killed)),
+            ("SIGTERM", lambda: self._fleet.stop_and_restart(stopped)),
+            ("PostgreSQL restart", lambda: self._restart_database(mode, outage_seconds)),
+            *[("dropped connections", self._proxy.drop_connections)] * 3,
+        ]
+        self._random.shuffle(faults)
+        self._fleet.freeze(frozen)
+        self.counts["SIGSTOP"] += 1
+        thaw = threading.Timer(FREEZE_SECONDS, self._fleet.thaw, [frozen])
+        thaw.start()
+        for name, inflict in faults:
+            time.sleep(self._random.uniform(0.1, 0.8))
+            inflict()
+            self.counts[name] += 1
+        thaw.join()
+
+    def _restart_database(self, mode: str, outage_seconds: float) -> None:
+        self._cluster.stop(mode)
+        time.sleep(outage_seconds)
+        self._cluster.start()

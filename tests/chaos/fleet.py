@@ -1,0 +1,54 @@
+"""Three `duebell serve` processes on one database."""
+
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+from tests.support.servers import ProcessServer
+
+SIZE = 3
+
+
+class Fleet:
+    def __init__(self, database_url: str, folder: Path) -> None:
+        self.nodes: list[ProcessServer] = []
+        self._database_url = database_url
+        self._folder = folder
+        self._all_started: list[ProcessServer] = []
+
+    def __enter__(self) -> Self:
+        try:
+            with ThreadPoolExecutor(SIZE) as threads:  # together, so that they race to make the tables
+                self.nodes = list(threads.map(self._start, range(SIZE)))
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_) -> None:
+        for node in self._all_started:
+            node.kill()
+
+    def kill_and_restart(self, number: int) -> None:
+        self.nodes[number].kill()
+        self.nodes[number] = self._start(number)
+
+    def stop_and_restart(self, number: int) -> None:
+        assert self.nodes[number].stop() == 0, self.nodes[number].log()
+        self.nodes[number] = self._start(number)
+
+    def freeze(self, number: int) -> None:
+        self.nodes[number].process.send_signal(signal.SIGSTOP)
+
+    def thaw(self, number: int) -> None:
+        self.nodes[number].process.send_signal(signal.SIGCONT)
+
+    def logged_errors(self) -> list[str]:
+        lines = (line for node in self._all_started for line in node.log().splitlines())
+        return [line for line in lines if " ERROR " in line]
+
+    def _start(self, number: int) -> ProcessServer:
+        node = ProcessServer(self._database_url, self._folder / f"node-{number}", clock=None)
+        self._all_started.append(node)
+        return node

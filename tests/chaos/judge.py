@@ -1,0 +1,86 @@
+"""Each function yields the breaches of one promise."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from tests.chaos.clients import Promises
+from tests.chaos.witness import ROUTES, Arrival
+from tests.support.api import Api
+
+
+def lost(arrivals: list[Arrival], promises: Promises) -> Iterator[str]:
+    for key, planned_for in sorted(promises.must_run - {(each.key, each.planned_for) for each in arrivals}):
+        yield f"{key} never ran for {planned_for}"
+
+
+def under_two_ids(arrivals: list[Arrival]) -> Iterator[str]:
+    ids = defaultdict(set)
+    for each in arrivals:
+        ids[each.key, each.planned_for].add(each.webhook_id)
+    return (f"{run} ran as {sorted(found)}" for run, found in ids.items() if len(found) > 1)
+
+
+def early(arrivals: list[Arrival]) -> Iterator[str]:
+    return (f"{each} came early" for each in arrivals if each.began * 1000 < each.planned_for)
+
+
+def unwanted(arrivals: list[Arrival], promises: Promises) -> Iterator[str]:
+    wanted = promises.must_run | promises.may_run
+    for each in arrivals:
+        if (each.key, each.planned_for) not in wanted:
+            yield f"{each} was withdrawn before its time"
+        elif each.began > promises.silent_after.get(each.key, each.began):
+            yield f"{each} came after a cancel that had nothing in flight"
+
+
+def repeats(arrivals: list[Arrival]) -> list[tuple[Arrival, Arrival]]:
+    """Each call that was followed by another of its occurrence, with that other."""
+    in_order = sorted(arrivals, key=lambda each: (each.webhook_id, each.began))
+    return [(first, second) for first, second in pairwise(in_order) if first.webhook_id == second.webhook_id]
+
+
+def unexplained_repeats(arrivals: list[Arrival], api: Api) -> Iterator[str]:
+    for first, second in repeats(arrivals):
+        attempts = api.attempts(first.webhook_id)
+        outcomes = {number: attempt["outcome"] for number, attempt in enumerate(attempts, 1)}
+        if first.attempt >= second.attempt or outcomes.get(first.attempt) != "ambiguous":
+            yield f"{second} repeats attempt {first.attempt}, but the record says {outcomes}"
+        elif second.began < first.ended:
+            yield f"{second} came while attempt {first.attempt} was still open"
+
+
+def misrecorded(occurrences: list[dict], arrivals: list[Arrival], api: Api) -> Iterator[str]:
+    """The history must tell what the receiver saw, and no attempt's result may be filed under another."""
+    last_seen = {each.webhook_id: each.attempt for each in sorted(arrivals, key=lambda each: each.attempt)}
+    for occurrence in occurrences:
+        id, state, count = occurrence["id"], occurrence["state"], occurrence["attemptCount"]
+        seen = last_seen.pop(id, 0)
+        if count < seen or (state == "succeeded" and count != seen):
+            yield f"{id} is {state} after {count} attempts, and the receiver last saw attempt {seen}"
+        elif state not in ("succeeded", "cancelled", "skipped_stale"):
+            yield f"{id} is {state}"
+        elif count > 1:
+            starts = [attempt["startedAt"] for attempt in api.attempts(id)]
+            if len(set(starts)) != count:
+                yield f"{id} has {count} attempts, recorded as starting at {starts}"
+    yield from (f"{id} arrived, and is not in the history" for id in last_seen)
+
+
+def peak_concurrency(arrivals: list[Arrival], unhealthy: list[tuple[float, float]]) -> dict[str, int]:
+    """By route, the most calls that were open at once while all nodes were healthy."""
+    changes = sorted(
+        (at, by, each.path) for each in arrivals for at, by in ((each.began, 1), (each.ended, -1))
+    )
+    open_now, peaks = dict.fromkeys(ROUTES, 0), dict.fromkeys(ROUTES, 0)
+    for at, by, path in changes:
+        open_now[path] += by
+        if open_now[path] > peaks[path] and not any(began <= at <= ended for began, ended in unhealthy):
+            peaks[path] = open_now[path]
+    return peaks
+
+
+def over_the_limit(peaks: dict[str, int]) -> Iterator[str]:
+    for path, peak in peaks.items():
+        if peak > ROUTES[path].max_concurrency:
+            yield f"{path} had {peak} calls open, and its maxConcurrency is {ROUTES[path].max_concurrency}"

@@ -1,0 +1,22 @@
+from tests.chaos.trial import run_trial
+from tests.chaos.witness import ROUTES
+from tests.support.pgbouncer import pgbouncer
+
+
+def test_three_nodes_keep_every_promise_through_faults(cluster, tmp_path):
+    verdict = run_trial(cluster.new_database(), tmp_path, seed=1, count=2000, seconds=23, victim=cluster)
+
+    assert verdict.breaches == {}
+    assert verdict.runs >= 2000
+    assert verdict.repeats > 0, "no fault hit an open call, so the run proves little"
+
+
+def test_three_nodes_behind_pgbouncer_repeat_nothing_without_faults(cluster, tmp_path):
+    with pgbouncer(cluster.new_database()) as url:
+        verdict = run_trial(url, tmp_path, seed=2, count=600, seconds=3)
+
+    assert verdict.breaches == {}
+    assert (verdict.runs >= 600, verdict.repeats) == (True, 0)
+    assert verdict.peaks["/narrow"] > 1, (
+        f"the limit of {ROUTES['/narrow'].max_concurrency} was never approached"
+    )
