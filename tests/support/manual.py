@@ -3,7 +3,7 @@
 | a block fenced as | is |
 |---|---|
 | `sh` | run command by command, and each must succeed |
-| `console` | the same for lines that begin with `$ `, and what follows must be the output; `...` is any text |
+| `console` | the same for lines after `$ `, and what follows must be the output; `...` is any text |
 | `python` | run, sharing its names with the page's other such blocks |
 | `yaml file=NAME`, in any language | saved under that name |
 | `sh untested`, or another language | passed over |

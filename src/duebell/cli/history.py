@@ -96,7 +96,7 @@ def show(client: "Client", id: Annotated[str, typer.Argument(metavar="ID")], as_
     )
     if attempts:
         say()
-        headings = ("attempt", "started", "took", "outcome", "status", "detail")
+        headings = ("attempt", "started", "took", "outcome", "status", "response or error")
         print_table(headings, (_attempt_row(attempt, zone) for attempt in attempts))
 
 
@@ -201,6 +201,6 @@ def _schedule_lookup(client: "Client") -> Callable[[str], tuple[str, str | None]
 
 
 def _attempt_row(attempt: "Attempt", zone: str | None) -> tuple[object, ...]:
-    detail = attempt.error_detail or attempt.error or " ".join(attempt.response_body.split())[:200]
+    detail = " ".join(attempt.response_body.split())[:200] or attempt.error_detail or attempt.error
     started, took = time_text(attempt.started_at, zone), f"{attempt.duration_ms:,} ms"
     return attempt.number, started, took, attempt.outcome, attempt.response_status, detail

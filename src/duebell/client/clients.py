@@ -3,6 +3,7 @@
 from typing import Generic, Self
 
 from duebell.client.administration import Clock, Keys, Projects
+from duebell.client.backups import Backups
 from duebell.client.connection import Connection
 from duebell.client.drivers import Awaiting, Blocking
 from duebell.client.endpoints import Alerts, Endpoints
@@ -32,6 +33,7 @@ class _Resources(Generic[Driver]):
         self.alerts: Alerts[Driver] = Alerts(driver)
         self.projects: Projects[Driver] = Projects(driver)
         self.keys: Keys[Driver] = Keys(driver)
+        self.backups: Backups[Driver] = Backups(driver)
         self.clock: Clock[Driver] = Clock(driver)
         self.tzdata: TimeZoneData[Driver] = TimeZoneData(driver)
 

@@ -1,0 +1,63 @@
+from decimal import Decimal
+
+import pytest
+
+from duebell.client import Client
+from tests.support.terminal import Terminal
+
+TRICKY = [
+    "no",
+    "007",
+    "1e3",
+    "",
+    " x\n",
+    "é🔔\x1b",
+    None,
+    True,
+    2**70,
+    1e-7,
+    Decimal("1.00000000000000000001"),
+]
+
+
+@pytest.mark.parametrize("format", [(), ("--json",)], ids=["yaml", "json"])
+def test_an_export_applies_back_unchanged_here_and_alike_elsewhere(cli, server, receiver, format):
+    with Client(server.url, server.key) as client:
+        settings = {"headers": {"X-On": "yes"}, "secret_headers": {"X-Key": "hush"}, "max_per_second": 5}
+        unnamed = client.endpoints.create(
+            receiver.url("/in?a=b|c"), circuit_breaker=False, **settings
+        ).endpoint
+        named = client.endpoints.create(receiver.url("/named"), name="named").endpoint
+        put = client.schedules.replace
+        put(
+            "a",
+            cron="@daily",
+            time_zone="Europe/Paris",
+            url=receiver.url(),
+            data=TRICKY,
+            labels={"1": "null"},
+        )
+        put("b", every=5400, endpoint=unnamed.id, ends_at="2028-01-01T00:00:00.5Z", spread=60, paused=True)
+        put("c", at="2027-03-28T01:30", time_zone="Europe/London", endpoint=named.id, data=False)
+        put("d", delay=60, endpoint=named.id, lateness={"policy": "skipAhead"}, retry={"max_attempts": 7})
+        put("gone", cron="@daily", endpoint=named.id)
+        client.schedules.cancel("gone")
+        client.schedules.create(cron="@daily", endpoint=named.id)
+    server.post("/v1/projects", {"name": "elsewhere"})
+    elsewhere, secrets = Terminal(server.with_key(project="elsewhere")), {"IN_X_KEY": "hush"}
+
+    exported = cli("export", *format)
+
+    assert exported.err.splitlines() == [
+        "Left out: 1 without a key.",
+        "Secret headers cannot be read back. Before you apply this, set IN_X_KEY.",
+    ]
+    assert "1.00000000000000000001" in exported.out
+    adoption = cli("apply", "-", "--yes", "--json", stdin=exported.out, env=secrets).json["changes"]
+    assert [(each["name"], field["field"]) for each in adoption for field in each["fields"]] == [
+        ("in", "name"),
+        *((key, "labels.duebell-file") for key in "abcd"),
+    ]
+    cli("diff", "-", "--exit-code", "--prune", stdin=exported.out)
+    elsewhere("apply", "-", "--yes", stdin=exported.out, env=secrets)
+    assert elsewhere("export", *format).out == cli("export", *format).out == exported.out
