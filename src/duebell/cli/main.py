@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from duebell.cli.administration import clock_app, keys_app, projects_app
+from duebell.cli.backup import backup
 from duebell.cli.endpoints import alerts_app, endpoints_app
 from duebell.cli.failures import ExitCode
 from duebell.cli.files import apply, diff, export

@@ -1,5 +1,6 @@
 """Make a database ready for a node: its clock mode, its tzdata release and its admin key."""
 
+import logging
 from collections.abc import Callable
 from typing import get_args
 
@@ -12,6 +13,8 @@ from duebell.store.errors import StoreError
 from duebell.store.records import API_KEYS, PROJECTS
 from duebell.timing.instants import Instant
 from duebell.timing.zones import release_order
+
+log = logging.getLogger("duebell.server")
 
 
 def join(
@@ -35,7 +38,9 @@ def join(
             f"It is on tzdata {moment.tzdata_version}, and this node has the older {tzdata_version}. "
             "Give the newer release with --tzdata, or pass --allow-tzdata-downgrade."
         )
-    installation.set_tzdata_version(connection, tzdata_version)
+    if tzdata_version != moment.tzdata_version:
+        log.info("Putting tzdata %s in force, in place of %s", tzdata_version, moment.tzdata_version)
+        installation.set_tzdata_version(connection, tzdata_version)
     if test_now is not None:
         installation.set_test_clock(connection, max(test_now, moment.now))
 

@@ -1,24 +1,36 @@
 """Which zone rules the waiting occurrences were planned under."""
 
-from sqlalchemy import Connection, Integer, bindparam, select, union_all
+from sqlalchemy import Connection, Integer, bindparam, func, select, tuple_, union_all
 
+from duebell.rules.schedules import Schedule
+from duebell.store.records import SCHEDULES
 from duebell.store.sets import fetch, packed
-from duebell.store.tables import schedules
+from duebell.store.tables import projects, schedules
 from duebell.timing.zones import Tzdata
 
 _zone, _rules = schedules.c.time_zone, schedules.c.zone_rules
-IN_A_ZONE = (_rules.is_not(None), schedules.c.finished_at.is_(None))
+_IN_A_ZONE = (_rules.is_not(None), schedules.c.finished_at.is_(None))
 
-_pairs = select(_zone, _rules).where(*IN_A_ZONE).order_by(_zone, _rules).limit(1)
+_pairs = select(_zone, _rules).where(*_IN_A_ZONE).order_by(_zone, _rules).limit(1)
 _NEXT_PAIRS = union_all(
     _pairs.where(_zone == bindparam("zone"), _rules > bindparam("rules")).subquery().select(),
     _pairs.where(_zone > bindparam("zone")).subquery().select(),
 )
-_PLANNED_UNDER = packed(
-    select(schedules.c.id)
-    .where(*IN_A_ZONE, _zone == bindparam("zone"), _rules == bindparam("rules"))
-    .order_by(_zone, _rules)
-    .limit(bindparam("limit", type_=Integer))
+_LIMIT = bindparam("limit", type_=Integer)
+_UNDER = (*_IN_A_ZONE, _zone == bindparam("zone"), _rules == bindparam("rules"))
+_PLANNED_UNDER = packed(select(schedules.c.id).where(*_UNDER).order_by(_zone, _rules).limit(_LIMIT))
+_COUNT_UNDER = select(func.count()).where(*_UNDER)
+_PAGE = packed(
+    SCHEDULES.select(
+        *_IN_A_ZONE,
+        _zone == bindparam("zone"),
+        tuple_(_rules, schedules.c.id) > tuple_(bindparam("rules"), bindparam("id")),
+    )
+    .order_by(_rules, schedules.c.id)
+    .limit(_LIMIT)
+)
+_COUNT_DISABLED = select(func.count()).where(
+    schedules.c.project_id.in_(select(projects.c.id)), schedules.c.status == "disabled_invalid"
 )
 
 
@@ -36,3 +48,22 @@ def superseded_rules(connection: Connection, tzdata: Tzdata) -> list[tuple[str, 
 
 def planned_under(connection: Connection, zone: str, rules: str, limit: int) -> list[str]:
     return [row[0] for row in fetch(connection, _PLANNED_UNDER, zone=zone, rules=rules, limit=limit)]
+
+
+def count_under(connection: Connection, zone: str, rules: str) -> int:
+    return connection.execute(_COUNT_UNDER, {"zone": zone, "rules": rules}).scalar_one()
+
+
+def count_disabled(connection: Connection) -> int:
+    return connection.execute(_COUNT_DISABLED).scalar_one()
+
+
+def position(schedule: Schedule) -> str:
+    return f"{schedule.zone_rules} {schedule.id}"
+
+
+def zone_page(connection: Connection, zone: str, after: str | None, limit: int) -> list[Schedule]:
+    """The zone's live schedules, of every project, that come after a `position`."""
+    rules, _, id = (after or "").partition(" ")
+    found = SCHEDULES.fetch(connection, _PAGE, zone=zone, rules=rules, id=id, limit=limit)
+    return sorted(found, key=position)

@@ -7,12 +7,17 @@ can do it at once. It is not what keeps a run off an old instant: every claim ch
 import logging
 from functools import partial
 
+from sqlalchemy import Connection
+
 from duebell.rules.planning import bring_up_to_date
 from duebell.store import zones
 from duebell.store.database import Database
+from duebell.store.installation import read_moment
 from duebell.store.transaction import Transaction
 
 BATCH = 500
+# Work can appear after start-up: when an upgrade is rolled back, a node that it had overtaken serves again.
+RECHECK_SECONDS = 30.0
 
 log = logging.getLogger("duebell.worker")
 
@@ -25,31 +30,30 @@ class Recompute:
         self._count = 0
 
     async def run_once(self) -> float:
+        if not self._superseded:
+            self._superseded = await self._database.read(self._find_work)
+            self.is_done = not self._superseded
         if self.is_done:
-            return 30.0
-        if not self._superseded:
-            self._superseded = await self._database.read(
-                partial(zones.superseded_rules, tzdata=self._database.tzdata)
-            )
-        if not self._superseded:
-            self.is_done = True
             if self._count:
-                log.info(
-                    "Recomputed %d schedules under tzdata %s", self._count, self._database.tzdata.version
-                )
-            return 0
+                version = self._database.tzdata.version
+                log.info("Recomputed %d schedules under tzdata %s", self._count, version)
+                self._count = 0
+            return RECHECK_SECONDS
         count = await self._database.write(partial(_recompute_batch, *self._superseded[-1]))
-        if count is None:
-            return 1.0
         self._count += count
         if count < BATCH:
             self._superseded.pop()
         return 0
 
+    def _find_work(self, connection: Connection) -> list[tuple[str, str]]:
+        tzdata = self._database.tzdata
+        is_overtaken = read_moment(connection).tzdata_version != tzdata.version
+        return [] if is_overtaken else zones.superseded_rules(connection, tzdata)
 
-def _recompute_batch(zone: str, rules: str, transaction: Transaction) -> int | None:
+
+def _recompute_batch(zone: str, rules: str, transaction: Transaction) -> int:
     if transaction.overtaken:
-        return None
+        return 0
     ids = zones.planned_under(transaction.connection, zone, rules, BATCH)
     transaction.load_agendas(ids)
     for agenda in transaction.agendas.values():

@@ -1,0 +1,74 @@
+"""`client.tzdata`: the release in force, and the data behind `duebell tzdata diff`. For the admin key."""
+
+from datetime import datetime
+from typing import Literal
+
+from duebell.client.models import Model, Page
+from duebell.client.resource import Driver, Resource, listing, operation
+from duebell.client.steps import Pages, Steps, pages, send
+
+
+class PendingZone(Model, frozen=True):
+    time_zone: str
+    schedules: int
+
+
+class TzdataStatus(Model, frozen=True):
+    state: Literal["applied", "recomputing", "overtaken"]
+    in_force: str
+    node: str
+    pinned: str
+    pending: list[PendingZone]
+    disabled: int
+
+
+class ZoneRules(Model, frozen=True):
+    time_zone: str
+    rules: bytes  # a TZif file
+
+
+class ZonesInUse(Model, frozen=True):
+    in_force: str
+    now: datetime
+    zones: list[ZoneRules]
+
+
+class UnstartedRun(Model, frozen=True):
+    local_time: str
+    planned_for: datetime
+
+
+class ScheduleName(Model, frozen=True):
+    project: str
+    id: str
+    key: str | None
+
+
+class TimingGroup(Model, frozen=True):
+    """Schedules of one zone that any release treats alike."""
+
+    cron: str | None
+    local_time: str | None
+    starts_at: datetime | None
+    ends_at: datetime | None
+    times_left: int | None
+    paused: bool
+    settings_readable: bool
+    unstarted: list[UnstartedRun]
+    schedules: int
+    example: ScheduleName
+
+
+class TimeZoneData(Resource[Driver]):
+    @operation
+    def status(self) -> Steps[TzdataStatus]:
+        return send("GET", "tzdata", TzdataStatus)
+
+    @operation
+    def zones(self) -> Steps[ZonesInUse]:
+        return send("GET", "tzdata/zones", ZonesInUse)
+
+    @listing
+    def timings(self, time_zone: str) -> Pages[TimingGroup]:
+        """Every project's active and paused schedules in the zone. One timing can come more than once."""
+        return pages("tzdata/timings", Page[TimingGroup], None, time_zone=time_zone)
