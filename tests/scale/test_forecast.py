@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from duebell.service import forecast
 from tests.support.marks import only_sqlite
 
 SPRING = "2027-03-26T10:00:17.250Z"  # London's clocks jump on the 28th
@@ -121,3 +122,26 @@ def test_it_covers_more_timings_than_one_chunk_and_only_the_callers_project(serv
     assert stranger.refusal("GET", f"/v1/forecast?endpoint={endpoints[0]}")["code"] == "not_found"
     assert "168" in server.refusal("GET", "/v1/forecast?hours=169")["detail"]
     assert "Give 300 or more" in server.refusal("GET", "/v1/forecast?hours=168&bucketSeconds=60")["detail"]
+
+
+@only_sqlite
+def test_a_spread_longer_than_some_gaps_is_estimated_without_losing_a_call(server):
+    uneven = {"cron": "0,5 9 * * *", "spreadSeconds": 3600, "url": "https://example.com/"}
+    server.put_many({f"s{n}": uneven for n in range(200)})
+
+    minutes = by_time(server.get("/v1/forecast", bucketSeconds=60)["buckets"])
+
+    assert sum(calls for at, calls in minutes.items() if at < "2027-01-01T09:05") == 200
+    assert (
+        sum(calls for at, calls in minutes.items() if "2027-01-01T09:05" <= at <= "2027-01-01T10:05") == 200
+    )
+    assert max(calls for at, calls in minutes.items() if at >= "2027-01-01T09:05") < 10
+
+
+@only_sqlite
+def test_a_forecast_that_would_take_too_much_memory_is_refused_with_the_way_out(server, monkeypatch):
+    monkeypatch.setattr(forecast, "MOST_CELLS", 100)
+    server.put("busy", cron="* * * * *", url="https://example.com/")
+
+    assert "fewer hours" in server.refusal("GET", "/v1/forecast?hours=168")["detail"]
+    assert server.get("/v1/forecast", hours=1)["calls"] == 60

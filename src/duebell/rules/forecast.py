@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
@@ -39,14 +39,15 @@ class Runs(NamedTuple):
 
 
 class Horizon:
-    """From the current minute through the minute that starts at `last`."""
+    """From the current minute through the minute that starts at `last`. Long loops call `on_step`."""
 
-    def __init__(self, now: Instant, length: int, tzdata: Tzdata) -> None:
+    def __init__(self, now: Instant, length: int, tzdata: Tzdata, on_step: Callable[[], None]) -> None:
         self.now = now
         self.first = now - now % MINUTE
         self.last = self.first + length
         self.end = self.last + MINUTE
         self._tzdata = tzdata
+        self._on_step = on_step
         self._cron_times = lru_cache(maxsize=128)(self._list_cron_times)
 
     def runs(self, cohort: Cohort) -> Iterator[Runs]:
@@ -101,6 +102,7 @@ class Horizon:
         timetable, times = Timetable(cron, self._tzdata, anchor=0), []
         while after < self.end and (time := timetable.first_after(after)):
             times.append(after := time.at)
+            self._on_step()
         return times
 
 

@@ -36,6 +36,7 @@ MOST_CELLS = 500_000
 MOST_SECONDS = 25
 PATIENCE_SECONDS = 120
 _BURST_SECONDS = 0.002
+_TOO_VARIED = "There are too many different timings. Give fewer hours, or an endpoint."
 
 # One at a time on a node, so that forecasts never take all the readers from the worker.
 _turns: WeakKeyDictionary[Database, asyncio.Lock] = WeakKeyDictionary()
@@ -89,6 +90,21 @@ ForecastAnswer = TypedDict(
 )
 
 
+class _Budget:
+    """Keeps the arithmetic to short bursts, since the worker needs the GIL between its statements."""
+
+    def __init__(self) -> None:
+        self._deadline = self._rest_at = 0.0
+
+    def step(self) -> None:
+        if (now := time.monotonic()) > self._rest_at:
+            self._deadline = self._deadline or now + MOST_SECONDS
+            if now > self._deadline:
+                raise invalid("/hours", _TOO_VARIED)
+            time.sleep(_BURST_SECONDS / 4)
+            self._rest_at = time.monotonic() + _BURST_SECONDS
+
+
 async def forecast(caller: Caller, request: ForecastQuery) -> ForecastAnswer:
     """Buckets without calls are left out. The totals cover every endpoint, listed or not."""
     caller.require("schedules:read")
@@ -105,12 +121,13 @@ def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) ->
         if named is None or named.project_id != caller.project_id:
             raise not_found("endpoint")
     now = read_moment(connection).now
-    horizon = Horizon(now, request.hours * HOUR, caller.database.tzdata)
+    budget = _Budget()
+    horizon = Horizon(now, request.hours * HOUR, caller.database.tzdata, budget.step)
     totals: Counter[Instant] = Counter()
     listed: list[tuple[bool, int, str, Endpoint, Counter[Instant], Queueing]] = []
     count = 0
     with closing(cohorts(connection, caller.project_id, request.endpoint, horizon.end)) as found:
-        for id, demand in _demands(found, horizon):
+        for id, demand in _demands(found, horizon, budget):
             [endpoint] = ENDPOINTS.by_ids(connection, [id])
             buckets = demand.buckets(request.bucket_seconds * SECOND, now)
             if not buckets:
@@ -138,23 +155,15 @@ def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) ->
     }
 
 
-def _demands(found: Iterable[Cohort], horizon: Horizon) -> Iterator[tuple[str, Demand]]:
-    """One endpoint at a time, in short bursts: the worker needs the GIL between its statements."""
-    deadline = rest_at = 0.0
+def _demands(found: Iterable[Cohort], horizon: Horizon, budget: _Budget) -> Iterator[tuple[str, Demand]]:
     for id, members in groupby(found, lambda cohort: cohort.endpoint_id):
         demand = Demand()
         for cohort in members:
             for runs in horizon.runs(cohort):
                 demand.add(runs)
-                if (moment := time.monotonic()) > rest_at:
-                    deadline = deadline or moment + MOST_SECONDS
-                    if moment > deadline or demand.cells > MOST_CELLS:
-                        raise invalid(
-                            "/hours",
-                            "There are too many different timings. Give fewer hours, or an endpoint.",
-                        )
-                    time.sleep(_BURST_SECONDS / 4)
-                    rest_at = time.monotonic() + _BURST_SECONDS
+                budget.step()
+            if demand.cells > MOST_CELLS:
+                raise invalid("/hours", _TOO_VARIED)
         yield id, demand
 
 
