@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 from standardwebhooks import Webhook
 
 from tests.support.marks import only_sqlite
@@ -80,3 +83,21 @@ def test_alerts_stay_in_their_project_and_stop_when_turned_off(server, receiver)
 
     assert server.states("ours") == stranger.states("theirs") == ["skipped_stale:late"]
     assert receiver.calls == []
+
+
+@only_sqlite
+def test_a_schedule_that_cannot_be_computed_is_named_in_a_notice(start_server, database, receiver):
+    server = start_server()
+    listen(server, receiver)
+    server.put_many({key: {"cron": "0 8 * * *", "url": receiver.url()} for key in ("damaged", "sound")})
+    server.stop()
+    with closing(sqlite3.connect(database.removeprefix("sqlite:///"))) as connection, connection:
+        connection.execute("UPDATE schedules SET cron = 'nonsense' WHERE key = 'damaged'")
+    server = start_server()
+    assert server.get("/v1/forecast")["calls"] == 1
+
+    server.advance("2027-01-02T00:00:00Z")
+
+    [notice] = notices(receiver)
+    assert notice["type"] == "alert.schedule.disabled_invalid"
+    assert [each["key"] for each in notice["data"]["schedules"]] == ["damaged"]
