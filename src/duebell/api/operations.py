@@ -12,6 +12,7 @@ from duebell.service import (
     history,
     preview,
     schedules,
+    tzdata,
 )
 
 # fmt: off
@@ -50,7 +51,7 @@ OPERATIONS = (
     Operation("occurrences.replay", "POST /v1/occurrences/{id}/replay", "Run a settled occurrence again",
               history.replay, "schedules:write", (200, 409)),
     Operation("occurrences.bulkReplay", "POST /v1/bulk/replay", "Replay by filter",
-              bulk.replay_occurrences, "schedules:write"),
+              bulk.replay_occurrences, "schedules:write", (200, 404)),
     Operation("events.list", "GET /v1/events", "List events, newest first",
               history.list_events, "schedules:read"),
     Operation("forecast.read", "GET /v1/forecast", "Forecast the calls to come",
@@ -91,6 +92,13 @@ OPERATIONS = (
               accounts.list_keys, "admin", (200, 404)),
     Operation("keys.revoke", "DELETE /v1/keys/{id}", "Revoke a key",
               accounts.revoke_key, "admin", (200, 409)),
+
+    Operation("tzdata.status", "GET /v1/tzdata", "Read the tzdata release and what is left to recompute",
+              tzdata.read_status, "admin"),
+    Operation("tzdata.zones", "GET /v1/tzdata/zones", "Read the rules of the zones in use",
+              tzdata.read_zone_rules, "admin"),
+    Operation("tzdata.timings", "GET /v1/tzdata/timings", "List the timings in a zone, for a dry run",
+              tzdata.list_timings, "admin"),
 
     Operation("clock.read", "GET /v1/clock", "Read the scheduling clock",
               clock.read, None),
