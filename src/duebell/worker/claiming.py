@@ -75,8 +75,21 @@ class Claiming:
             for entry in entries
         )
         for id, endpoint in endpoints.items():
+            claimed = len(self.claims)
             self._serve(endpoint, waiting[id], planned[id], quotas[id])
+            if waiting[id] and quotas[id] < share and claimed == len(self.claims) < self._room.free:
+                self._serve_deeper(endpoint, share, quotas[id])
         LEASES.insert(connection, [claim.lease for claim in self.claims])
+
+    def _serve_deeper(self, endpoint: Endpoint, share: int, quota: int) -> None:
+        """The head was all skipped. Skips use no slot, so a tight limit must not slow them."""
+        connection, now = self._transaction.connection, self._context.now
+        if endpoint.down_since is None:
+            entries = queue.heads(connection, [endpoint.id], WAITING, now, share)[endpoint.id][:share]
+        else:
+            entries = self._probe_order(endpoint)[:share]
+        self._transaction.load_agendas(entry.schedule_id for entry in entries)
+        self._serve(endpoint, entries, [], quota)
 
     def _quota(self, endpoint: Endpoint) -> int:
         """No endpoint holds more of the node's slots than stay free, so hung ones cannot take them all."""
