@@ -109,3 +109,19 @@ def test_an_endpoint_is_deleted_only_when_nothing_can_call_it(server, receiver):
     server.call("DELETE", path)
     assert server.refusal("GET", path)["code"] == "not_found"
     assert "deleted" in server.refusal("POST", "/v1/schedules/paused/resume")["detail"]
+
+
+def test_fresh_runs_get_past_a_stale_backlog_under_a_tight_rate_limit(server, receiver):
+    endpoint = server.add_endpoint(receiver.url(), maxPerSecond=1)
+    server.post(f"/v1/endpoints/{endpoint}/pause")
+    stale = {"delaySeconds": 0, "endpoint": endpoint, "lateness": {"maxStalenessSeconds": 1}}
+    server.put_many({f"stale:{n}": stale for n in range(200)})
+    for key in ("fresh:1", "fresh:2"):
+        server.put(key, delaySeconds=60, endpoint=endpoint)
+    server.advance("2027-01-01T01:00:00Z")
+
+    server.post(f"/v1/endpoints/{endpoint}/resume")
+    server.advance("2027-01-01T01:00:00Z")
+
+    assert sorted(call.json["schedule"]["key"] for call in receiver.calls) == ["fresh:1", "fresh:2"]
+    assert len(server.items("/v1/occurrences", state="skipped_stale")) == 200
