@@ -1,6 +1,17 @@
 """Every scenario, by the name that the command line knows it by."""
 
-from benchmarks.scenarios import backlog, creates, cron, idle, operations, outage, rush, trickle, variants
+from benchmarks.scenarios import (
+    backlog,
+    creates,
+    cron,
+    idle,
+    operations,
+    outage,
+    rush,
+    trickle,
+    tzdata,
+    variants,
+)
 
 SCENARIOS = {
     "rush": rush.RUSH,
@@ -12,6 +23,7 @@ SCENARIOS = {
     "creates": creates.CREATES,
     "operations": operations.SINGLE_OPERATIONS,
     "idle": idle.IDLE,
+    "tzdata": tzdata.TZDATA,
     "https": variants.HTTPS,
     "slow": variants.SLOW,
     "nodes": variants.NODES,
