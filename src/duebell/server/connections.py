@@ -2,6 +2,7 @@
 
 import asyncio
 
+import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 HEADER_SECONDS = 10
@@ -30,18 +31,22 @@ class ImpatientProtocol(HttpToolsProtocol):
         if self._read_timer is None and is_idle:  # even a blank line stops uvicorn's keep-alive timer
             self._read_within(HEADER_SECONDS)
         cycle = self.cycle
-        super().data_received(data)
+        self._parse(data)
         if self._head_bytes is not None and self.cycle is cycle:
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD_BYTES and self._read_timer:
                 self.send_400_response("The request's headers are too large.")
 
     def on_headers_complete(self) -> None:
+        if self._offers_upgrade():
+            return
         self._head_bytes = None
         self._read_within(BODY_SECONDS)
         super().on_headers_complete()
 
     def on_message_complete(self) -> None:
+        if self._offers_upgrade():
+            return
         self._head_bytes = 0
         # With the answer already sent, the rest of a refused body has stopped the keep-alive timer.
         self._read_within(HEADER_SECONDS if self.cycle.response_complete else None)
@@ -55,6 +60,34 @@ class ImpatientProtocol(HttpToolsProtocol):
         if self._write_timer:
             self._write_timer.cancel()
         super().resume_writing()
+
+    def _parse(self, data: bytes) -> None:
+        """The parser drops the body after an offer to upgrade, which Java's HttpClient makes by default."""
+        self._unset_keepalive_if_required()
+        while True:
+            try:
+                self.parser.feed_data(data)
+                return
+            except httptools.HttpParserUpgrade as stop:
+                if not self._offers_upgrade():  # CONNECT
+                    return
+                data = self._head_without_offer() + data[stop.args[0] :]
+                self.parser = httptools.HttpRequestParser(self)
+            except httptools.HttpParserError:
+                self.send_400_response("This is not a valid HTTP request.")
+                return
+
+    def _offers_upgrade(self) -> bool:
+        return self.parser.should_upgrade() and any(name == b"upgrade" for name, _ in self.headers)
+
+    def _head_without_offer(self) -> bytes:
+        line = b"%s %s HTTP/%s" % (
+            self.parser.get_method(),
+            self.url,
+            self.parser.get_http_version().encode(),
+        )
+        fields = (b"%s: %s" % field for field in self.headers if field[0] != b"upgrade")
+        return b"\r\n".join((line, *fields, b"", b""))
 
     def _read_within(self, seconds: float | None) -> None:
         if self._read_timer:

@@ -9,6 +9,7 @@ from duebell.store import retention
 from duebell.store.database import Database
 from duebell.store.installation import read_moment
 from duebell.store.transaction import Transaction
+from duebell.timing.instants import HOUR
 
 
 async def prune_once(database: Database, keep_ms: int) -> float:
@@ -35,6 +36,6 @@ def _prune(keep_ms: int, transaction: Transaction) -> bool:
     for agenda in list(transaction.agendas.values()):
         if may_be_forgotten(agenda, now):
             transaction.erase(agenda)
-        else:
-            agenda.schedule.finished_at = now
+        else:  # look again later; under a very short retention, not so soon that the loop never rests
+            agenda.schedule.finished_at = max(now, cutoff + HOUR)
     return is_full or len(finished) == retention.BATCH

@@ -1,0 +1,85 @@
+"""/healthz and /metrics."""
+
+import asyncio
+
+import pytest
+from prometheus_client.parser import text_string_to_metric_families
+
+from duebell.worker import loop, worker
+from tests.operations.probes import status
+from tests.support.api import Api
+from tests.support.marks import only_sqlite
+from tests.support.waiting import eventually
+
+
+def samples(server) -> dict[tuple, float]:
+    families = text_string_to_metric_families(server.http.get("/metrics").raise_for_status().text)
+    return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
+
+
+async def hang(*_):
+    await asyncio.Event().wait()
+
+
+async def fail(*_):
+    raise ZeroDivisionError
+
+
+async def die(*_):
+    raise asyncio.CancelledError
+
+
+@only_sqlite
+@pytest.mark.parametrize("step", [hang, fail, die])
+def test_a_loop_that_hangs_keeps_failing_or_dies_makes_the_node_unhealthy(step, start_server, monkeypatch):
+    monkeypatch.setattr(worker, "prune_once", step)
+    server = start_server()
+    assert status(server, "/healthz") == (503 if step is die else 200)
+
+    monkeypatch.setattr(loop, "STALL_SECONDS", 0.6)
+
+    def blames_pruning_but_not_dispatch():
+        answer = server.http.get("/healthz").text
+        return "prune" in answer and "dispatch" not in answer
+
+    eventually(blames_pruning_but_not_dispatch)
+    assert (status(server, "/healthz"), status(server, "/readyz")) == (503, 503)
+
+
+def test_metrics_count_what_happened_under_a_fixed_set_of_labels(server, receiver):
+    at_first = samples(server)
+    receiver.answer = lambda call: 200 if call.path == "/good" else 410
+    held = server.add_endpoint(receiver.url("/held"))
+    server.post(f"/v1/endpoints/{held}/pause")
+    server.put("good", delaySeconds=60, url=receiver.url("/good"))
+    server.put("gone", delaySeconds=600, url=receiver.url("/gone"))
+    server.put("late", delaySeconds=60, url=receiver.url("/good"), lateness={"maxStalenessSeconds": 1})
+    server.put_many(
+        {f"held-{seconds}": {"delaySeconds": seconds, "endpoint": held} for seconds in (100, 200)}
+    )
+
+    server.advance("2027-01-01T00:10:00Z", outage=True)
+
+    found = samples(server)
+    assert found.keys() == at_first.keys()
+    expected = {
+        ("duebell_attempts_total", "succeeded"): 1,
+        ("duebell_attempts_total", "failed"): 1,
+        ("duebell_attempts_total", "ambiguous"): 0,
+        ("duebell_runs_total", "terminal_failed"): 1,
+        ("duebell_skips_total", "late"): 1,
+        ("duebell_lateness_seconds_bucket", "60.0"): 1,
+        ("duebell_lateness_seconds_bucket", "600.0"): 2,
+        ("duebell_backlog",): 2,
+        ("duebell_oldest_due_age_seconds",): 500,
+    }
+    assert {name: found[name] for name in expected} == expected
+
+
+@only_sqlite
+def test_metrics_need_a_key_and_the_health_checks_do_not(server):
+    stranger = Api(server.url, "unknown")
+
+    assert [status(stranger, path) for path in ("/healthz", "/readyz", "/metrics")] == [200, 200, 401]
+    assert status(server.with_key("endpoints:read"), "/metrics") == 403
+    assert status(server.with_key("schedules:read"), "/metrics") == 200
