@@ -1,6 +1,7 @@
 """Running totals of what happened, kept per quarter of an hour so that charts need not read history."""
 
 from bisect import bisect_left
+from collections import Counter
 
 from duebell.rules.occurrences import Occurrence
 from duebell.timing.instants import HOUR, MINUTE, SECOND
@@ -17,3 +18,8 @@ def lateness_measure(lateness_ms: int) -> str:
 
 def settled_measure(occurrence: Occurrence) -> str:
     return f"{occurrence.state}:{occurrence.reason}" if occurrence.reason else occurrence.state
+
+
+def lateness_counts(totals: Counter[str]) -> list[int]:
+    """First attempts that started within each of LATENESS_BOUNDS and no earlier one, and then the rest."""
+    return [totals[measure] for measure in _LATENESS_MEASURES]

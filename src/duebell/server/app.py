@@ -5,10 +5,12 @@ from starlette.exceptions import HTTPException
 from starlette.routing import BaseRoute
 
 from duebell.api import problems, reference
+from duebell.api.backup import download_backup
 from duebell.api.health import Health
 from duebell.api.metrics import Metrics
 from duebell.api.operations import OPERATIONS
 from duebell.api.routing import Gate
+from duebell.dashboard import routes as dashboard
 from duebell.server.options import Options
 from duebell.service.authentication import Authenticator
 from duebell.store.database import Database
@@ -20,7 +22,9 @@ def build_app(options: Options, database: Database, health: Health, metrics: Met
     routes: list[BaseRoute] = []
     if options.role != "worker":
         routes += gate.routes(OPERATIONS)
+        routes.append(gate.route("/v1/backup", {"GET": download_backup}))
         routes += reference.routes()
+        routes += dashboard.routes(database, authenticator)
     routes += [*health.routes(), gate.route("/metrics", {"GET": metrics.answer})]
     app = Starlette(
         routes=routes, exception_handlers={HTTPException: problems.unrouted, Exception: problems.crashed}

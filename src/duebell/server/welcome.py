@@ -5,10 +5,13 @@ import shlex
 import sys
 from functools import partial
 
+from duebell.dashboard.routes import sign_in_link
 from duebell.server.admin_key import saved_admin_key
 from duebell.server.node import Node
 from duebell.server.options import Options
 from duebell.service.installing import is_admin_key
+from duebell.service.sessions import LINK_LIFE
+from duebell.timing.instants import MINUTE
 
 log = logging.getLogger("duebell.server")
 
@@ -27,7 +30,18 @@ async def welcome(node: Node, options: Options) -> None:
     if options.role != "all" and not options.database:
         log.warning("No other node can share a SQLite file, so --role %s leaves work undone", options.role)
     if options.log_format == "text" and options.role != "worker":
-        print(f"\n{await _first_steps(node, options)}\n", file=sys.stderr, flush=True)
+        print(
+            f"\n{await _dashboard(node)}\n\n{await _first_steps(node, options)}\n",
+            file=sys.stderr,
+            flush=True,
+        )
+
+
+async def _dashboard(node: Node) -> str:
+    if not sys.stderr.isatty():  # the link is a secret, and must not reach a log
+        return f"The dashboard is at {node.url}/"
+    link = await sign_in_link(node.database, node.url)
+    return f"Open the dashboard (the link works once, within {LINK_LIFE // MINUTE} minutes):\n\n  {link}"
 
 
 async def _first_steps(node: Node, options: Options) -> str:

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Insert, select, true
 from sqlalchemy.dialects import postgresql, sqlite
 
 from duebell.rules.activity import PERIOD
-from duebell.store.sets import given, pack
+from duebell.store.sets import fetch, given, pack, packed
 from duebell.store.tables import activity
 from duebell.timing.instants import Instant
 
@@ -18,6 +18,18 @@ def add(connection: Connection, tally: Tally, now: Instant) -> None:
     if tally:
         rows = [(project, now - now % PERIOD, measure, count) for (project, measure), count in tally.items()]
         connection.execute(_upsert(connection.dialect.name), {"rows": pack(rows)})
+
+
+def periods(connection: Connection, project_id: str, starts: range) -> dict[Instant, Counter[str]]:
+    """The totals of the periods that begin at these instants."""
+    c = activity.c
+    query = select(c.period, c.measure, c["count"]).where(
+        c.project_id == project_id, c.period.between(starts[0], starts[-1])
+    )
+    found: dict[Instant, Counter[str]] = {start: Counter() for start in starts}
+    for period, measure, count in fetch(connection, packed(query)):
+        found[period][measure] = count
+    return found
 
 
 @cache

@@ -1,0 +1,73 @@
+"""Keys and projects, for the admin."""
+
+from typing import get_args
+
+from duebell.dashboard.forms import Form
+from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.rules.projects import Scope
+from duebell.rules.refusals import Refusal, invalid
+from duebell.service import accounts
+from duebell.service.accounts import KeyInput, KeyQuery, ProjectInput
+from duebell.service.paging import ListQuery
+from duebell.service.validation import parse
+
+SCOPES = get_args(Scope)
+MOST_PROJECTS = 1000
+
+
+async def keys(visit: Visit, form: Form | None = None) -> View:
+    page = await accounts.list_keys(visit.caller, parse(KeyQuery, visit.query("project", "cursor")))
+    found = await accounts.list_projects(visit.caller, parse(ListQuery, {"limit": MOST_PROJECTS}))
+    blank = {"project": visit.caller.project_id, "schedules:read": "on", "endpoints:read": "on"}
+    context = {
+        "keys": page["items"],
+        "cursor": page["nextCursor"],
+        "projects": {each["id"]: each["name"] for each in found["items"]},
+        "scopes": SCOPES,
+        "form": form or Form(blank | visit.query("project")),
+    }
+    return View("keys.html", context, 400 if form else 200)
+
+
+async def create_key(visit: Visit) -> View:
+    visit.caller.require_admin()
+    form = visit.form
+    request = {
+        "project": form.get("project", ""),
+        "description": form.get("description", "").strip() or None,
+        "scopes": [scope for scope in SCOPES if form.get(scope)],
+    }
+    try:
+        if not request["scopes"]:
+            raise invalid("/scopes", "Choose at least one.")
+        return View("key_secret.html", await accounts.create_key(visit.caller, parse(KeyInput, request)))
+    except Refusal as refusal:
+        return await keys(visit, Form.refused(form | {"scopes": ""}, refusal))
+
+
+async def revoke_key(visit: Visit) -> Redirect:
+    await accounts.revoke_key(visit.caller, visit.ref)
+    return Redirect("keys", "revoke")
+
+
+async def projects(visit: Visit, form: Form | None = None) -> View:
+    page = await accounts.list_projects(visit.caller, parse(ListQuery, visit.query("cursor")))
+    context = {"projects": page["items"], "cursor": page["nextCursor"], "form": form or Form({})}
+    return View("projects.html", context, 400 if form else 200)
+
+
+async def create_project(visit: Visit) -> View | Redirect:
+    visit.caller.require_admin()
+    try:
+        request = parse(ProjectInput, {"name": visit.form.get("name", "").strip()})
+        project = (await accounts.create_project(visit.caller, request))["project"]
+    except Refusal as refusal:
+        taken = refusal.code == "state_conflict"
+        form = Form.refused(visit.form, invalid("/name", refusal.detail) if taken else refusal)
+        return await projects(visit, form)
+    return Redirect(f"keys?project={project['id']}", "create-project")
+
+
+async def delete_project(visit: Visit) -> Redirect:
+    await accounts.delete_project(visit.caller, visit.ref)
+    return Redirect("projects", "delete-project")

@@ -1,0 +1,61 @@
+"""Runs that failed, are retrying, are waiting or were skipped, and replaying them together."""
+
+from urllib.parse import urlencode
+
+from duebell.dashboard.pages.endpoints import endpoint_choices
+from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.rules.occurrences import FAILED
+from duebell.rules.refusals import invalid
+from duebell.service.bulk import BulkReplayInput, replay_occurrences
+from duebell.service.history import OccurrenceQuery, list_occurrences
+from duebell.service.runs import read_runs
+from duebell.service.validation import parse
+from duebell.timing.instants import DAY, HOUR, format_instant
+
+GROUPS = {
+    "failed": FAILED,
+    "retrying": ("retry_wait",),
+    "waiting": ("due",),
+    "skipped": ("skipped_stale", "skipped_overlap"),
+}
+PERIODS = {"hour": HOUR, "day": DAY, "week": 7 * DAY}
+
+_FILTERS = ("show", "schedule", "endpoint", "within")
+
+
+async def listing(visit: Visit) -> View:
+    query = parse(OccurrenceQuery, _wanted(visit) | visit.query("cursor"))
+    page = await list_occurrences(visit.caller, query)
+    filters = visit.query(*_FILTERS)
+    context = {
+        "runs": await read_runs(visit.caller, [each["id"] for each in page["items"]]),
+        "cursor": page["nextCursor"],
+        "filters": filters,
+        "groups": GROUPS,
+        "endpoints": await endpoint_choices(visit, filters.get("endpoint")),
+    }
+    return View("failures.html", context)
+
+
+async def replay_all(visit: Visit) -> View | Redirect:
+    """Counts first. The confirmation carries the counted period, so that it does not slide meanwhile."""
+    period = {name: visit.form[name] for name in ("from", "to") if name in visit.form}
+    is_confirmed = "to" in period
+    wanted = _wanted(visit) | {"to": format_instant(visit.clock.now)} | period
+    if not is_confirmed:
+        visit.caller.idempotency = None  # a count is worth repeating
+    request = parse(BulkReplayInput, wanted | {"dryRun": not is_confirmed})
+    count = (await replay_occurrences(visit.caller, request))["count"]
+    back = "failures?" + urlencode(visit.query(*_FILTERS))
+    if is_confirmed:
+        return Redirect(back, "replay-all", count)
+    return View("replay_all.html", {"count": count, "wanted": wanted, "back": back})
+
+
+def _wanted(visit: Visit) -> dict[str, object]:
+    filters = visit.query(*_FILTERS)
+    group, within = filters.get("show", "failed"), filters.get("within")
+    if group not in GROUPS or (within and within not in PERIODS):
+        raise invalid("", "There is no such filter. Open Failures again from the menu.")
+    wanted: dict[str, object] = {"state": list(GROUPS[group]), **visit.query("schedule", "endpoint")}
+    return wanted | ({"from": format_instant(max(0, visit.clock.now - PERIODS[within]))} if within else {})

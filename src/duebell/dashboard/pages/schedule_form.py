@@ -1,0 +1,128 @@
+"""Create and edit a schedule, with a preview of its next runs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from duebell.dashboard.forms import Form
+from duebell.dashboard.pages.endpoints import endpoint_choices
+from duebell.dashboard.schedule_fields import (
+    FIELDS,
+    KINDS,
+    differences,
+    shown_values,
+    stored_fields,
+    typed_request,
+)
+from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.rules.refusals import Refusal, invalid
+from duebell.service import schedules
+from duebell.service.documents import CreateAnswer
+from duebell.service.outlook import Outlook, read_outlook
+from duebell.service.preview import PreviewInput, preview_times
+from duebell.service.schedule_inputs import ScheduleInput
+from duebell.service.validation import parse
+from duebell.timing.instants import format_instant
+
+
+async def new(visit: Visit) -> View:
+    visit.caller.require("schedules:write")
+    values = shown_values({"cron": "0 9 * * 1-5"}, visit.clock.zone) | visit.query("endpoint")
+    return await _page(visit, Form(values))
+
+
+async def create(visit: Visit) -> View | Redirect:
+    visit.caller.require("schedules:write")
+    try:
+        answer = await schedules.create(visit.caller, parse(ScheduleInput, typed_request(visit.form, {})))
+    except Refusal as refusal:
+        return await _page(visit, _refused(visit, refusal), status=400)
+    return _saved(answer, "created")
+
+
+async def edit(visit: Visit) -> View:
+    visit.caller.require("schedules:write")
+    outlook = await read_outlook(visit.caller, visit.ref)
+    values = shown_values(stored_fields(outlook), visit.clock.zone)
+    return await _page(visit, Form(values | {"etag": outlook.schedule["etag"]}), outlook)
+
+
+async def save(visit: Visit) -> View | Redirect:
+    caller = visit.caller
+    caller.require("schedules:write")
+    outlook = await read_outlook(caller, visit.ref)
+    try:
+        request = parse(ScheduleInput, typed_request(visit.form, stored_fields(outlook)))
+        answer = await schedules.put(caller, outlook.schedule["id"], request, visit.form.get("etag", ""))
+    except Refusal as refusal:
+        if refusal.code != "revision_mismatch":
+            return await _page(visit, _refused(visit, refusal), outlook, status=400)
+        # Having been shown what it would overwrite, the same form may be saved again.
+        outlook = await read_outlook(caller, visit.ref)
+        form = Form(visit.form | {"etag": outlook.schedule["etag"]})
+        return await _page(visit, form, outlook, differences(visit.form, stored_fields(outlook)), 409)
+    return _saved(answer, "unchanged" if answer["result"] == "unchanged" else "saved")
+
+
+async def preview(visit: Visit) -> View:
+    id = visit.form.get("id")
+    outlook = await read_outlook(visit.caller, id) if id else None
+    return View("preview.html", await _preview(visit, visit.form, outlook))
+
+
+async def _preview(visit: Visit, values: Mapping[str, str], outlook: Outlook | None) -> dict[str, Any]:
+    try:
+        timing = typed_request(values, {}, timing_only=True)
+        if outlook and outlook.planned_for and "startsAt" not in timing and _keeps_grid(timing, outlook):
+            timing["startsAt"] = format_instant(outlook.planned_for)
+        answer = await preview_times(visit.caller, parse(PreviewInput, timing))
+    except Refusal as refusal:
+        problems = Form.refused(values, refusal).errors.items()
+        labelled = [(FIELDS[name].label if name in FIELDS else "", detail) for name, detail in problems]
+        return {"preview": None, "problems": labelled}
+    zone = visit.clock.tzdata.spelling(timing["timeZone"]) if "timeZone" in timing else None
+    return {"preview": answer, "zone": zone}
+
+
+def _keeps_grid(timing: Mapping[str, Any], outlook: Outlook) -> bool:
+    """An interval that an edit leaves alone goes on counting from where it began."""
+    stored = outlook.schedule["recurrence"].get("everySeconds")
+    return stored is not None and timing.get("everySeconds") == stored and not outlook.schedule["startsAt"]
+
+
+def _refused(visit: Visit, refusal: Refusal) -> Form:
+    """The API's advice names routes and ids, which a form has no use for."""
+    if refusal.code == "state_conflict":
+        is_key = refusal.detail.startswith("A schedule with the key")
+        refusal = (
+            invalid("/key", "Another schedule has this key. Choose a different one, or edit that schedule.")
+            if is_key
+            else invalid("/url", "Several endpoints have this URL. Choose one of them from the list.")
+        )
+    elif refusal.code == "forbidden":
+        refusal = invalid("/url", "No endpoint has this URL, and making one needs the scope endpoints:write.")
+    return Form.refused(visit.form, refusal)
+
+
+def _saved(answer: CreateAnswer, done: str) -> View | Redirect:
+    if answer["warnings"] or "secret" in answer:
+        return View("schedule_saved.html", {"answer": answer, "done": done})
+    return Redirect(f"schedules/{answer['schedule']['id']}", done)
+
+
+async def _page(
+    visit: Visit,
+    form: Form,
+    outlook: Outlook | None = None,
+    conflict: dict[str, str] | None = None,
+    status: int = 200,
+) -> View:
+    context = {
+        "form": form,
+        "schedule": outlook.schedule if outlook else None,
+        "conflict": conflict,
+        "kinds": KINDS,
+        "fields": FIELDS,
+        "zones": sorted(visit.clock.tzdata.names),
+        "endpoints": await endpoint_choices(visit, form.values.get("endpoint")),
+    }
+    return View("schedule_form.html", context | await _preview(visit, form.values, outlook), status)

@@ -1,0 +1,44 @@
+"""Every address of the dashboard."""
+
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from duebell.dashboard.gate import Gate, route
+from duebell.dashboard.pages import accounts, endpoints, failures, schedule_form, schedules
+from duebell.dashboard.pages.overview import OverviewPage
+from duebell.dashboard.pages.sign_in import SignIn
+from duebell.dashboard.rendering import STATIC
+from duebell.service import sessions
+from duebell.service.authentication import Authenticator
+from duebell.store.database import Database
+
+
+def routes(database: Database, authenticator: Authenticator) -> list[BaseRoute]:
+    page, sign_in = Gate(database, authenticator).page, SignIn(database, authenticator)
+    return [
+        page("/", OverviewPage().show),
+        page("/schedules", schedules.listing),
+        page("/schedules/{ref}", schedules.detail, schedules.control),
+        page("/schedules/{ref}/edit", schedule_form.edit, schedule_form.save),
+        page("/new-schedule", schedule_form.new, schedule_form.create),
+        page("/preview", post=schedule_form.preview),
+        page("/occurrences/{ref}", schedules.occurrence, schedules.replay),
+        page("/failures", failures.listing, failures.replay_all),
+        page("/endpoints", endpoints.listing),
+        page("/endpoints/{ref}", endpoints.detail, endpoints.control),
+        page("/endpoints/{ref}/edit", endpoints.edit, endpoints.save),
+        page("/endpoints/{ref}/secret", endpoints.before_rotating, endpoints.rotate),
+        page("/new-endpoint", endpoints.new, endpoints.create),
+        page("/keys", accounts.keys, accounts.create_key),
+        page("/keys/{ref}/revoke", post=accounts.revoke_key),
+        page("/projects", accounts.projects, accounts.create_project),
+        page("/projects/{ref}/delete", post=accounts.delete_project),
+        route("/sign-in", sign_in.enter, ["GET", "POST"]),
+        route("/sign-out", sign_in.leave, ["POST"]),
+        Mount("/static", StaticFiles(directory=STATIC)),
+    ]
+
+
+async def sign_in_link(database: Database, base_url: str) -> str:
+    """Signs a browser in as the admin, once and for a short while."""
+    return f"{base_url.rstrip('/')}/sign-in?link={await sessions.new_link(database)}"

@@ -1,0 +1,145 @@
+// Conveniences on top of pages that work without them: live refresh, the preview, and the keyboard.
+"use strict";
+
+const REFRESH_MS = 10_000;
+const PENDING_REFRESH_MS = 1500;
+const TYPING_PAUSE_MS = 150;
+
+const one = (selector, within = document) => within.querySelector(selector);
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+const parsePage = async (response) => new DOMParser().parseFromString(await response.text(), "text/html");
+
+// The server writes times in the viewer's zone, which it learns from this cookie.
+function shareZone() {
+  const cookie = `duebell_zone=${Intl.DateTimeFormat().resolvedOptions().timeZone}`;
+  const isShared = () => document.cookie.split("; ").includes(cookie);
+  if (isShared()) return;
+  document.cookie = `${cookie}; path=/; max-age=31536000; samesite=lax`;
+  if (isShared() && one("main [data-live]")) location.reload();
+}
+
+// Reloading then neither repeats a notice nor sends a form again.
+function tidyAddress() {
+  const address = new URL(location.href);
+  for (const name of ["done", "n", "link"]) address.searchParams.delete(name);
+  history.replaceState(null, "", address);
+}
+
+function replaceRegion(region, fresh) {
+  if (!getSelection().isCollapsed && region.contains(getSelection().anchorNode)) return;
+  for (const open of all("details[open]", region)) one(`#${open.id}`, fresh)?.setAttribute("open", "");
+  // A button must not become another under the keyboard, nor text jump back to its top.
+  const focused = region.contains(document.activeElement) ? document.activeElement : null;
+  if (focused?.matches(":focus-visible:not(a)") || all("pre", region).some((pre) => pre.scrollTop)) return;
+  region.replaceWith(fresh);
+  const href = focused?.getAttribute("href");
+  if (href) one(`a[href="${CSS.escape(href)}"]`, fresh)?.focus({ preventScroll: true });
+}
+
+async function refresh() {
+  const status = one("#refreshing span");
+  try {
+    const response = await fetch(location.href, { signal: AbortSignal.timeout(REFRESH_MS) });
+    if (response.redirected) return location.reload(); // the session has ended
+    if (!response.ok) throw new Error(response.statusText);
+    const page = await parsePage(response);
+    for (const region of all("[data-live]")) {
+      const fresh = page.getElementById(region.id);
+      if (fresh) replaceRegion(region, fresh);
+    }
+    status.textContent = "Refreshing";
+    status.className = "";
+    one("#stale")?.remove();
+  } catch {
+    status.textContent = "Cannot refresh";
+    status.className = "bad";
+    // Old good news must not pass for the present.
+    const textContent = "This page cannot be refreshed, so it may be out of date.";
+    const notice = Object.assign(document.createElement("p"), { id: "stale", className: "notice bad", textContent });
+    if (!one("#stale")) one("main").prepend(notice);
+  }
+}
+
+function keepFresh() {
+  const toggle = one("#refreshing");
+  toggle.hidden = false;
+  const isWanted = () => !document.hidden && one("input", toggle).checked;
+  const wait = (ms) => setTimeout(async () => {
+    if (isWanted()) await refresh();
+    wait(one("[data-pending]") ? PENDING_REFRESH_MS : REFRESH_MS);
+  }, ms);
+  wait(one("[data-pending], .notice.good") ? PENDING_REFRESH_MS : REFRESH_MS);
+  document.addEventListener("visibilitychange", () => isWanted() && refresh());
+}
+
+function previewWhileTyping(form) {
+  let timer;
+  let latest;
+  async function update() {
+    const body = new URLSearchParams(new FormData(form));
+    body.delete("data");
+    const asked = (latest = fetch(form.dataset.preview, { method: "POST", body }));
+    const response = await asked.catch(() => null);
+    const page = response?.ok && !response.redirected ? await parsePage(response) : null;
+    if (asked !== latest) return;
+    const unavailable = Object.assign(document.createElement("p"), {
+      className: "notice idle",
+      textContent: "No preview: the server cannot be reached, or the session has ended.",
+    });
+    one("#preview").replaceChildren(...(page ? page.body.childNodes : [unavailable]));
+  }
+  one("[data-timing]", form).addEventListener("input", () => {
+    clearTimeout(timer);
+    timer = setTimeout(update, TYPING_PAUSE_MS);
+  });
+  // The list offers only what matches the text, so typing should replace it.
+  one("#timeZone").addEventListener("focus", (event) => event.target.select());
+}
+
+let lastKey = "";
+function onKey(event) {
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select")) return;
+  const follows = lastKey;
+  lastKey = event.key;
+  if (follows === "g") return all("[data-go]").find((link) => link.dataset.go === event.key)?.click();
+  if (event.key === "j" || event.key === "k") {
+    const rows = all("[data-row]");
+    rows[Math.max(0, rows.indexOf(document.activeElement) + (event.key === "j" ? 1 : -1))]?.focus();
+  } else if (event.key === "/") {
+    event.preventDefault();
+    const search = one("[type=search]");
+    if (search) search.select();
+    else one("[data-go=s]")?.click();
+  }
+}
+
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  try {
+    await navigator.clipboard.writeText(source.textContent);
+    button.textContent = "Copied";
+  } catch {
+    button.textContent = "Selected"; // plain HTTP has no clipboard, so the viewer copies it
+  }
+}
+
+document.addEventListener("keydown", onKey);
+document.addEventListener("submit", (event) => {
+  const question = event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+document.addEventListener("change", (event) => {
+  // Not while arrow keys step through a menu.
+  if (event.target.matches(".filters select:hover")) event.target.form.requestSubmit();
+});
+document.addEventListener("click", (event) => {
+  if (event.target.matches("[data-copy]")) copy(event.target);
+  if (event.target.matches("[data-back]")) history.back();
+});
+
+shareZone();
+tidyAddress();
+if (one("main [data-live]")) keepFresh();
+if (one("[data-preview]")) previewWhileTyping(one("[data-preview]"));
+one("[aria-invalid]")?.focus();
