@@ -44,6 +44,7 @@ BAD_SCHEDULES = [
     ({"retry": {"max_attempts": 5}}, "/retry/max_attempts", "Did you mean maxAttempts?"),
     ({"retry": 3}, "/retry", "JSON object"),
     ({"timezone": "UTC"}, "/timezone", "Did you mean timeZone?"),
+    ({"tz": "UTC"}, "/tz", "Did you mean timeZone?"),
     ({"method": "GET"}, "/method", "Did you mean delivery.method?"),
 ]
 BAD_ENDPOINTS = [
@@ -60,7 +61,7 @@ BAD_BODIES = [
     (b"", "", "empty"),
     (b"[]", "", "JSON object"),
     (b'{\n"cron": "@daily",\n}', "", "line 3, column 1"),
-    (b'{"data": NaN}', "", "not valid JSON"),
+    (b'{"data": NaN}', "", "has no NaN"),
     (b'{"data": "\xe9"}', "", "not UTF-8"),
     ('{"data": 1}'.encode("utf-16"), "", "not UTF-8"),
     (b'{"data": ' + b"[" * 100_000, "", "nests too deeply"),

@@ -36,7 +36,9 @@ class Watched:
         states = [each["state"] for each in history]
         assert (schedule["status"] == "paused") == self.is_paused
         assert (schedule["status"] == "cancelled") == self.is_cancelled
-        if self.is_paused or self.is_cancelled:
+        if self.is_cancelled:
+            assert set(states).isdisjoint(UNSETTLED), "a clean cancel left something waiting"
+        elif self.is_paused:
             assert "planned" not in states
         elif schedule["recurrence"]["kind"] != "at":
             assert states.count("planned") == 1, "an active repeating schedule plans exactly one"

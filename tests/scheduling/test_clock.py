@@ -1,8 +1,13 @@
+from contextlib import closing
 from datetime import datetime
 
 import pytest
+from sqlalchemy import update
 
 from duebell.server.options import StartupError
+from duebell.store.backend import Backend
+from duebell.store.tables import receipts
+from duebell.timing.instants import HOUR
 from tests.scheduling.january import at
 
 
@@ -47,3 +52,17 @@ def test_a_call_left_open_does_not_hold_up_later_moves(server, put, receiver):
     server.advance(at("03:00"))
 
     assert (server.states("open"), server.states("later")) == (["dispatching"], ["succeeded"])
+
+
+def test_an_idempotency_key_lasts_a_real_day_whatever_the_clock_does(start_server, database, receiver):
+    body, ids = {"at": at("00:00", day=30), "url": receiver.url()}, []
+    for day, real_hours in ((2, 23), (9, 1), (9, 0)):
+        server = start_server(clock=at("00:00", day=day))
+        ids.append(
+            server.call("POST", "/v1/schedules", body, headers={"Idempotency-Key": "k"})["schedule"]["id"]
+        )
+        server.stop()
+        with closing(Backend(database)) as backend, backend.writing() as connection:
+            connection.execute(update(receipts).values(expires_at=receipts.c.expires_at - real_hours * HOUR))
+
+    assert ids[0] == ids[1] != ids[2]

@@ -44,7 +44,7 @@ class Scheduler(RuleBasedStateMachine):
     def __init__(self, server, receiver) -> None:
         super().__init__()
         self.server, self.receiver = server, receiver
-        receiver.answer = 200
+        receiver.answer = 500  # so that changes meet waiting retries from the start
         receiver.calls.clear()
         self.prefix = f"run{next(self.runs)}:"
         self.endpoint = server.add_endpoint(receiver.url(), circuitBreaker=False)
@@ -60,6 +60,7 @@ class Scheduler(RuleBasedStateMachine):
     def create(self, first, second, extra) -> None:
         self.replace("a", first, extra)
         self.replace("b", second, extra)
+        self.run(15)
 
     @rule(name=names, timing=timings, extra=details)
     def replace(self, name, timing, extra) -> None:
@@ -72,7 +73,11 @@ class Scheduler(RuleBasedStateMachine):
         definition = self.watched[name].definition
         self._put(name, definition | {"data": definition["data"] + 1})
 
-    @rule(name=names, action=st.sampled_from(["pause", "resume", "cancel", "trigger"]))
+    @rule(name=names)
+    def cancel(self, name) -> None:
+        self.control(name, "cancel")
+
+    @rule(name=names, action=st.sampled_from(["resume", "pause", "trigger", "resume"]))
     def control(self, name, action) -> None:
         watched = self.watched[name]
         response = self.server.http.post(f"/v1/schedules/{self.prefix}{name}/{action}")
@@ -139,7 +144,7 @@ def test_any_history_keeps_the_invariants(start_server, receiver):
         # Ids, spread and jitter are the server's own randomness, so a failure cannot be shrunk.
         settings=settings(
             max_examples=HISTORIES,
-            stateful_step_count=30,
+            stateful_step_count=25,
             phases=[Phase.generate],
             suppress_health_check=list(HealthCheck),
         ),

@@ -33,7 +33,7 @@ def test_retries_back_off_fourfold_and_repeat_the_same_signed_message(server, pu
     for call in calls("once"):
         Webhook(secret).verify(call.body, call.headers)
     assert (server.states("once"), server.schedule("once")["status"]) == (["terminal_failed"], "completed")
-    last = server.attempts(waiting["id"])[-1]
+    last = server.items(f"/v1/occurrences/{waiting['id']}/attempts", limit=3)[9]
     assert (last["outcome"], last["responseStatus"], last["error"]) == ("failed", 503, "http_status")
     assert last["responseBody"] == "busy\ufffd" + "x" * 1019
 

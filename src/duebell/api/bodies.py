@@ -39,7 +39,7 @@ def too_deep() -> Refusal:
 def _unreadable(body: bytes, cause: str) -> Refusal:
     """The standard library's reader is slower, but tells lines and lets half an emoji through to be found."""
     try:
-        value = json.loads(body.decode(), parse_int=str, parse_float=str)
+        value = json.loads(body.decode(), parse_int=str, parse_float=str, parse_constant=_refuse_constant)
     except UnicodeDecodeError:
         cause = "it is not UTF-8"
     except json.JSONDecodeError as error:
@@ -54,6 +54,10 @@ def _unreadable(body: bytes, cause: str) -> Refusal:
                     r"This holds a lone surrogate (\ud800 to \udfff), such as half an emoji. Remove it.",
                 )
     return invalid("", f"The body is not valid JSON: {cause}. Send a JSON object in UTF-8.")
+
+
+def _refuse_constant(name: str) -> None:
+    raise invalid("", f"The body is not valid JSON, which has no {name}. Send null or a string instead.")
 
 
 def _has_lone_surrogate(value: object) -> bool:

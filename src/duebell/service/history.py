@@ -77,13 +77,14 @@ async def read_occurrence(caller: Caller, id: str) -> OccurrenceAnswer:
     }
 
 
-async def list_attempts(caller: Caller, id: str) -> Page[AttemptDocument]:
+async def list_attempts(caller: Caller, id: str, request: ListQuery) -> Page[AttemptDocument]:
     caller.require("schedules:read")
+    after = int(request.after("[0-9]{1,9}") or 0)
     found = await caller.read(
         lambda connection: ATTEMPTS.by_ids(connection, [_find(connection, caller, id).id])
     )
-    found.sort(key=lambda attempt: attempt.number)
-    return {"items": [views.attempt_view(attempt) for attempt in found], "nextCursor": None}
+    rest = sorted((each for each in found if each.number > after), key=lambda each: each.number)
+    return request.page(rest, views.attempt_view, lambda each: str(each.number))
 
 
 async def replay(caller: Caller, id: str) -> OccurrenceAnswer:

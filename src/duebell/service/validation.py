@@ -28,6 +28,14 @@ NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._:@-]{0,199}$"
 NAME_RULE = "Use 1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or digit."
 
 _NAME = re.compile(NAME_PATTERN)
+# What other schedulers call a field. Its spelling would suggest the wrong one, or none.
+_SYNONYMS = {
+    "tz": "timezone",
+    "interval": "everyseconds",
+    "recurrence": "cron",
+    "payload": "data",
+    "name": "key",
+}
 _MESSAGES = {
     "missing": "This is required. Add it.",
     "model_type": "Send a JSON object.",
@@ -85,7 +93,10 @@ def _places(model: type[BaseModel]) -> dict[str, str]:
 
 def _unknown(name: str, model: type[BaseModel]) -> InitErrorDetails:
     places = _places(model)
-    if nearest := get_close_matches(name[:50].lower().replace("_", ""), places, n=1, cutoff=0.5):
+    letters = name[:50].lower().replace("_", "")
+    if _SYNONYMS.get(letters) in places:
+        letters = _SYNONYMS[letters]
+    if nearest := get_close_matches(letters, places, n=1, cutoff=0.5):
         fix = f"Did you mean {places[nearest[0]]}?"
     else:
         fix = (
