@@ -24,7 +24,7 @@ from duebell.service.documents import (
     ScheduleDocument,
     SettingsDocument,
 )
-from duebell.timing.instants import Instant, format_instant, format_local
+from duebell.timing.instants import Instant, format_instant, format_local, is_in_range
 
 STATUSES: dict[Code, int] = {
     "invalid_request": 400,
@@ -165,9 +165,10 @@ def endpoint_view(endpoint: Endpoint) -> EndpointDocument:
 
 def _recurrence_view(schedule: Schedule) -> RecurrenceDocument:
     view = RecurrenceDocument(kind=schedule.kind)
-    if schedule.at is not None:
+    # A damaged time is left out, so that its schedule can still be listed and replaced.
+    if schedule.at is not None and is_in_range(schedule.at):
         view["at"] = format_instant(schedule.at)
-    if schedule.local_time is not None:
+    if schedule.local_time is not None and is_in_range(schedule.local_time):
         view["localTime"] = format_local(schedule.local_time)
     if schedule.every_seconds is not None:
         view["everySeconds"] = schedule.every_seconds
