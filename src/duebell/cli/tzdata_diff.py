@@ -144,9 +144,10 @@ class _ZoneTrial:
 def _why_unreadable(group: TimingGroup) -> str | None:
     if not group.settings_readable:
         return "The stored settings cannot be read."
+    if group.cron is None:
+        return None if group.local_time else "The stored timing is incomplete."
     try:
-        if group.local_time is None:
-            parse_cron(group.cron or "")
+        parse_cron(group.cron)
     except TimingError as error:
         return error.detail
     return None

@@ -21,7 +21,7 @@ from duebell.service.validation import NO_NUL
 from duebell.store import agendas, zones
 from duebell.store.installation import read_moment
 from duebell.timing.errors import TimingError
-from duebell.timing.instants import Instant, LocalTime, format_instant, format_local
+from duebell.timing.instants import Instant, LocalTime, format_instant, format_local, is_in_range
 from duebell.timing.zones import PINNED_RELEASE
 
 _POSITION = r"[0-9a-f]+ sch_[0-9a-z]+"
@@ -168,7 +168,7 @@ def _timing(agenda: Agenda) -> _Timing:
     schedule, settings = agenda.schedule, agenda.settings
     return _Timing(
         schedule.cron,
-        schedule.local_time,
+        schedule.local_time if is_in_range(schedule.local_time or 0) else None,  # None if damaged
         settings.starts_at,
         settings.ends_at,
         None if settings.max_occurrences is None else max(0, settings.max_occurrences - schedule.times_due),

@@ -40,7 +40,7 @@ class ZoneComparison:
 
 @lru_cache(maxsize=16_384)
 def count_matches(pattern: Pattern, after: LocalTime, until: LocalTime, most: int) -> int:
-    """The matches after one local time and up to another, counted a day at a time, and no further than `most`."""
+    """The matches after one local time and up to another, but at most `most`. Counted a day at a time."""
     times = sorted(
         hour * HOUR + minute * MINUTE for hour in pattern.hours.values for minute in pattern.minutes.values
     )

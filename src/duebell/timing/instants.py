@@ -82,8 +82,12 @@ def _why_unreadable(text: str) -> str:
     return "is not an RFC 3339 date and time"
 
 
+def is_in_range(instant: Instant) -> bool:
+    return 0 <= instant <= LAST_INSTANT
+
+
 def require_in_range(instant: Instant, field: str) -> Instant:
-    if not 0 <= instant <= LAST_INSTANT:
+    if not is_in_range(instant):
         raise TimingError(field, "The time must fall within the years 1970 to 2999, in UTC.")
     return instant
 
