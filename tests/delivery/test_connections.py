@@ -166,3 +166,11 @@ async def test_an_answer_nobody_asked_for_is_not_taken_for_the_next_calls():
         await answered.wait()
         await asyncio.sleep(0.05)
         assert (await sender.send(call(server.url), time.time())).status == 500
+
+
+async def test_a_call_whose_lease_ran_out_while_connecting_is_not_sent():
+    async with receiver() as server, Sender(LOOPBACK) as sender:
+        reply = await sender.send(call(server.url), time.time(), is_leased=lambda: False)
+        await sender.send(call(server.url, attempt=2), time.time())
+    assert verdict(reply) == ("ambiguous", None, "lease_expired")
+    assert [request.headers["duebell-attempt"] for request in server.requests] == ["2"]

@@ -137,7 +137,7 @@ class _Planner:
     def _add(self, step: ScheduleStep) -> None:
         stored, fields = step.stored, step.fields
         preview = self._previews.of(fields, stored)
-        if not preview.times and (fields["at"] or stored is None):
+        if not preview.times and (fields["at"] or stored is None or stored.status not in _LIVE):
             return self._hold_back(step)
         if stored is None or any(each.field in TIMING for each in step.differences):
             for warning in preview.warnings:

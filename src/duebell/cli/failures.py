@@ -1,11 +1,14 @@
 """How a command fails: one line on standard error for each cause, and an exit code that tells the kind."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from typing import NoReturn
 
 import typer
 
 from duebell.cli.output import note
+from duebell.manifest.problems import FileError
 
 
 class ExitCode(IntEnum):
@@ -37,3 +40,11 @@ def fail(*causes: object, code: ExitCode = ExitCode.REFUSED) -> NoReturn:
     for cause in causes:
         note(str(cause))
     raise typer.Exit(code)
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    try:
+        yield
+    except FileError as error:
+        fail(*error.problems)

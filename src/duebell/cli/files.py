@@ -2,15 +2,13 @@
 
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from duebell.cli import flags
 from duebell.cli.connection import connected
-from duebell.cli.failures import ExitCode, fail
+from duebell.cli.failures import ExitCode, fail, file_errors
 from duebell.cli.output import Json, counted, note, print_json, progress, say
 from duebell.cli.wording import tzdata
 
@@ -62,7 +60,7 @@ def apply(
     from duebell.cli.plans import plan_document, print_plan
 
     plan = _plan(client, file, prune, take_over)
-    with _file_errors():
+    with file_errors():
         execution = Execution(client, plan, plan.file.secret_headers(os.environ))
     if not (as_json and yes):
         print_plan(plan, (lambda line, colour: note(line)) if as_json else say)
@@ -126,7 +124,7 @@ def _plan(client: "Client", path: str, prune: bool, take_over: bool) -> "Plan":
     from duebell.applying.plan import make_plan
     from duebell.manifest.reader import read_manifest
 
-    with _file_errors():
+    with file_errors():
         with progress("Reading the file"):
             file = read_manifest(path, tzdata())
         with progress("Comparing", len(file.manifest.schedules)) as advance:
@@ -155,13 +153,3 @@ def _execute(execution: "Execution", reveals: bool, as_json: bool) -> None:
                 say(f"Signing secret of {title}, shown only now: {secret}")
         if not finished:
             note("The apply did not finish. Run it again to do the rest.")
-
-
-@contextmanager
-def _file_errors() -> Iterator[None]:
-    from duebell.manifest.problems import FileError
-
-    try:
-        yield
-    except FileError as error:
-        fail(*error.problems)

@@ -2,15 +2,15 @@
 
 import re
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from duebell.cli.failures import file_errors
+from duebell.cli.wording import tzdata
+
 if TYPE_CHECKING:
     from duebell.importers.jobs import Entry
-    from duebell.timing.zones import Tzdata
 
 import_app = typer.Typer(
     help="Turn a crontab or Kubernetes CronJobs into a schedules file. Nothing is executed.",
@@ -64,8 +64,8 @@ def crontab(
     from duebell.importers.naming import name_for_file
     from duebell.manifest.source import read_source
 
-    with _plain_errors() as tzdata:
-        reader = CrontabReader(_zone(time_zone, tzdata), system, runner, _now(), tzdata)
+    with file_errors():
+        reader = CrontabReader(_zone(time_zone), system, runner, _now(), tzdata())
         source = read_source(file)
         _write(source.file, name or name_for_file(file, "crontab"), reader.read(source.text), "line")
 
@@ -84,32 +84,19 @@ def kubernetes(
     from duebell.importers.naming import name_for_file
     from duebell.manifest.source import read_source
 
-    with _plain_errors() as tzdata:
-        zone = None if time_zone is None else _zone(time_zone, tzdata)
+    with file_errors():
+        zone = None if time_zone is None else _zone(time_zone)
         source = read_source(file)
-        entries = KubernetesReader(zone, runner, _now(), tzdata).read(source)
+        entries = KubernetesReader(zone, runner, _now(), tzdata()).read(source)
         _write(source.file, name or name_for_file(file, "kubernetes"), entries, "object")
 
 
-@contextmanager
-def _plain_errors() -> Iterator["Tzdata"]:
-    from duebell.manifest.problems import FileError
-    from duebell.timing.errors import TzdataError
-    from duebell.timing.zones import Tzdata
-
-    try:
-        yield Tzdata.load()
-    except (FileError, TzdataError) as error:
-        typer.echo(str(error), err=True)
-        raise typer.Exit(1) from None
-
-
-def _zone(name: str, tzdata: "Tzdata") -> str:
+def _zone(name: str) -> str:
     from duebell.importers.timing import read_zone
     from duebell.timing.errors import TimingError
 
     try:
-        return read_zone(name, tzdata)
+        return read_zone(name, tzdata())
     except TimingError as error:
         raise typer.BadParameter(error.detail, param_hint="--time-zone") from None
 

@@ -6,7 +6,7 @@ import typer
 
 from duebell.cli import flags
 from duebell.cli.connection import connected
-from duebell.cli.failures import ExitCode, fail
+from duebell.cli.failures import ExitCode, fail, file_errors
 from duebell.cli.flags import duration_flag
 from duebell.cli.output import Json, print_json, say
 from duebell.cli.wording import name_of, next_run_text, timing_text, warn
@@ -90,14 +90,12 @@ def _read_data(typed: str) -> object:
     import msgspec
 
     from duebell.exact_numbers import exact_number
-    from duebell.manifest.problems import FileError
     from duebell.manifest.source import read_source
 
-    try:
+    with file_errors():
         text = read_source(typed[1:]).text if typed.startswith("@") else typed
+    try:
         return msgspec.json.Decoder(float_hook=exact_number).decode(text)
-    except FileError as error:
-        fail(*error.problems)
     except (ValueError, ArithmeticError, RecursionError) as error:
         fix = """Write it like '{"user": 42}', with text in double quotes."""
         raise typer.BadParameter(f"{error}. {fix}", param_hint="--data") from None

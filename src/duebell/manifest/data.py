@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -49,7 +50,8 @@ def _unquoted_value(text: str) -> bool | int | float | Decimal | str:
         except ValueError:
             raise ValueError(f"a number of {len(text)} digits is too long. Put it in quotes.") from None
     if _FLOAT.fullmatch(text) and math.isfinite(float(text)):
-        return exact_number(text)
+        with suppress(ArithmeticError):  # an exponent beyond even Decimal's range
+            return exact_number(text)
     if _FLOAT.fullmatch(text) or lowered.lstrip("+-") in (".inf", ".nan"):
         raise ValueError(f"JSON has no number {text}. Put it in quotes to send it as text.")
     return text

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -29,8 +30,12 @@ class ManifestFile:
 
     def schedule_problem(self, key: str, pointer: str, detail: str) -> Problem:
         """Place a fault found elsewhere. `pointer` is a JSON pointer within the schedule, or empty."""
-        index = [schedule.key for schedule in self.manifest.schedules].index(key)
+        index = self._positions[key]
         return Problem(self.file, self._root.line_of(["schedules", index, *_steps(pointer)]), detail)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {schedule.key: index for index, schedule in enumerate(self.manifest.schedules)}
 
     def endpoint_problem(self, name: str, pointer: str, detail: str) -> Problem:
         return Problem(self.file, self._root.line_of(["endpoints", name, *_steps(pointer)]), detail)
