@@ -31,7 +31,9 @@ def test_schedules_are_paused_resumed_and_cancelled_by_filter(server, receiver):
     server.post("/v1/projects", {"name": "other"})
     stranger = server.with_key(project="other")
 
-    assert act(stranger, "cancel", endpoint=mail) == act(stranger, "cancel", label="odd=1") == 0
+    assert act(stranger, "cancel", label="odd=1") == 0
+    refusal = stranger.refusal("POST", "/v1/bulk/schedules", {"action": "cancel", "endpoint": mail})
+    assert refusal["code"] == "not_found"
     assert act(server, "cancel", keyPrefix="chat:", label="odd=0") == 3
     assert act(server, "pause", label=["all=", "odd=1"]) == 6
     assert act(server, "pause", endpoint=f" {mail}\n", label=None) == 3
@@ -76,8 +78,33 @@ def test_failures_are_replayed_once_by_endpoint_state_time_and_schedule(server, 
     assert replayed == [(f"mail:{n}", day) for n in (0, 1, 2, 3, 5) for day in ("01", "02")]
 
 
+def test_a_failure_whose_replay_was_called_off_is_replayed_again(server, receiver):
+    receiver.answer = 410
+    old, new = (server.add_endpoint(receiver.url(path)) for path in ("/old", "/new"))
+    keys = ["edited", "paused", "replayed-singly", "untouched"]
+    server.put_many({key: {"cron": "0 8 * * *", "endpoint": old} for key in keys})
+    server.advance("2027-01-02T00:00:00Z")
+    receiver.answer = 200
+    receiver.calls.clear()
+    server.put_many({key: {"cron": "0 8 * * *", "endpoint": new} for key in keys})
+    server.call("DELETE", f"/v1/endpoints/{old}")
+    server.post(f"/v1/endpoints/{new}/pause")
+    assert act(server, "replay", endpoint=old) == 4
+
+    server.put("edited", cron="0 8 * * *", endpoint=new, data="new")
+    server.control("paused", "pause")
+    server.control("replayed-singly", "pause")
+    [called_off] = [each for each in server.history("replayed-singly") if each["origin"] == "replay"]
+    server.post(f"/v1/occurrences/{called_off['id']}/replay")
+    assert act(server, "replay", endpoint=old) == 2
+
+    server.post(f"/v1/endpoints/{new}/resume")
+    server.advance("2027-01-02T00:00:00Z")
+    assert sorted(call.json["schedule"]["key"] for call in receiver.calls) == keys
+
+
 @only_sqlite
-def test_a_bulk_action_with_a_missing_or_empty_filter_is_refused(server):
+def test_a_bulk_action_with_a_missing_empty_or_mistyped_filter_is_refused(server):
     server.put("a", cron="0 8 * * *", url="https://example.com/", labels={"job": "digest"})
     cancel = {"action": "cancel"}
     for path, request, cause in [
@@ -86,6 +113,8 @@ def test_a_bulk_action_with_a_missing_or_empty_filter_is_refused(server):
         ("schedules", cancel | {"label": "job=digest", "keyPrefix": ""}, "empty"),
         ("schedules", cancel | {"label": "job=digest", "endpoint": " "}, "empty"),
         ("schedules", cancel | {"labels": "job=digest"}, "Did you mean label?"),
+        ("schedules", cancel | {"endpoint": "mail"}, "no such endpoint"),
+        ("replay", {"endpoint": "ep_0", "dryRun": True}, "no such endpoint"),
         ("replay", {"dryRun": True, "state": None}, "needs a filter"),
         ("replay", {"state": "planned"}, "terminal_failed"),
         ("replay", {"schedule": "b"}, "no such schedule"),

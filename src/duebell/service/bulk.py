@@ -121,6 +121,7 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
                 answer["count"] += 1
 
     async def run() -> BulkSchedulesAnswer:
+        await caller.read(partial(_check_endpoint, caller.project_id, request.endpoint))
         after = None
         while found := await caller.read(partial(schedule_page, wanted=wanted, after=after, limit=STEP)):
             after = wanted.position(found[-1])
@@ -132,6 +133,14 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
         return answer
 
     return await caller.in_steps(run)
+
+
+def _check_endpoint(project_id: str, id: str | None, connection: Connection) -> None:
+    """A mistyped id must not read as nothing to do. A deleted endpoint is known while its history lasts."""
+    if id is None or any(each.project_id == project_id for each in ENDPOINTS.by_ids(connection, [id])):
+        return
+    if not occurrence_page(connection, OccurrenceFilter(project_id, endpoint_id=id), None, 1):
+        raise not_found("endpoint")
 
 
 def _matches(schedule: Schedule, request: BulkSchedulesInput) -> bool:
@@ -175,6 +184,7 @@ async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAn
                 answer["count"] += 1
 
     async def run() -> BulkAnswer:
+        await caller.read(partial(_check_endpoint, caller.project_id, request.endpoint))
         schedule_id = await caller.read(find_schedule) if request.schedule else None
         states = request.state or FAILED
         wanted = OccurrenceFilter(caller.project_id, states, schedule_id, request.endpoint, earliest, latest)
@@ -200,11 +210,17 @@ def _replayable(found: list[Occurrence], connection: Connection) -> list[Occurre
         for each in owners
         if each.status not in ("cancelled", "disabled_invalid") and each.endpoint_id in endpoint_ids
     }
+    # An edit, pause or cancel calls off a waiting replay, and its original is then still owed.
+    called_off = {
+        each.id
+        for each in OCCURRENCES.by_ids(connection, {each.replayed_as for each in found if each.replayed_as})
+        if each.state in ("cancelled", "skipped_stale") and each.replayed_as is None
+    }
     return [
         each
         for each in found
         if each.schedule_id in runnable
-        and each.replayed_as is None
+        and (each.replayed_as is None or each.replayed_as in called_off)
         and each.reason != "replaced"
         and not (each.origin == "replay" and each.state == "succeeded")
     ]
