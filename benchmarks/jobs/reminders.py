@@ -21,15 +21,22 @@ DAY_MS = 86_400_000
 STUBBORN = "stubborn"
 
 
+class Move(NamedTuple):
+    old_time: str
+    in_flight: list[str]
+    answered_at: float
+
+
 class Booking(NamedTuple):
     key: str
     last_time: str
+    move: Move | None
     cancel: dict | None  # the answer
     answered_at: float
 
 
 def races(stage: Stage, stored: int) -> None:
-    """No call arrives after a cancel that answered with an empty inFlight, and nothing else is lost."""
+    """After a cancel or a move, only the calls that it listed in flight arrive, and nothing else is lost."""
     nodes = stage.start_nodes(clock=None)
     api, start = nodes[0], now_ms()
     endpoint = api.add_endpoint(stage.receiver.url(), circuitBreaker=False)
@@ -68,15 +75,16 @@ def _race(nodes: list[Api], endpoint: str, wave: int) -> list[Booking]:
     chance.shuffle(keys)
     bookings = []
     for key in keys:
-        node, times, cancel = chance.choice(nodes), [booked[key]["at"]], None
+        node, at, move, cancel = chance.choice(nodes), str(booked[key]["at"]), None, None
         if chance.random() < 0.5:
             moved = node.put(key, **reminder())
             # A move to before a time that has started plans nothing.
             refused = any(warning["code"] == "nothing_planned" for warning in moved["warnings"])
-            times += [] if refused else [moved["schedule"]["recurrence"]["at"]]
+            if moved["result"] == "replaced" and not refused:
+                move, at = Move(at, moved["inFlight"], time.time()), moved["schedule"]["recurrence"]["at"]
         if key.endswith(STUBBORN) or chance.random() < 0.7:
             cancel = node.http.post(f"/v1/schedules/{key}/cancel").json()
-        bookings.append(Booking(key, str(times[-1]), cancel, time.time()))
+        bookings.append(Booking(key, at, move, cancel, time.time()))
     return bookings
 
 
@@ -85,16 +93,24 @@ def _judge(stage: Stage, bookings: list[Booking]) -> None:
     for arrival in stage.arrivals:
         calls[arrival.key].append(arrival)
     outcomes: Counter[str] = Counter()
-    for key, last_time, cancel, answered_at in bookings:
+    for key, last_time, move, cancel, answered_at in bookings:
+        if move is not None:
+            outcomes["moves"] += 1
+            for_old_time = [each for each in calls[key] if each.planned_for == move.old_time]
+            assert _after(move.answered_at, for_old_time) <= Counter(move.in_flight), f"{key}: {move}"
         if cancel is None or cancel.get("code") == "state_conflict":
             outcomes["left to run" if cancel is None else "cancels after completion"] += 1
             assert last_time in [each.planned_for for each in calls[key]], f"{key} was lost"
         else:
             outcomes["cancels with calls in flight" if cancel["inFlight"] else "clean cancels"] += 1
         if cancel is not None:
-            afterwards = Counter(each.occurrence for each in calls[key] if each.at > answered_at)
+            afterwards = _after(answered_at, calls[key])
             assert afterwards <= Counter(cancel.get("inFlight", [])), f"{key} was called after {cancel}"
     taken = Counter((each.key, each.planned_for) for each in stage.arrivals if each.status == 200)
     require_same(taken, Counter(set(taken)))
-    assert outcomes["clean cancels"] and taken, "nothing raced"
+    assert outcomes["clean cancels"] and outcomes["moves"] and taken, "nothing raced"
     stage.figures |= {"racing": len(bookings), "calls": len(stage.arrivals), **outcomes}
+
+
+def _after(instant: float, calls: list[Arrival]) -> Counter[str]:
+    return Counter(each.occurrence for each in calls if each.at > instant)
