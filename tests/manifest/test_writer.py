@@ -1,5 +1,4 @@
 import json
-import re
 from pathlib import Path
 
 import pytest
@@ -10,6 +9,7 @@ from ruamel.yaml import YAML
 from duebell.manifest.models import Manifest, Schedule
 from duebell.manifest.schema import schema_text
 from duebell.manifest.writer import write_json, write_yaml
+from tests.support.manual import blocks
 
 DOCS = Path(__file__).parents[2] / "docs"
 LOOKALIKES = [
@@ -68,7 +68,7 @@ def test_the_published_schema_is_current():
 
 def test_the_manuals_example_is_valid_to_the_reader_and_to_the_schema(parse):
     validator = pytest.importorskip("jsonschema_rs").validator_for(json.loads(schema_text()))
-    text = re.search(r"```yaml\n(.*?)```", (DOCS / "schedules-file.md").read_text(), re.S)[1]
+    text = next(block.text for block in blocks("docs/schedules-file.md") if block.language == "yaml")
     manifest = parse(text).manifest
     assert parse(write_yaml(manifest)).manifest == manifest
     typed = YAML(typ="safe", pure=True).load(text)
