@@ -49,7 +49,7 @@ def free_slots(endpoint: Endpoint) -> int:
         return 0
     limit = endpoint.max_concurrency
     if endpoint.down_since is not None:
-        limit = 1
+        limit = min(limit, endpoint.ramp or 1)  # one probe, beside any calls that were already open
     elif endpoint.ramp is not None:
         limit = min(limit, endpoint.ramp)
     return max(0, limit - endpoint.open_calls)
