@@ -56,6 +56,38 @@ def test_create_takes_every_setting_and_update_keeps_the_rest(cli, server, recei
     assert "named nowhere" in cli.refusal("schedules", "update", "a", "--to", "nowhere", code=3)
 
 
+def test_what_the_server_refuses_is_put_in_terms_of_flags(cli, receiver):
+    create = f"schedules create --to {receiver.url()}"
+    for command, complaint in {
+        f"{create} --every 30s": "--every: This is too small",
+        f"{create} --in 9999w": "--in: This is too large",
+        f"{create} --at 2027-03-28T09:00": "Add --time-zone",
+        f"{create} --in 1h --lateness soon": "--lateness: This is not one",
+        "schedules create --in 1h --to ftp://a/": "--to: ",
+        "schedules list --status gone": "--status: This is not one",
+        f"endpoints create {receiver.url()} --header Host:a": "--header: ",
+        "keys create --scope all": "--scope: ",
+        "forecast --for 30d": "--for: give from 1h to 7d",
+        "export --owner ''": "--owner: it is empty",
+    }.items():
+        assert complaint in cli.refusal(*shlex.split(command), code=2)
+
+    both = cli(*create.split(), "--in", "1h", "--on-overlap", "x", "--max-attempts", "99", code=2).err
+    assert [line.split()[3] for line in both.splitlines()] == ["--on-overlap:", "--max-attempts:"]
+
+
+def test_a_schedule_is_described_by_what_it_calls_and_when(cli, receiver):
+    cli("endpoints", "create", receiver.url(), "--name", "mail")
+    key = cli("keys", "create", "--scope", "schedules:read", "--json").json["secret"]
+
+    assert "Next run: now" in cli("schedules", "create", "a", "--at", "2026-12-31T23:00Z", "--to", "mail").out
+    assert f"Endpoint mail ({receiver.url()})" in cli("schedules", "show", "a").rows
+    assert " ep_" in cli("schedules", "show", "a", env={"DUEBELL_API_KEY": key}).out
+    assert cli("schedules", "update", "a", "--every", "1h").out.startswith("Updated a: every 1h")
+    assert "would delete whatever else" in cli("export", "--key-prefix", "a").err
+    assert "Nothing matches" in cli("export", "--owner", "nobody").err
+
+
 def test_bulk_changes_ask_first_and_never_widen(cli, server, receiver):
     endpoint = server.add_endpoint(receiver.url(), name="mail")
     server.put_many({key: {"cron": "@daily", "endpoint": endpoint} for key in ("a:1", "a:2", "b:1")})

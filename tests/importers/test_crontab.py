@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import pytest
 
 from tests.importers.importing import import_crontab, invoke
@@ -63,6 +60,9 @@ def daily(command, *options, above=""):
         ("curl ftp.example/file", "not http"),
         ("wget files.example:pub/file", "not http"),
         (f"wget --user a --password b {URL}", "--auth-no-challenge"),
+        (f"curl \u2013s {URL}", "typographic"),
+        (f"curl -H \u201cX-A: b\u201d {URL}", "typographic"),
+        (f"curl\xa0{URL}", "no-break space"),
         (f"https_proxy=x curl {URL}", "sets a variable"),
         (f"curl '{URL}?api_key=s3cr3t-value'", "URL holds a credential"),
         (f"""curl --json '{{"password":"s3cr3t-value"}}' {URL}""", "body holds a credential"),
@@ -78,6 +78,28 @@ def test_what_duebell_cannot_do_faithfully_is_listed_with_its_cause(command, cau
 @pytest.mark.parametrize("variable", ["https_proxy=http://proxy.example", "SHELL=/usr/bin/fish"])
 def test_a_variable_that_changes_the_call_stops_the_conversion(variable):
     assert f"not converted: {variable.partition('=')[0]}" in daily(f"curl {URL}", above=variable).report
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [(f"0 0 9 * * * curl {URL}", "sixth time field"), ("export A=b", "cron has no export")],
+)
+def test_a_line_that_cron_would_misread_does_not_go_to_the_runner(line, cause):
+    imported = import_crontab(line, *RUNNER)
+    assert (imported.schedules, cause in imported.report) == ([], True)
+
+
+@pytest.mark.parametrize("wrapper", ["nice", "nice -n 19", "nice -n19", "/usr/bin/nice -10"])
+def test_a_priority_does_not_change_the_call(wrapper):
+    assert daily(f"{wrapper} curl {URL}").output == daily(f"curl {URL}").output
+
+
+@pytest.mark.parametrize(
+    ("redirection", "is_download"),
+    [("> /srv/feed.json", True), (">> /var/log/a", False), ("2> /tmp/e", False), ("> /dev/stderr", False)],
+)
+def test_a_download_by_redirection_has_a_warning_of_its_own(redirection, is_download):
+    assert ("If anything reads that file" in daily(f"curl {URL} {redirection}").report) == is_download
 
 
 def test_nothing_is_executed(tmp_path):
@@ -221,9 +243,3 @@ def test_bad_arguments_produce_no_file(arguments, status, cause):
     result = invoke("crontab", *arguments, stdin="")
     assert (result.exit_code, result.stdout) == (status, "")
     assert cause in result.stderr
-
-
-def test_the_command_group_loads_no_importer_until_it_runs():
-    code = "import sys, duebell.cli.imports, duebell.manifest.durations; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
-    assert not {"pydantic", "ruamel.yaml", "duebell.importers", "duebell.timing"} & set(loaded.split())

@@ -148,6 +148,16 @@ def test_concurrency_policy_becomes_an_overlap_rule_that_takes_effect(policy, de
     assert ("has no effect" in imported.report) == (overlap is None)
 
 
+def test_the_shortest_time_limit_counts_even_if_it_is_the_pods():
+    document = cron_job(job={"activeDeadlineSeconds": 600}, pod={"activeDeadlineSeconds": 100})
+    assert convert(document).only()[0]["delivery"]["maxDurationSeconds"] == 100
+
+
+def test_a_name_cannot_forge_a_line_of_the_report():
+    report = convert({"kind": "Pod", "metadata": {"name": "a\nforged\x1b[2J"}}).report
+    assert report.startswith("<stdin>:1: Pod a\\nforged\\x1b[2J: not converted")
+
+
 def test_a_secret_in_any_header_becomes_a_variable():
     _, endpoint = convert(cron_job({"args": ["-H", "X-Tenant: $(TOKEN)", URL], "env": [TOKEN]})).only()
     assert endpoint["secretHeaders"] == {"X-Tenant": "${SHOP_API_TOKEN}"}

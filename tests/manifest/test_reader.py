@@ -138,6 +138,7 @@ def test_a_fault_is_reported_once_with_line_and_cause(parse, lines, number, caus
         ("secretHeaders", "headers", 6, "Move the header to secretHeaders"),
         ("secretHeaders", "secretHeader", 5, "Did you mean secretHeaders?"),
         ("Authorization", "Host", 6, "sets itself"),
+        ("name:", "apiVersion: v1\nname:", 1, "duebell import kubernetes"),
         ('"@daily"\n', '"@daily"\n---\nname: two\n', 12, "second YAML document"),
     ],
 )
@@ -191,13 +192,22 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(parse, zones, tmp_path):
     path.write_bytes(text.encode("cp1252"))
     with pytest.raises(FileError, match=r"jobs\.yaml:11: this is not UTF-8"):
         read_manifest(path, zones)
+    path.write_bytes(b"\xef\xbb\xbfname: a\n\xe9")
+    with pytest.raises(FileError, match=r"jobs\.yaml:2: this is not UTF-8"):
+        read_manifest(path, zones)
 
 
-def test_a_pointer_leads_back_to_its_line_or_the_nearest(parse):
-    file = parse(with_fields(DAILY, "labels:", "  a/b: c", "data:", "  - 1", "  - 2"))
-    pointers = ["", "/labels/a~1b", "/data/1", "/labels/absent", "/retry/maxAttempts"]
-    assert [file.schedule_problem("report", pointer, "").line for pointer in pointers] == [8, 12, 15, 11, 8]
-    assert str(file.endpoint_problem("api", "/url", "refused")) == "jobs.yaml:4: refused"
+def test_a_file_past_the_size_limit_is_refused_unparsed(zones, tmp_path):
+    path = tmp_path / "jobs.yaml"
+    path.write_bytes(b"[" * (16 * 1024 * 1024 + 1))
+    with pytest.raises(FileError, match="larger than 16 MiB"):
+        read_manifest(path, zones)
+
+
+def test_a_later_fault_is_placed_at_its_field_or_else_its_schedule(parse):
+    file = parse(with_fields(DAILY))
+    assert [file.schedule_problem("report", field, "").line for field in ("cron", "at", "")] == [10, 8, 8]
+    assert str(file.endpoint_problem("api", "refused")) == "jobs.yaml:3: refused"
 
 
 def test_secrets_are_filled_from_the_environment(parse):
@@ -216,7 +226,7 @@ def test_an_unusable_variable_is_named_with_its_line(parse, value, cause):
 
 @pytest.mark.parametrize(
     ("text", "seconds"),
-    [("45", 45), (" 2D ", 172_800), ("1h 30m", 5400), ("1.5 hours", 5400), ("1w", 604_800)],
+    [("45", 45), (" 2D ", 172_800), ("1H 30M", 5400), ("1.5 hours", 5400), ("1w", 604_800)],
 )
 def test_durations_are_read_as_people_type_them(text, seconds):
     assert parse_duration(text) == seconds

@@ -179,13 +179,13 @@ class _Planner:
         if other := next((each for each in users if each.key not in keys), None):
             example = other.key or other.id
             detail = f"{step.title}: the change reaches schedules outside the file too, such as {example}."
-            self._plan.warnings.append(self._file.endpoint_problem(step.title, "", detail))
+            self._plan.warnings.append(self._file.endpoint_problem(step.title, detail))
 
     def _refuse(self, key: str, field: str, detail: str) -> None:
-        self._problems.append(self._file.schedule_problem(key, f"/{field}", f"{key}: {detail}"))
+        self._problems.append(self._file.schedule_problem(key, field, f"{key}: {detail}"))
 
     def _warn(self, key: str, field: str, detail: str) -> None:
-        self._plan.warnings.append(self._file.schedule_problem(key, f"/{field}", f"{key}: {detail}"))
+        self._plan.warnings.append(self._file.schedule_problem(key, field, f"{key}: {detail}"))
 
 
 def _status_after(step: ScheduleStep, paused: bool | None) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 import typer
 
 from duebell.cli.failures import ExitCode, exit_code_for, fail
+from duebell.cli.refusals import flag_faults
 from duebell.server.options import ADMIN_KEY_FILE, Options
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ _DATA_DIR = typer.Option(
 _FLAGS = [
     inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
     for name, default, annotation in (
+        ("context", None, typer.Context),
         ("server_url", None, Annotated[str | None, _URL]),
         ("data_dir", Options.data_dir, Annotated[Path, _DATA_DIR]),
     )
@@ -32,21 +34,26 @@ _FLAGS = [
 
 def connected(command: Callable[Concatenate["Client", ...], None]) -> Callable[..., None]:
     """For a command whose first parameter is a client. It gains --url and --data-dir instead."""
+    _, *own = inspect.signature(command).parameters.values()
+    parameters = [*(each for each in own if each.name != "context"), *_FLAGS]
 
-    def run(server_url: str | None, data_dir: Path, **arguments: Any) -> None:
+    def run(context: typer.Context, server_url: str | None, data_dir: Path, **arguments: Any) -> None:
         from duebell.client import Client, DuebellError  # not at the top, which keeps --help fast
 
-        origin = ""
+        if any(each.name == "context" for each in own):
+            arguments["context"] = context
+        url = server_url or f"http://{Options.host}:{os.environ.get('DUEBELL_PORT') or Options.port}"
+        key, origin = _find_key(url, data_dir.expanduser() / ADMIN_KEY_FILE)
         try:
-            url = server_url or f"http://{Options.host}:{os.environ.get('DUEBELL_PORT') or Options.port}"
-            key, origin = _find_key(url, data_dir.expanduser() / ADMIN_KEY_FILE)
             with Client(url, key, retries=_RETRIES) as client:
                 command(client, **arguments)
         except DuebellError as error:
+            flags = {flag for parameter in context.command.params for flag in parameter.opts}
+            if faults := flag_faults(error.errors, flags):
+                fail(*faults, code=ExitCode.USAGE)
             hint = f" The key came from {origin}." if error.code in ("unauthenticated", "forbidden") else ""
             fail(error.detail + hint, code=exit_code_for(error.code))
 
-    parameters = [*list(inspect.signature(command).parameters.values())[1:], *_FLAGS]
     run.__name__, run.__doc__ = command.__name__, command.__doc__
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
@@ -55,9 +62,13 @@ def connected(command: Callable[Concatenate["Client", ...], None]) -> Callable[.
 
 def _find_key(url: str, admin_key_file: Path) -> tuple[str, str]:
     """The key, and where it came from. An admin key that was merely found never leaves this machine."""
+    from duebell.client import DuebellError
     from duebell.client.connection import is_loopback, server_url
 
-    is_local = is_loopback(server_url(url))
+    try:
+        is_local = is_loopback(server_url(url))
+    except DuebellError as error:
+        raise typer.BadParameter(error.detail, param_hint="--url or DUEBELL_URL") from None
     for variable in ("DUEBELL_API_KEY", "DUEBELL_ADMIN_KEY") if is_local else ("DUEBELL_API_KEY",):
         if key := os.environ.get(variable, "").strip():
             return key, variable

@@ -102,6 +102,7 @@ def export(
     from duebell.manifest.models import OWNER_LABEL
     from duebell.manifest.writer import write_json, write_yaml
 
+    flags.refuse_blank(owner=owner, key_prefix=key_prefix, name=name)
     labels = (flags.labels(label) or {}) | ({} if owner is None else {OWNER_LABEL: owner})
     schedules = client.schedules.list(
         status=("active", "paused", "disabled_invalid"), labels=labels, key_prefix=key_prefix
@@ -112,6 +113,13 @@ def export(
     except ValidationError as error:
         raise typer.BadParameter(next(explain(error))[1], param_hint="--name") from None
     typer.echo((write_json if as_json else write_yaml)(exported.manifest).encode(), nl=False)
+    if not exported.manifest.schedules:
+        note("Nothing matches, so the file lists no schedules.")
+    elif label or key_prefix:
+        note(
+            f"With --prune, this file would delete whatever else {exported.manifest.name} owns, "
+            "since the filter left it out."
+        )
     for reason in exported.left_out:
         note(f"Left out: {reason}")
     if exported.variables:

@@ -1,19 +1,19 @@
 """`duebell import`. The importers load only when a command runs, which keeps `--help` fast."""
 
 import re
-import time
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from duebell.cli.failures import file_errors
-from duebell.cli.wording import tzdata
+from duebell.cli.output import note
+from duebell.cli.wording import now, tzdata
 
 if TYPE_CHECKING:
     from duebell.importers.jobs import Entry
 
 import_app = typer.Typer(
-    help="Turn a crontab or Kubernetes CronJobs into a schedules file. Nothing is executed.",
+    help="Convert a crontab or Kubernetes CronJobs.\n\nThe result is a schedules file. Nothing is executed.",
     no_args_is_help=True,
 )
 
@@ -65,7 +65,7 @@ def crontab(
     from duebell.manifest.source import read_source
 
     with file_errors():
-        reader = CrontabReader(_zone(time_zone), system, runner, _now(), tzdata())
+        reader = CrontabReader(_zone(time_zone), system, runner, now(), tzdata())
         source = read_source(file)
         _write(source.file, name or name_for_file(file, "crontab"), reader.read(source.text), "line")
 
@@ -87,7 +87,7 @@ def kubernetes(
     with file_errors():
         zone = None if time_zone is None else _zone(time_zone)
         source = read_source(file)
-        entries = KubernetesReader(zone, runner, _now(), tzdata()).read(source)
+        entries = KubernetesReader(zone, runner, now(), tzdata()).read(source)
         _write(source.file, name or name_for_file(file, "kubernetes"), entries, "object")
 
 
@@ -101,13 +101,9 @@ def _zone(name: str) -> str:
         raise typer.BadParameter(error.detail, param_hint="--time-zone") from None
 
 
-def _now() -> int:
-    return time.time_ns() // 1_000_000
-
-
 def _write(file: str, name: str, entries: list["Entry"], unit: str) -> None:
     from duebell.importers.assembly import assemble
-    from duebell.importers.report import write_report
+    from duebell.importers.report import report_lines
     from duebell.manifest.problems import FileError, Problem
     from duebell.manifest.writer import write_yaml
 
@@ -117,4 +113,5 @@ def _write(file: str, name: str, entries: list["Entry"], unit: str) -> None:
     imported = assemble(name, entries)
     # As bytes, since the reader takes UTF-8 whatever the terminal's encoding is.
     typer.echo(write_yaml(imported.manifest).encode(), nl=False)
-    typer.echo(write_report(file, imported, unit), err=True)
+    for line in report_lines(file, imported, unit):
+        note(line)

@@ -16,7 +16,7 @@ def listen(
     ] = None,
     status: Annotated[int, typer.Option(min=200, max=599, help="Status to answer with.")] = 200,
 ) -> None:
-    """Receive calls on this machine, print them and verify their signatures."""
+    """Receive calls here, print them and verify them."""
     # Imported here so that `duebell --help` does not wait for aiohttp.
     import asyncio
 

@@ -1,7 +1,6 @@
 """What is to come: `duebell next` for one expression, and `duebell forecast` for a whole project."""
 
 import math
-import time
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,7 +10,7 @@ from duebell.cli import flags
 from duebell.cli.connection import connected
 from duebell.cli.flags import duration_flag
 from duebell.cli.output import Json, counted, note, print_json, print_table, progress, say
-from duebell.cli.wording import CLOCK_CHANGES, clock_text, duration_text, time_text, tzdata
+from duebell.cli.wording import CLOCK_CHANGES, clock_text, duration_text, now, time_text, tzdata
 
 if TYPE_CHECKING:
     from duebell.client import Client
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 _BAR_WIDTH = 40
 _MOST_BARS = 48
+_MOST_HOURS = 7 * 24
 
 
 def next_runs(
@@ -29,7 +29,10 @@ def next_runs(
     after: Annotated[str | None, typer.Option(metavar="TIME", help="Start here, not now.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Explain a cron expression and list its next runs, with no server."""
+    """Explain a cron expression and list its next runs.
+
+    This needs no server.
+    """
     from duebell.timing.advice import timing_warnings
     from duebell.timing.describe import describe
     from duebell.timing.errors import TimingError
@@ -39,8 +42,8 @@ def next_runs(
     from duebell.timing.timetable import Timetable
 
     try:
-        zone = tzdata().spelling(time_zone or "UTC")
-        start = time.time_ns() // 1_000_000 if after is None else _read_start(after, zone)
+        zone = tzdata().spelling("UTC" if time_zone is None else time_zone)
+        start = now() if after is None else _read_start(after, zone)
         recurrence = read_recurrence(cron=" ".join(expression), time_zone=zone, now=start, tzdata=tzdata())
     except TimingError as error:
         flag = {"timeZone": "--time-zone", "after": "--after"}.get(error.field, "EXPRESSION")
@@ -97,9 +100,11 @@ def forecast(
     limit: Annotated[int, typer.Option(min=1, max=100, metavar="N", help="How many endpoints.")] = 20,
     as_json: Json = False,
 ) -> None:
-    """Show the calls to come, and whether limits let them through."""
+    """Show the calls to come, and where they will queue."""
     hours = 24 if span is None else math.ceil(span / 3600)
-    bucket = 1800 * math.ceil(max(hours, 1) * 2 / _MOST_BARS) if bucket is None else bucket
+    if not 1 <= hours <= _MOST_HOURS:
+        raise typer.BadParameter("give from 1h to 7d.", param_hint="--for")
+    bucket = 1800 * math.ceil(hours * 2 / _MOST_BARS) if bucket is None else bucket
     endpoint_id = flags.optional_endpoint_id(client, endpoint)
     with progress("Forecasting"):
         answer = client.forecast.read(hours=hours, bucket=bucket, endpoint=endpoint_id, limit=limit)
@@ -114,9 +119,10 @@ def _show_forecast(answer: "ForecastAnswer") -> None:
     if answer.peak is None:
         return
     scale = _BAR_WIDTH / answer.peak.calls
+    say(f"Each bar is {duration_text(answer.bucket_seconds)}.")
     say()
     print_table(
-        (f"{duration_text(answer.bucket_seconds)} from", "calls", ""),
+        ("from", "calls", ""),
         (
             (time_text(each.at), f"{each.calls:,}", "#" * math.ceil(each.calls * scale))
             for each in answer.buckets

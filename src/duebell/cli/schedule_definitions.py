@@ -83,7 +83,8 @@ def define(
     if not key:
         fail(f"Name the schedule: duebell schedules {action} KEY.", code=ExitCode.USAGE)
     answer = _update(client, key, given) if action == "update" else client.schedules.replace(key, **given)
-    return _report(answer.result, answer, as_json)
+    is_update = (action, answer.result) == ("update", "replaced")
+    return _report("updated" if is_update else answer.result, answer, as_json)
 
 
 def _read_data(typed: str) -> object:
@@ -136,6 +137,8 @@ def _report(result: str, answer: "CreateAnswer | ReplaceAnswer", as_json: bool) 
         return
     schedule = answer.schedule
     say(f"{result.capitalize()} {name_of(schedule)}: {timing_text(schedule)}")
-    say(f"Next run: {next_run_text(schedule) or f'none planned ({schedule.status})'}")
+    is_due = answer.occurrence is not None and answer.occurrence.state in ("due", "dispatching")
+    otherwise = "now" if is_due else f"none planned ({schedule.status})"
+    say(f"Next run: {next_run_text(schedule) or otherwise}")
     if answer.secret:
         say(f"Signing secret of the new endpoint, shown only now: {answer.secret}")

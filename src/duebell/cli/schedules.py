@@ -85,7 +85,7 @@ def show(
             "Ends": time_text(schedule.ends_at, zone),
             "Most runs": schedule.max_occurrences,
             "Spread": duration_text(schedule.spread_seconds or None),
-            "Endpoint": schedule.endpoint,
+            "Endpoint": _endpoint_text(client, schedule.endpoint),
             **_policies(schedule),
             "Labels": pairs_text(schedule.labels),
             "Data": None if schedule.data is None else json_text(schedule.data),
@@ -93,6 +93,19 @@ def show(
             "Zone data": schedule.tzdata_version,
         }
     )
+
+
+def _endpoint_text(client: "Client", id: str) -> str:
+    """Only its id, if it has been deleted or the key may not read endpoints."""
+    from duebell.client import DuebellError
+
+    try:
+        endpoint = client.endpoints.read(id)
+    except DuebellError as error:
+        if error.code not in ("not_found", "forbidden"):
+            raise
+        return id
+    return f"{endpoint.name or id} ({endpoint.url})"
 
 
 def _policies(schedule: "Schedule") -> dict[str, str]:

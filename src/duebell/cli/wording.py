@@ -1,6 +1,7 @@
 """Times and timings as people read them."""
 
 import os
+import time
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta, timezone
 from functools import cache
@@ -34,6 +35,11 @@ def tzdata() -> "Tzdata":
         return Tzdata.load(Path(folder) if folder else None)
     except TzdataError as error:
         fail(error)
+
+
+def now() -> int:
+    """This machine's time as an instant, for the commands that need no server."""
+    return time.time_ns() // 1_000_000
 
 
 def time_text(moment: datetime | None, zone: str | None = None) -> str | None:

@@ -17,6 +17,11 @@ _MAX_WRAPPERS = 10
 _CHANGES_THE_CALL = re.compile(
     r"(?i:https?_proxy|all_proxy)|CURL_HOME|CURL_CA_BUNDLE|SSL_CERT_FILE|SSL_CERT_DIR|WGETRC|BASH_ENV"
 )
+_NICENESS = re.compile(r"-(n ?-?)?[0-9]+ ")
+_FILE_IS_NOT_REPLACED = (
+    "The command replaced a file with the response, and Duebell writes no file. "
+    "If anything reads that file, keep this job where it is."
+)
 _OUTPUT_IS_DROPPED = (
     "The command wrote its output to a file or log. Duebell keeps the first 1,024 bytes of each response "
     "with the attempt, and writes no file."
@@ -57,6 +62,8 @@ def _read(words: list[str], variables: Variables, stdin: str) -> Request:
         elif program == "timeout" and arguments and re.fullmatch(r"[0-9.]+[smhd]?", arguments[0]):
             request.limit_time(whole_seconds(arguments[0], "timeout"))
             words = arguments[1:]
+        elif program == "nice" and (level := _NICENESS.match(" ".join(arguments[:2]) + " ")):
+            words = arguments[level[0].count(" ") :]
         elif program in ("exec", "env", "nice", "chronic") and arguments and arguments[0][:1] != "-":
             words = arguments
         else:
@@ -113,4 +120,5 @@ def _check_redirection(operator: str, target: Token | None, request: Request) ->
         return
     if "<" in operator:
         raise NotConverted("it reads its input from a file")
-    request.warnings.append(_OUTPUT_IS_DROPPED)
+    is_download = operator in (">", "1>", ">|") and not target.startswith("/dev/")
+    request.warnings.append(_FILE_IS_NOT_REPLACED if is_download else _OUTPUT_IS_DROPPED)

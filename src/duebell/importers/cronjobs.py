@@ -41,6 +41,7 @@ class PodSpec(_Part):
     containers: list[Container] = Field(min_length=1)
     init_containers: list[Container] = []
     host_aliases: list[object] = []
+    active_deadline_seconds: int | None = Field(default=None, ge=1)
 
 
 class PodTemplate(_Part):

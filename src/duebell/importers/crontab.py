@@ -18,6 +18,7 @@ from duebell.timing.zones import Tzdata
 _LONGEST_LINE = 100_000
 _LONGEST_DESCRIPTION = 200
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\s*=\s*(.*)")
+_PASTED = re.compile(r"\s[\u2013\u2014\u2018\u201c]|\xa0")
 _SETTINGS_OF_CRON = ("CRON_TZ", "MAILTO", "MAILFROM", "RANDOM_DELAY")
 _VARIABLE_WARNINGS = {
     "CRON_TZ": "CRON_TZ sets the zone of the lines below, as in cronie. Debian's cron does not read it.",
@@ -97,6 +98,8 @@ class CrontabReader:
         return Job(stem, identity, call, settings, [*call.warnings, *warnings]), outcome
 
     def _columns(self, line: str) -> tuple[str, str | None, str]:
+        if re.match(r"export\s+\w+=", line):
+            raise NotConverted("cron has no export. Write NAME=value alone")
         if not re.match(r"[0-9*@]", line):
             raise NotConverted("it is not a job, a variable or a comment. A job begins with five time fields")
         time_fields = 1 if line.startswith("@") else 5
@@ -107,6 +110,8 @@ class CrontabReader:
             raise NotConverted(f"a job needs five time fields or a nickname, {user}and then a command")
         if not all(re.fullmatch(r"[\w@*,/~?#-]+", column) for column in columns[:time_fields]):
             raise NotConverted("it does not begin with five time fields, such as 30 2 * * 1-5")
+        if re.fullmatch(r"[0-9*?][0-9*?,/-]*", columns[time_fields].split()[0]) and not self.has_user_column:
+            raise NotConverted("it has a sixth time field, which cron takes for the command. Keep five")
         user_name = columns[time_fields] if self.has_user_column else None
         if user_name and (user_name in ("curl", "wget") or not re.fullmatch(r"[\w.@-]+\$?", user_name)):
             raise NotConverted("it has no user column. Import a user's crontab without --system")
@@ -129,6 +134,8 @@ class CrontabReader:
         words = command.split()
         if not self.has_user_column and words[:1] in (["root"], ["www-data"], ["nobody"]):
             return ". If that is a user column, add --system"
+        if _PASTED.search(command):
+            return ". It has a typographic dash or quote, or a no-break space, as pasted text may: retype it"
         return ". An unescaped % ends a command in a crontab: write \\% for a percent sign" if stdin else ""
 
 

@@ -165,7 +165,8 @@ def _delivery(spec: CronJobSpec, call: Call, warnings: list[str]) -> dict[str, A
     job, policy = spec.job_template.spec, spec.concurrency_policy.lower()
     if policy not in _OVERLAP:
         raise NotConverted("its concurrencyPolicy is not Allow, Forbid or Replace")
-    call.time_limit = min(filter(None, (call.time_limit, job.active_deadline_seconds)), default=None)
+    limits = (call.time_limit, job.active_deadline_seconds, job.template.spec.active_deadline_seconds)
+    call.time_limit = min(filter(None, limits), default=None)
     if job.backoff_limit is not None:
         call.attempts = (call.attempts or 1) * (job.backoff_limit + 1)
     if policy != "allow" and call.time_limit is None:

@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator
 from duebell.importers.assembly import Import
 
 
-def write_report(file: str, imported: Import, unit: str) -> str:
-    lines = [*_outcomes(file, imported), *_warnings(imported), *_variables(imported), ""]
-    text = "\n".join([*lines, _totals(imported, unit)])
-    for secret in imported.secrets:
-        text = text.replace(secret, "***")
-    # Names from the input must not be able to steer the terminal.
-    return "".join(character if character.isprintable() or character == "\n" else "?" for character in text)
+def report_lines(file: str, imported: Import, unit: str) -> Iterator[str]:
+    for line in (*_outcomes(file, imported), *_warnings(imported), *_variables(imported)):
+        for secret in imported.secrets:
+            line = line.replace(secret, "***")
+        yield line
+    yield from ("", _totals(imported, unit))
 
 
 def _outcomes(file: str, imported: Import) -> Iterator[str]:
@@ -34,7 +33,7 @@ def _warnings(imported: Import) -> Iterator[str]:
 
 def _variables(imported: Import) -> Iterator[str]:
     if imported.variables:
-        yield "\nSet these environment variables before you apply the file:"
+        yield from ("", "Set these environment variables before you apply the file:")
     for variable in imported.variables:
         yield f"  {variable.name}: {variable.source} ({_line_list(variable.lines)})"
 

@@ -25,6 +25,8 @@ def parse_duration(text: str) -> int:
             f"{text[:40]!r} is not a duration. Write whole seconds, or use the units s, m, h, d and w, "
             "as in 90m or 2d."
         )
+    if re.match(r"[0-9.\s]+M(?![A-Za-z])", text):  # a month, to systemd and ISO 8601
+        raise ValueError(f"{text[:40]!r} could be minutes or months. Write m for minutes, or use d.")
     seconds = sum(Decimal(number) * _SECONDS_IN[unit] for number, unit in parts)
     if seconds % 1:
         raise ValueError(f"{text!r} is not a whole number of seconds. Round it.")

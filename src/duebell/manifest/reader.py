@@ -28,17 +28,16 @@ class ManifestFile:
     file: str
     _root: Node
 
-    def schedule_problem(self, key: str, pointer: str, detail: str) -> Problem:
-        """Place a fault found elsewhere. `pointer` is a JSON pointer within the schedule, or empty."""
-        index = self._positions[key]
-        return Problem(self.file, self._root.line_of(["schedules", index, *_steps(pointer)]), detail)
+    def schedule_problem(self, key: str, field: str, detail: str) -> Problem:
+        """Place a fault found elsewhere: at the field, or at the schedule if it has no such field."""
+        return Problem(self.file, self._root.line_of(["schedules", self._positions[key], field]), detail)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
         return {schedule.key: index for index, schedule in enumerate(self.manifest.schedules)}
 
-    def endpoint_problem(self, name: str, pointer: str, detail: str) -> Problem:
-        return Problem(self.file, self._root.line_of(["endpoints", name, *_steps(pointer)]), detail)
+    def endpoint_problem(self, name: str, detail: str) -> Problem:
+        return Problem(self.file, self._root.line_of(["endpoints", name]), detail)
 
     def secret_headers(self, environment: Mapping[str, str]) -> dict[str, dict[str, str]]:
         """Each endpoint's secret headers, filled in. Raises FileError for every unusable variable."""
@@ -67,6 +66,8 @@ def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
     if not documents:
         raise source.error(1, "the file is empty. It needs a name and a list of schedules.")
     root = documents[0]
+    if root.child("apiVersion"):
+        raise source.error(root.line, "this is for Kubernetes. Convert it with `duebell import kubernetes`.")
 
     def complain(line: int, detail: str) -> None:
         problems.append(Problem(source.file, line, detail))
@@ -107,10 +108,6 @@ def _schedules(root: Node, typed: Any) -> Iterator[tuple[Node, dict[str, Any]]]:
         for node, fields in zip(schedules.value, typed["schedules"], strict=True):
             if isinstance(fields, dict):
                 yield node, fields
-
-
-def _steps(pointer: str) -> list[str]:
-    return [step.replace("~1", "/").replace("~0", "~") for step in pointer.split("/")[1:]]
 
 
 def _variable_faults(template: str, environment: Mapping[str, str]) -> Iterator[str]:

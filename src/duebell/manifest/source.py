@@ -35,7 +35,7 @@ def read_source(path: str | Path) -> Source:
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError([Problem(file, line, "this is not UTF-8 text. Save the file as UTF-8.")]) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1

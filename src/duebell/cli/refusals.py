@@ -1,0 +1,43 @@
+"""The API names the field at fault. Someone at a terminal typed a flag, and needs to hear of that."""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from duebell.client.models import FieldError
+
+_SECTIONS = ("lateness", "delivery", "retry")
+# Any other field's flag is its own name.
+_FLAGS = {
+    "delaySeconds": "--in",
+    "from": "--since",
+    "headers": "--header",
+    "labels": "--label",
+    "policy": "--lateness",
+    "scopes": "--scope",
+    "secretHeaders": "--secret-header",
+    "to": "--until",
+    "url": "--to",
+}
+
+
+def flag_faults(errors: Iterable["FieldError"], flags: Collection[str]) -> list[str]:
+    """One line for each error, or none unless each is the fault of one of `flags`."""
+
+    def respell(word: re.Match[str]) -> str:
+        return flag if (flag := _flag_for(word[0])) in flags else word[0]
+
+    lines = []
+    for error in errors:
+        field, _, inner = error.pointer.removeprefix("/").partition("/")
+        flag = _flag_for(inner if field in _SECTIONS else field)
+        if flag not in flags:
+            return []
+        detail = re.sub(r"(?<!['\w])[a-z]+([A-Z][a-z]+)+", respell, error.detail)
+        lines.append(f"Invalid value for {flag}: {detail}")
+    return lines
+
+
+def _flag_for(field: str) -> str:
+    return _FLAGS.get(field) or "--" + re.sub("(?=[A-Z])", "-", field.removesuffix("Seconds")).lower()
