@@ -4,6 +4,7 @@ from benchmarks.scenarios import (
     backlog,
     creates,
     cron,
+    dashboard,
     idle,
     operations,
     outage,
@@ -28,4 +29,5 @@ SCENARIOS = {
     "slow": variants.SLOW,
     "nodes": variants.NODES,
     "outage": outage.OUTAGE,
+    "dashboard": dashboard.DASHBOARD,
 }
