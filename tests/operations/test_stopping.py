@@ -1,11 +1,22 @@
 """SIGTERM."""
 
 import json
+import socket
+import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
+import httpx
+import psycopg
+import pytest
+
+from duebell.server import http_server
+from duebell.store.backend import Backend
 from tests.operations.probes import outcomes, status
-from tests.support.api import ADMIN_KEY
+from tests.support.api import ADMIN_KEY, Api
 from tests.support.marks import only_postgresql, only_sqlite
+from tests.support.servers import DUEBELL, clean_environment
 from tests.support.waiting import eventually
 
 
@@ -65,3 +76,47 @@ def test_a_nodes_whole_life_is_logged_as_json_with_no_secret(spawn_server, proxy
     assert entries[-1]["message"] == "Stopped"
     secrets = ["database-password", "in-the-query", "in-a-header", "in-the-data", answer["secret"], ADMIN_KEY]
     assert [each for each in secrets if each in server.log()] == []
+
+
+@only_postgresql
+def test_requests_that_outlast_the_stop_are_hung_up_on_and_are_no_error(
+    start_server, database, monkeypatch, caplog
+):
+    monkeypatch.setattr(http_server, "LAST_ANSWERS_SECONDS", 0.1)
+    server = start_server(role="api")
+    head = f"POST /v1/preview HTTP/1.1\r\nAuthorization: Bearer {ADMIN_KEY}\r\nContent-Length: 9\r\n\r\n"
+
+    with (
+        socket.create_connection(("127.0.0.1", server.http.base_url.port)) as stalled,
+        closing(Backend(database)) as other_node,
+        other_node.writing(),
+        ThreadPoolExecutor() as threads,
+    ):
+        stalled.sendall(head.encode())
+        waiting = threads.submit(Api(server.url).add_endpoint, "https://example.com/")
+        eventually(lambda: waits_for_a_lock(database))
+        server.stop()
+
+    with pytest.raises(httpx.TransportError):
+        waiting.result()
+    assert "ERROR" not in caplog.text
+
+
+@only_postgresql
+def test_a_node_that_waits_for_anothers_migration_can_be_stopped(database, tmp_path):
+    command = [*DUEBELL, "serve", "--port=0", f"--database={database}"]
+
+    with closing(Backend(database)) as other_node, other_node.migrating():
+        node = subprocess.Popen(command, cwd=tmp_path, env=clean_environment())
+        try:
+            eventually(lambda: waits_for_a_lock(database))
+            node.terminate()
+            assert node.wait(15) == 0
+        finally:
+            node.kill()
+
+
+def waits_for_a_lock(database: str) -> bool:
+    query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
+    with psycopg.connect(database) as connection:
+        return bool(connection.execute(query).fetchall())

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import resource
 import signal
 import sys
@@ -17,6 +18,7 @@ from duebell.server.welcome import welcome
 
 OPEN_FILES = 65_536
 SPARE_FILES = 90  # the database, logs and a few clients
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 log = logging.getLogger("duebell.server")
 
@@ -27,6 +29,8 @@ def serve(options: Options) -> int:
     _raise_open_file_limit()
     # The database threads give up the GIL at every statement, and by default wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
+    for number in STOP_SIGNALS:
+        signal.signal(number, _abandon_start)
     try:
         uvloop.run(_serve(options))
     except StartupError as error:
@@ -37,9 +41,12 @@ def serve(options: Options) -> int:
 
 async def _serve(options: Options) -> None:
     signals: asyncio.Queue[None] = asyncio.Queue()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, None)
-    async with running(options) as node:
+
+    def stop_gracefully_from_now() -> None:
+        for number in STOP_SIGNALS:
+            asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, None)
+
+    async with running(options, stop_gracefully_from_now) as node:
         # What start-up made lives for ever, and a rush makes many short-lived objects without cycles.
         gc.freeze()
         gc.set_threshold(50_000)
@@ -50,6 +57,11 @@ async def _serve(options: Options) -> None:
         second_signal = asyncio.create_task(signals.get())
         second_signal.add_done_callback(lambda _: node.hurry.set())
     log.info("Stopped")
+
+
+def _abandon_start(*_: object) -> None:
+    """Start-up can wait long for a migration. Nothing is claimed yet, and the database rolls back."""
+    os._exit(0)
 
 
 def _raise_open_file_limit() -> None:

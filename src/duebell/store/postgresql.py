@@ -66,8 +66,7 @@ class Postgresql:
         conninfo = make_conninfo("", **(_CONNECTION_DEFAULTS | given))
         self.writer = _engine(conninfo, lambda: self._patience, pool_size=1, **_POOLING)
         self.reader = _engine(conninfo, lambda: self._patience, pool_size=readers, **_POOLING)
-        # Building an index can take minutes. The connection is not kept, since it is used only at start.
-        self.migrator = _engine(conninfo, lambda: math.inf, poolclass=NullPool)
+        self.migrator = _engine(conninfo, lambda: self._patience, poolclass=NullPool)  # used only at start
 
     def begin_read(self, connection: Connection) -> None:
         connection.exec_driver_sql(_BEGIN_READ)
@@ -96,6 +95,10 @@ class Postgresql:
         if encoding != "UTF8":
             raise StoreError(f"Its encoding is {encoding}. Create the database with ENCODING 'UTF8'.")
         connection.rollback()
+        # The server has answered. From here on silence is no fault: building an index can take minutes.
+        driver = connection.connection.driver_connection
+        assert isinstance(driver, ImpatientConnection)
+        driver.seconds_to_wait = lambda: math.inf
         connection.exec_driver_sql(_BEGIN_MIGRATION)
 
     def is_outage(self, error: BaseException | None) -> bool:
