@@ -1,5 +1,6 @@
 """PostgreSQL goes away in several ways, and comes back."""
 
+import asyncio
 import threading
 import time
 from contextlib import closing
@@ -7,7 +8,8 @@ from contextlib import closing
 import psycopg
 from sqlalchemy import update
 
-from duebell.store import postgresql
+from duebell.store import lane, postgresql
+from duebell.store.errors import Unavailable
 from duebell.store.tables import leases
 from duebell.worker import loop, worker
 from tests.operations.probes import execute, outcomes, status
@@ -91,6 +93,25 @@ def test_connections_that_fall_silent_are_replaced(start_server, proxy, receiver
     api.put("job", delaySeconds=0, url=receiver.url())
 
     eventually(lambda: api.states("job") == ["succeeded"])
+
+
+def test_writes_in_line_behind_a_silence_do_not_each_wait_it_out(start_server, monkeypatch):
+    monkeypatch.setattr(postgresql, "SILENCE_SECONDS", 1.0)
+    monkeypatch.setattr(lane, "SLOW_FAILURE_SECONDS", 0.9)
+    server, begun = start_server(role="api"), []
+
+    def unanswered(transaction):
+        begun.append(transaction)
+        transaction.connection.exec_driver_sql("SELECT pg_sleep(1.5)")
+
+    async def write_three():
+        writes = (server.node.database.write(unanswered) for _ in range(3))
+        return await asyncio.gather(*writes, return_exceptions=True)
+
+    results = asyncio.run_coroutine_threadsafe(write_three(), server.loop).result()
+
+    assert ([type(each) for each in results], len(begun)) == ([Unavailable] * 3, 1)
+    assert server.add_endpoint("https://example.com/hook")
 
 
 def test_a_node_stops_although_its_database_is_silent(start_server, proxy, monkeypatch):

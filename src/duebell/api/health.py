@@ -39,7 +39,7 @@ class Health:
         if self.is_stopping:
             return "This node is shutting down."
         try:
-            moment = await patiently(self._database.read(read_moment), DATABASE_PATIENCE_SECONDS)
+            moment = await patiently(self._database.read_promptly(read_moment), DATABASE_PATIENCE_SECONDS)
         except Refusal:
             return "The database is not available. The node will resume by itself when it is."
         if self._worker and self._worker.is_waiting_for_database():

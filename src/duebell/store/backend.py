@@ -15,7 +15,7 @@ from duebell.store.sqlite import Sqlite
 if TYPE_CHECKING:
     from duebell.store.postgresql import Postgresql
 
-READERS = 4
+READERS = 5
 
 _POSTGRESQL_SCHEME = re.compile(r"\s*postgres(ql)?(\+\w+)?://", re.IGNORECASE)  # SQLAlchemy adds +DRIVER
 

@@ -3,7 +3,6 @@
 import asyncio
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -13,6 +12,7 @@ from sqlalchemy import Connection
 from duebell.rules.refusals import Refusal
 from duebell.store.backend import READERS, Backend
 from duebell.store.errors import Unavailable
+from duebell.store.lane import Lane
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
@@ -39,19 +39,22 @@ class Database:
         self.on_wake: Callable[[Instant], None] = lambda instant: None  # a local write made work for then
         self.on_clock_move: Callable[[], None] = lambda: None
         self.on_revoke: Callable[[], None] = lambda: None  # a local write removed keys
-        self._readers = ThreadPoolExecutor(READERS, "duebell-read")
-        self._writer = ThreadPoolExecutor(1, "duebell-write")
+        self._readers = Lane("read", READERS - 1)
+        self._prompt_reader = Lane("prompt-read", 1)
+        self._writer = Lane("write", 1)
         self._changes: deque[_Change] = deque()
         self._written = asyncio.Event()
         self._committer: asyncio.Task[None] | None = None
 
     async def read(self, query: Callable[[Connection], T]) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._readers, self._read, query)
+        return await self._readers.run(partial(self._read, query))
+
+    async def read_promptly(self, query: Callable[[Connection], T]) -> T:
+        """For the short reads that calls and health checks depend on, which no client's query may delay."""
+        return await self._prompt_reader.run(partial(self._read, query))
 
     async def write(self, change: Callable[[Transaction], T]) -> T:
-        result, transaction = await asyncio.get_running_loop().run_in_executor(
-            self._writer, self._write, change
-        )
+        result, transaction = await self._writer.run(partial(self._write, change))
         for (_, measure), count in transaction.tally.items():
             self.totals[measure] += count
         if transaction.first_wake is not None:
@@ -78,8 +81,8 @@ class Database:
         return await future
 
     def close(self) -> None:
-        self._readers.shutdown(cancel_futures=True)
-        self._writer.shutdown(cancel_futures=True)
+        for lane in (self._readers, self._prompt_reader, self._writer):
+            lane.close()
         self.backend.close()
 
     def _read(self, query: Callable[[Connection], T]) -> T:

@@ -53,7 +53,7 @@ class LeaseKeeper:
             self._calls.give_up(set(ids) - held, LEASE_EXPIRED)
 
     async def _rescue(self) -> None:
-        expired = await self._database.read(_expired)
+        expired = await self._database.read_promptly(_expired)
         now = monotonic()
         if now - self._answered_at > OUTAGE_SILENCE_SECONDS:
             self._no_rescue_before = now + OUTAGE_GRACE_SECONDS
