@@ -32,6 +32,7 @@ def main() -> int:
         )
     print(f"{verdict.runs:,} occurrences ran, with {verdict.repeats:,} repeats.")
     print(f"Faults: {verdict.faults or 'none'}\nMost calls open at once while healthy: {verdict.peaks}")
+    print(f"Clients were at most {verdict.client_lag:.0f} s behind their script.")
     for promise, found in verdict.breaches.items():
         print(f"FAILED: {promise} ({len(found):,})", *found[:EXAMPLES], sep="\n  ")
     if verdict.breaches:

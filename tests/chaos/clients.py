@@ -13,7 +13,7 @@ from tests.chaos.script import Step
 from tests.support.api import ADMIN_KEY
 
 GIVE_UP_SECONDS = 120
-TICK_SECONDS = 0.05
+TICK_SECONDS = 0.2
 
 Run = tuple[str, int]  # a schedule's key, and a planned time
 
@@ -27,6 +27,7 @@ class Promises:
 
 class Client:
     def __init__(self, fleet: Fleet, promises: Promises, first_node: int) -> None:
+        self.lag = self.worst_lag = 0.0  # seconds behind the script
         self._fleet = fleet
         self._promises = promises
         self._node = first_node
@@ -41,10 +42,14 @@ class Client:
                 due = []
                 while waiting and waiting[0].when <= time.time() * 1000 and len(due) < 200:
                     due.append(waiting.popleft())
+                # Steps at 0 are to be taken at once, and so are never behind.
+                self.lag = next((time.time() - step.when / 1000 for step in due if step.when), 0)
+                self.worst_lag = max(self.worst_lag, self.lag)
                 self._create([step for step in due if step.action == "create"])
                 for step in due:
                     if step.action != "create":
                         self._change(step)
+        self.lag = 0
 
     def _create(self, steps: list[Step]) -> None:
         if not steps:
@@ -91,5 +96,5 @@ class Client:
                     assert response.status_code < 500, response.text
                     return response
             self._node += 1
-            time.sleep(TICK_SECONDS)
+            time.sleep(TICK_SECONDS / 4)
         raise AssertionError(f"no node answered {method} {path} in {GIVE_UP_SECONDS} s")

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from random import Random
 
 from tests.chaos.fleet import SIZE, Fleet
@@ -25,9 +26,9 @@ class Faults:
         self._cluster = cluster
         self._proxy = proxy
 
-    def inflict_until(self, end: float) -> None:
+    def inflict_until(self, end: Callable[[], float]) -> None:
         """At least one round. Every third one has a long outage."""
-        while not self.unhealthy or time.time() + FREEZE_SECONDS < end:
+        while not self.unhealthy or time.time() + FREEZE_SECONDS < end():
             began = time.time()
             self._round(outage_seconds=LONG_OUTAGE_SECONDS if len(self.unhealthy) % 3 == 2 else 0)
             self.unhealthy.append((began, time.time() + AFTERMATH_SECONDS))

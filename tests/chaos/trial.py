@@ -10,7 +10,7 @@ from random import Random
 from tests.chaos import judge
 from tests.chaos.clients import Client, Promises
 from tests.chaos.faults import Faults
-from tests.chaos.fleet import SIZE, Fleet
+from tests.chaos.fleet import Fleet
 from tests.chaos.script import write_script
 from tests.chaos.witness import ROUTES, Arrival, Witness
 from tests.support.api import Api
@@ -19,6 +19,8 @@ from tests.support.proxy import Proxy
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
+# Each waits for its answers, so too few would fall behind on a busy machine and miss the faults.
+CLIENTS = 12
 LEAD_SECONDS = 2
 SETTLE_SECONDS = 120
 UNSETTLED = ("planned", "due", "dispatching", "retry_wait")
@@ -31,6 +33,7 @@ class Verdict:
     repeats: int
     peaks: dict[str, int]
     faults: dict[str, int]
+    client_lag: float  # the most seconds that a client was behind its script
 
 
 def run_trial(
@@ -48,22 +51,23 @@ def run_trial(
         end = start + seconds
         steps = write_script(Random(seed), count, round(start * 1000), round(end * 1000), endpoints)
         faults = Faults(Random(seed), fleet, victim, proxy)
-        with ThreadPoolExecutor(SIZE) as threads:
-            clients = [
+        clients = [Client(fleet, promises, number) for number in range(CLIENTS)]
+        with ThreadPoolExecutor(CLIENTS) as threads:
+            followers = [
                 threads.submit(
-                    Client(fleet, promises, number).follow,
-                    [step for step in steps if int(step.key.removeprefix("job-")) % SIZE == number],
+                    client.follow,
+                    [step for step in steps if int(step.key.removeprefix("job-")) % CLIENTS == number],
                 )
-                for number in range(SIZE)
+                for number, client in enumerate(clients)
             ]
             if victim:
                 time.sleep(LEAD_SECONDS + 1)
-                faults.inflict_until(end)
-            for client in clients:
-                client.result()
+                faults.inflict_until(lambda: end + max(client.lag for client in clients))
+            for follower in followers:
+                follower.result()
         with suppress(AssertionError):  # the judge names whatever is stuck
             eventually(lambda: _is_settled(fleet.nodes[0]), SETTLE_SECONDS)
-        return _verdict(witness.arrivals, promises, fleet, faults)
+        return _verdict(witness.arrivals, promises, fleet, faults, max(each.worst_lag for each in clients))
 
 
 def _is_settled(api: Api) -> bool:
@@ -72,7 +76,9 @@ def _is_settled(api: Api) -> bool:
     return not any(api.get("/v1/occurrences", state=state, limit=1)["items"] for state in UNSETTLED * 2)
 
 
-def _verdict(arrivals: list[Arrival], promises: Promises, fleet: Fleet, faults: Faults) -> Verdict:
+def _verdict(
+    arrivals: list[Arrival], promises: Promises, fleet: Fleet, faults: Faults, lag: float
+) -> Verdict:
     api = fleet.nodes[0]
     repeats = judge.repeats(arrivals)
     peaks = judge.peak_concurrency(arrivals, faults.unhealthy)
@@ -88,4 +94,4 @@ def _verdict(arrivals: list[Arrival], promises: Promises, fleet: Fleet, faults: 
         "error in a node's log": fleet.logged_errors(),
     }
     breaches = {name: found for name, each in findings.items() if (found := list(each))}
-    return Verdict(breaches, len(arrivals) - len(repeats), len(repeats), peaks, dict(faults.counts))
+    return Verdict(breaches, len(arrivals) - len(repeats), len(repeats), peaks, dict(faults.counts), lag)
