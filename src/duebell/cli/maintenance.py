@@ -21,7 +21,7 @@ def copy_database(
     ],
     destination: Annotated[str, typer.Argument(metavar="TO", help="An empty database's postgresql:// URL.")],
 ) -> None:
-    """Move a stopped installation from SQLite to PostgreSQL: all of it, or nothing."""
+    """Move a stopped installation from SQLite to PostgreSQL. It copies all of it, or nothing."""
     from duebell.server import maintenance  # not at the top, so that other commands start quickly
 
     with _exit_if_refused():
