@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 import struct
+import sys
 import tomllib
 from pathlib import Path
 
@@ -76,6 +77,8 @@ def test_releases_sort_by_age():
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release")
     shutil.copytree(installed_package(), folder / "tzdata", ignore=shutil.ignore_patterns("__pycache__"))
+    for record in installed_package().parent.glob("tzdata-*.dist-info"):
+        shutil.copytree(record, folder / record.name)
     return folder
 
 
@@ -116,6 +119,7 @@ def test_a_folder_is_read_and_never_run(folder, edit, tzdata):
     ],
 )
 def test_a_damaged_folder_gives_one_clear_line(folder, edit, name, change, cause):
+    edit("__init__.py", lambda _: b'IANA_VERSION = "2031b"')  # so that no checksum gives it away
     edit(name, change)
     with pytest.raises(TzdataError, match=cause) as error:
         Tzdata.load(folder)
@@ -126,6 +130,30 @@ def test_a_damaged_folder_gives_one_clear_line(folder, edit, name, change, cause
 def test_an_empty_or_missing_folder_says_how_to_fill_it(tmp_path, name):
     with pytest.raises(TzdataError, match="pip install --target"):
         Tzdata.load(tmp_path / name)
+
+
+def test_a_folder_may_be_named_from_home_or_by_its_package(folder, monkeypatch):
+    monkeypatch.setenv("HOME", str(folder.parent))
+    for name in (f"~/{folder.name}", folder / "tzdata"):
+        assert Tzdata.load(Path(name)).version == PINNED_RELEASE
+    with pytest.raises(TzdataError, match="no such folder"):
+        Tzdata.load(Path("~no-such-user/tzdata"))
+
+
+def test_a_missing_package_says_how_to_get_one(monkeypatch):
+    monkeypatch.setitem(sys.modules, "tzdata", None)
+    with pytest.raises(TzdataError, match=r"not installed\. Reinstall duebell"):
+        Tzdata.load()
+
+
+def test_a_wrong_byte_that_leaves_a_zone_file_loadable_is_found_by_its_checksum(folder, edit):
+    edit("zoneinfo/Asia/Tokyo", lambda data: data.replace(b"JST-9", b"JST-8"))
+    with pytest.raises(TzdataError, match="Asia/Tokyo is not the one that pip installed"):
+        Tzdata.load(folder)
+
+    # With another release in the folder, that record is one that pip has left behind.
+    edit("__init__.py", lambda _: b'IANA_VERSION = "2031b"')
+    assert Tzdata.load(folder).resolve("Asia/Tokyo", 12 * HOUR) == 4 * HOUR
 
 
 def test_a_zone_file_cut_anywhere_is_refused(tzdata):

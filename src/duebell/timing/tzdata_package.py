@@ -1,6 +1,9 @@
 """Reads a copy of the `tzdata` package as plain files. None of its code is run."""
 
+import hashlib
 import re
+from base64 import urlsafe_b64encode
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +15,7 @@ _VERSION = re.compile(r"""^IANA_VERSION = ["']([0-9]{4}[a-z]+)["']""", re.MULTIL
 _LINK = re.compile(r"^L (\S+) (\S+)$", re.MULTILINE)
 _ZONE = re.compile(r"^Z (\S+) ", re.MULTILINE)
 _COUNTRY_ZONE = re.compile(r"^([A-Z]{2})\t\S+\t(\S+)", re.MULTILINE)
+_CHECKSUM = re.compile(r"^tzdata/([^,]+),sha256=([^,]+),", re.MULTILINE)
 _LAST_COUNTRY = "ZW"
 
 
@@ -24,8 +28,20 @@ class Release(NamedTuple):
 def installed_package() -> Path:
     spec = find_spec("tzdata")
     if spec is None or spec.origin is None:
-        raise TzdataError("the tzdata package is not installed")
+        raise TzdataError("it is not installed")
     return Path(spec.origin).parent
+
+
+def package_in(directory: Path) -> Path:
+    """The package in a folder that pip filled. Naming the package itself is as good."""
+    with suppress(RuntimeError):  # no such user
+        directory = directory.expanduser()  # a shell leaves the ~ of --tzdata=~/DIR alone
+    if not directory.is_dir():
+        raise TzdataError("there is no such folder")
+    for package in (directory / "tzdata", directory):
+        if (package / "zoneinfo").is_dir():
+            return package
+    raise TzdataError("it holds no tzdata package")
 
 
 def read_release(package: Path) -> Release:
@@ -50,7 +66,24 @@ def read_release(package: Path) -> Release:
     if present - declared - current:
         raise TzdataError("tzdata.zi is damaged or cut short")
     rules = {name: _read_bytes(folder / name) for name in sorted({"UTC", *current, *declared})}
+    _compare_checksums(package, rules)
     return Release(version[1], rules, ZoneNames(current | (declared - links.keys()), links))
+
+
+def _compare_checksums(package: Path, rules: dict[str, bytes]) -> None:
+    """A zone file has no checksum of its own, so one wrong byte can load and give a wrong hour."""
+    release = _checksum(_read_bytes(package / "__init__.py"))
+    for record in package.parent.glob("tzdata-*.dist-info/RECORD"):
+        recorded = dict(_CHECKSUM.findall(_read_text(record)))
+        if recorded.get("__init__.py") != release:
+            continue  # pip leaves the records of other releases behind
+        for name, tzif in rules.items():
+            if recorded.get(f"zoneinfo/{name}") != _checksum(tzif):
+                raise TzdataError(f"the zone file for {name} is not the one that pip installed")
+
+
+def _checksum(content: bytes) -> str:
+    return urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
 
 
 def _read_bytes(path: Path) -> bytes:

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from duebell.timing import clock_changes, tzif
 from duebell.timing.errors import TimingError, TzdataError, quote
 from duebell.timing.instants import Instant, LocalTime, parse_date_time, parse_instant
-from duebell.timing.tzdata_package import installed_package, read_release
+from duebell.timing.tzdata_package import installed_package, package_in, read_release
 from duebell.timing.zone_names import ZoneNames
 
 PINNED_RELEASE = "2026f"
@@ -44,21 +44,18 @@ class Tzdata:
     @classmethod
     def load(cls, directory: Path | None = None) -> Self:
         """Load the pinned package, or the release that `pip install --target` put in `directory`."""
-        package = installed_package() if directory is None else directory / "tzdata"
         try:
-            if not package.is_dir():
-                raise TzdataError("there is no such folder")
-            tzdata = cls(*read_release(package))
+            tzdata = cls(*read_release(installed_package() if directory is None else package_in(directory)))
             tzdata._check_known_answers()
             if directory is None and tzdata.version != PINNED_RELEASE:
                 raise TzdataError(f"it is release {tzdata.version}, not the pinned {PINNED_RELEASE}")
         except (TzdataError, OSError) as error:
-            fix = (
-                "Reinstall duebell, or choose a release with --tzdata DIR"
+            source, fix = (
+                ("the tzdata package", "Reinstall duebell, or choose a release with --tzdata DIR")
                 if directory is None
-                else "Fill an empty folder with: pip install --target DIR tzdata"
+                else (repr(str(directory)), "Fill an empty folder with: pip install --target DIR tzdata")
             )
-            raise TzdataError(f"Cannot use the time zone data in {str(package)!r}: {error}. {fix}") from None
+            raise TzdataError(f"Cannot use the time zone data in {source}: {error}. {fix}") from None
         return tzdata
 
     @classmethod
