@@ -33,7 +33,7 @@ def without_vancouver(release, tmp_path_factory):
 
 @pytest.fixture
 def start_on(start_server, release):
-    """Start a server on a release, given as a version or a folder."""
+    """Start a server on a release, given as a version or a folder. None is the pinned one."""
     return lambda version, **options: start_server(
         tzdata=release(version) if isinstance(version, str) else version, **options
     )

@@ -95,6 +95,8 @@ def test_a_dry_run_in_words(start_on, release, without_vancouver, receiver, tzda
     )
     older = tzdata_command(server, "diff", release("2025.3"))
     assert "--allow-tzdata-downgrade" in older and "no schedule would change" in older
+    assert "already in force" in tzdata_command(server, "diff", release(EARLIER.old))
+    assert "already in force" not in older
     assert "pip install --target" in tzdata_command(server, "diff", tmp_path / "missing", code=1)
 
 
@@ -122,6 +124,8 @@ def test_status_follows_the_recompute(start_on, release, receiver, tzdata_comman
 
     assert lines[:2] == ["In force 2026b", "This node 2026b"]
     assert lines[3].startswith("State recomputing") and lines[-1] == "America/Vancouver 2"
+    assert "older than the pinned" in lines[5]
     server.stop()
-    server = start_on(EARLIER.new)
+    server = start_on(None)
     eventually(lambda: tzdata_command(server, "status", "--json")["state"] == "applied")
+    assert "older" not in tzdata_command(server, "status")

@@ -27,6 +27,8 @@ _STATES = {
 @connected
 def status(client: "Client", as_json: Json = False) -> None:
     """Show the release in force, and whether every schedule follows it yet."""
+    from duebell.timing.zones import release_order  # not at the top, which keeps --help fast
+
     answer = client.tzdata.status()
     if as_json:
         print_json(answer)
@@ -40,6 +42,8 @@ def status(client: "Client", as_json: Json = False) -> None:
             "Disabled": counted(answer.disabled, "schedule"),
         }
     )
+    if release_order(answer.node) < release_order(answer.pinned):
+        say(f"--tzdata keeps this node on a release older than the pinned {answer.pinned}.", "yellow")
     if answer.pending:
         say()
         print_table(
@@ -77,6 +81,8 @@ def _print_diff(found: "ReleaseDiff") -> None:
     say(f"From tzdata {found.in_force} to {found.candidate}. This is a dry run.")
     if found.is_downgrade:
         say(f"{found.candidate} is older, so starting with it needs --allow-tzdata-downgrade.", "yellow")
+    if found.candidate == found.in_force:
+        say("That release is already in force. To fetch another, give pip an empty folder.", "yellow")
     if not found.zones:
         say("No zone in use has other rules, so no schedule would change.")
         return
