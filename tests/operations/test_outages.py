@@ -1,13 +1,16 @@
 """PostgreSQL goes away in several ways, and comes back."""
 
 import asyncio
+import sys
 import threading
 import time
 from contextlib import closing
 
 import psycopg
+import pytest
 from sqlalchemy import update
 
+from duebell.server.welcome import welcome
 from duebell.store import lane, postgresql
 from duebell.store.errors import Unavailable
 from duebell.store.tables import leases
@@ -112,6 +115,19 @@ def test_writes_in_line_behind_a_silence_do_not_each_wait_it_out(start_server, m
 
     assert ([type(each) for each in results], len(begun)) == ([Unavailable] * 3, 1)
     assert server.add_endpoint("https://example.com/hook")
+
+
+@pytest.mark.parametrize("on_a_terminal", [True, False])
+def test_an_outage_just_after_the_start_costs_only_the_welcome(
+    on_a_terminal, start_server, proxy, monkeypatch
+):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: on_a_terminal)
+    server = start_server(database=proxy.url, admin_key=None)
+
+    with proxy.down():
+        asyncio.run_coroutine_threadsafe(welcome(server.node, server.options), server.loop).result()
+
+    eventually(lambda: status(server, "/readyz") == 200)
 
 
 def test_a_node_stops_although_its_database_is_silent(start_server, proxy, monkeypatch):

@@ -3,14 +3,17 @@
 import logging
 import shlex
 import sys
+from contextlib import suppress
 from functools import partial
 
 from duebell.dashboard.routes import sign_in_link
+from duebell.rules.refusals import Refusal
 from duebell.server.admin_key import saved_admin_key
 from duebell.server.node import Node
 from duebell.server.options import Options
 from duebell.service.installing import is_admin_key
 from duebell.service.sessions import LINK_LIFE
+from duebell.store.errors import Unavailable
 from duebell.timing.instants import MINUTE
 
 log = logging.getLogger("duebell.server")
@@ -30,11 +33,9 @@ async def welcome(node: Node, options: Options) -> None:
     if options.role != "all" and not options.database:
         log.warning("No other node can share a SQLite file, so --role %s leaves work undone", options.role)
     if options.log_format == "text" and options.role != "worker":
-        print(
-            f"\n{await _dashboard(node)}\n\n{await _first_steps(node, options)}\n",
-            file=sys.stderr,
-            flush=True,
-        )
+        with suppress(Refusal, Unavailable):  # a full disk or an outage costs the hints, not the node
+            hints = f"{await _dashboard(node)}\n\n{await _first_steps(node, options)}"
+            print(f"\n{hints}\n", file=sys.stderr, flush=True)
 
 
 async def _dashboard(node: Node) -> str:
