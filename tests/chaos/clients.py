@@ -28,6 +28,7 @@ class Promises:
 class Client:
     def __init__(self, fleet: Fleet, promises: Promises, first_node: int) -> None:
         self.lag = self.worst_lag = 0.0  # seconds behind the script
+        self.is_dismissed = False
         self._fleet = fleet
         self._promises = promises
         self._node = first_node
@@ -37,7 +38,7 @@ class Client:
         waiting = deque(steps)
         headers = {"Authorization": f"Bearer {ADMIN_KEY}"}
         with httpx.Client(headers=headers, timeout=3, trust_env=False, verify=False) as self._http:
-            while waiting:
+            while waiting and not self.is_dismissed:
                 time.sleep(TICK_SECONDS)
                 due = []
                 while waiting and waiting[0].when <= time.time() * 1000 and len(due) < 200:

@@ -60,11 +60,15 @@ def run_trial(
                 )
                 for number, client in enumerate(clients)
             ]
-            if victim:
-                time.sleep(LEAD_SECONDS + 1)
-                faults.inflict_until(lambda: end + max(client.lag for client in clients))
-            for follower in followers:
-                follower.result()
+            try:
+                if victim:
+                    time.sleep(LEAD_SECONDS + 1)
+                    faults.inflict_until(lambda: end + max(client.lag for client in clients))
+                for follower in followers:
+                    follower.result()
+            finally:  # or Ctrl-C would wait for the rest of the script
+                for client in clients:
+                    client.is_dismissed = True
         with suppress(AssertionError):  # the judge names whatever is stuck
             eventually(lambda: _is_settled(fleet.nodes[0]), SETTLE_SECONDS)
         return _verdict(witness.arrivals, promises, fleet, faults, max(each.worst_lag for each in clients))
