@@ -1,4 +1,5 @@
 from itertools import pairwise
+from threading import Event
 
 from duebell.timing.instants import MINUTE, parse_instant
 from tests.support.marks import only_sqlite
@@ -85,3 +86,26 @@ def test_the_breaker_stays_closed_for_few_occurrences_and_when_opted_out(server,
     server.call("PATCH", f"/v1/endpoints/{tripped}", {"circuitBreaker": False})
     server.advance(START)
     assert (len(receiver.calls), circuit(server, tripped)["state"]) == (55, "up")
+
+
+def test_long_calls_from_before_an_outage_hold_back_neither_probes_nor_the_recovery(server, receiver):
+    receiver.hold()
+    endpoint = server.add_endpoint(receiver.url(), maxConcurrency=4)
+    at_once = {"delaySeconds": 0, "endpoint": endpoint, "delivery": {"maxDurationSeconds": 7200}}
+    server.put_many({f"report:{n}": at_once for n in range(3)})
+    receiver.wait_for(3)
+    server.advance(START, wait=False)
+    receiver.answer = 500
+    server.put_many({f"digest:{n}": at_once for n in range(60)})
+    server.advance(START)
+    server.call("PATCH", f"/v1/endpoints/{endpoint}", {"maxConcurrency": 100})
+    server.advance("2027-01-01T00:00:02Z")
+    assert circuit(server, endpoint)["state"] == "down"
+
+    answered = Event()
+    receiver.answer = lambda call: answered.wait(30) and 200
+    server.advance("2027-01-01T00:02:00Z", wait=False)
+    assert server.get(f"/v1/endpoints/{endpoint}")["endpoint"]["openCalls"] == 4  # with one probe
+    answered.set()
+
+    eventually(lambda: len(server.items("/v1/occurrences", state="succeeded")) == 60)

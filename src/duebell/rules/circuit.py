@@ -16,10 +16,14 @@ FIRST_RAMP = 2
 
 
 def note_reply(endpoint: Endpoint, lease: Lease, reply: Reply, context: Context) -> None:
+    """The call has already been taken off `open_calls`."""
+    was_probe = endpoint.down_since is not None and lease.started_at >= endpoint.down_since
+    if endpoint.down_since is not None:
+        _keep_one_slot(endpoint, was_probe)
     if not endpoint.circuit_breaker or reply is LEASE_EXPIRED or reply is SHUTDOWN:
         return  # a node's own trouble says nothing about the receiver
     if reply.outcome == "succeeded" or reply.status == GONE:
-        _note_success(endpoint, context)
+        _note_success(endpoint, was_probe, context)
     else:
         _note_failure(endpoint, lease, context)
 
@@ -47,12 +51,19 @@ def reset(endpoint: Endpoint) -> None:
     endpoint.down_since = endpoint.probe_at = endpoint.ramp = None
 
 
-def _note_success(endpoint: Endpoint, context: Context) -> None:
+def _keep_one_slot(endpoint: Endpoint, was_probe: bool) -> None:
+    """Probes have a slot beside the calls from before the outage, which may stay open for hours."""
+    slots = (endpoint.ramp or 1) - (0 if was_probe else 1)
+    endpoint.ramp = max(1, min(slots, endpoint.open_calls + 1))
+
+
+def _note_success(endpoint: Endpoint, was_probe: bool, context: Context) -> None:
     if endpoint.down_since is not None:
         since = format_instant(endpoint.down_since)
         context.emit("endpoint.recovered", endpoint.project_id, None, endpoint=endpoint.id, downSince=since)
         reset(endpoint)
-        endpoint.ramp = FIRST_RAMP
+        # Calls that outlasted the outage must not fill the ramp.
+        endpoint.ramp = FIRST_RAMP + (endpoint.open_calls if was_probe else 0)
     elif endpoint.ramp is not None:
         # One more slot for each success doubles the concurrency with every round of calls.
         endpoint.ramp = endpoint.ramp + 1 if endpoint.ramp < endpoint.max_concurrency else None
@@ -71,7 +82,7 @@ def _note_failure(endpoint: Endpoint, lease: Lease, context: Context) -> None:
     tripped = endpoint.failures >= FAILURES_TO_TRIP and len(occurrences) >= OCCURRENCES_TO_TRIP
     if tripped and endpoint.down_since is None:
         endpoint.down_since = context.now
-        endpoint.ramp = None
+        endpoint.ramp = endpoint.open_calls + 1
         note_probe(endpoint, context.now)
         context.emit("endpoint.down", endpoint.project_id, None, endpoint=endpoint.id)
 

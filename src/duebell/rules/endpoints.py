@@ -34,7 +34,7 @@ class Endpoint(Struct, array_like=True, gc=False):
     failed_schedules: str = ""  # ids, the most recent failure last
     down_since: Instant | None = None
     probe_at: Instant | None = None
-    ramp: int | None = None  # the concurrency allowed while recovering
+    ramp: int | None = None  # the concurrency allowed while down or recovering
 
     def rotate_secret(self, secret: str, now: Instant) -> None:
         self.old_secret, self.old_secret_until = self.secret, now + DAY
