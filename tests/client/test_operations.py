@@ -3,6 +3,7 @@ import json
 import pickle
 from datetime import UTC, datetime, timedelta, timezone
 from decimal import Decimal
+from zoneinfo import ZoneInfo
 
 import pytest
 
@@ -26,7 +27,7 @@ def test_datetimes_and_timedeltas_mean_what_they_say(client, receiver):
     assert create(delay=timedelta(milliseconds=1500)).next_run_at == START + timedelta(seconds=2)
     aware = datetime(2027, 7, 28, 9, tzinfo=timezone(timedelta(hours=5, minutes=30)))
     assert create(at=aware).next_run_at == datetime(2027, 7, 28, 3, 30, tzinfo=UTC)
-    local = create(at=datetime(2027, 3, 28, 1, 30), time_zone="Europe/London")
+    local = create(at=datetime(2027, 3, 28, 1, 30), time_zone=ZoneInfo("Europe/London"))
     assert local.next_run_at == datetime(2027, 3, 28, 1, tzinfo=UTC)
     assert local.recurrence.local_time == "2027-03-28T01:30:00"
     repeating = create(

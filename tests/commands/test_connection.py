@@ -1,6 +1,7 @@
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -74,6 +75,22 @@ def test_a_bad_flag_is_one_line(arguments, cause):
 
     assert (code, out, err[:-1].isprintable()) == (2, "", True)
     assert cause in err
+
+
+def test_output_that_cannot_be_written_gives_no_traceback(cli, server, receiver):
+    server.put("a", cron="@daily", url=receiver.url(), description="日本")
+    command, env = (
+        [*DUEBELL, "schedules", "show", "a"],
+        clean_environment(PYTHONIOENCODING="cp1252", **cli.env),
+    )
+
+    narrow = subprocess.run(command, env=env, capture_output=True, text=True)
+    with Path("/dev/full").open("w") as disk:
+        full = subprocess.run(command, env=env, stdout=disk, stderr=subprocess.PIPE, text=True)
+
+    assert (narrow.returncode, "\\u65e5\\u672c" in narrow.stdout) == (0, True)
+    assert full.returncode != 0
+    assert full.stderr == "Stopped: [Errno 28] No space left on device\n"
 
 
 def test_help_loads_nothing_slow_and_completion_works():

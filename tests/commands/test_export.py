@@ -49,6 +49,7 @@ def test_an_export_applies_back_unchanged_here_and_alike_elsewhere(cli, server, 
     exported = cli("export", *format)
 
     assert exported.err.splitlines() == [
+        "Applying this makes the file named schedules the owner of 4 schedules that no file owns yet.",
         "Left out: 1 without a key.",
         "Secret headers cannot be read back. Before you apply this, set IN_X_KEY.",
     ]

@@ -17,6 +17,8 @@ LOOKALIKES = [
     *[
         "*/5",
         "@daily",
+        "NaN",
+        "Infinity",
         "<<",
         "=",
         "a: b",

@@ -22,6 +22,7 @@ class Export:
     manifest: models.Manifest
     left_out: list[str]  # each with its reason
     variables: list[str]  # that stand in for secret headers
+    unowned: int  # schedules that applying the file would adopt
 
 
 def export(schedules: Iterable[Schedule], endpoints: Iterable[Endpoint], name: str | None) -> Export:
@@ -40,7 +41,8 @@ def export(schedules: Iterable[Schedule], endpoints: Iterable[Endpoint], name: s
     owners = {each.labels[models.OWNER_LABEL] for each in keyed if models.OWNER_LABEL in each.labels}
     name = name or (owners.pop() if len(owners) == 1 else DEFAULT_NAME)
     manifest = models.Manifest(name=name, endpoints=dict(sorted(targets.declared.items())), schedules=written)
-    return Export(manifest, left_out, sorted(targets.variables))
+    unowned = sum(models.OWNER_LABEL not in each.labels for each in keyed)
+    return Export(manifest, left_out, sorted(targets.variables), unowned)
 
 
 def _schedule(schedule: Schedule, targets: "_Targets") -> models.Schedule:

@@ -120,6 +120,11 @@ def export(
             f"With --prune, this file would delete whatever else {exported.manifest.name} owns, "
             "since the filter left it out."
         )
+    if exported.unowned:
+        note(
+            f"Applying this makes the file named {exported.manifest.name} the owner of "
+            f"{counted(exported.unowned, 'schedule')} that no file owns yet."
+        )
     for reason in exported.left_out:
         note(f"Left out: {reason}")
     if exported.variables:

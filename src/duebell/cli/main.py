@@ -1,5 +1,6 @@
 """Gather the commands."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -75,7 +76,12 @@ def run(arguments: list[str]) -> int:
         else:
             note(" ".join(message.split()))
         return error.exit_code
+    except OSError as error:  # such as a full disk under redirected output
+        note(f"Stopped: {error}")
+        return ExitCode.REFUSED
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a user's characters
+        sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))

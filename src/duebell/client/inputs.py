@@ -1,7 +1,7 @@
 """The keyword arguments that describe schedules and endpoints. None counts as absent."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta
+from datetime import datetime, timedelta, tzinfo
 from typing import Any, TypedDict
 
 from duebell.client.models import AmbiguousPolicy, BodyMode, LatenessPolicy, Method, OverlapPolicy
@@ -37,7 +37,7 @@ class Timing(TypedDict, total=False):
     delay: Duration | None
     every: Duration | None
     cron: str | None
-    time_zone: str | None
+    time_zone: str | tzinfo | None
     starts_at: Instant | None
     ends_at: Instant | None
     max_occurrences: int | None

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -86,6 +86,8 @@ def _wire_value(name: str, value: Any, siblings: Mapping[str, Any]) -> Any:
         return math.ceil(value.total_seconds())  # up, so that nothing runs early
     if isinstance(value, datetime):
         return _time_text(name, value, siblings)
+    if isinstance(value, tzinfo):
+        return str(value)
     if isinstance(value, Mapping):
         return fields(value) if name in _SECTIONS else dict(value)
     return value

@@ -153,7 +153,7 @@ def _split_at_percent(typed: str) -> tuple[str, str]:
 
 def _description(above: str, variables: Variables) -> str:
     """The comment just above a job, unless it is a disabled line, which may hold anything."""
-    text = above.strip("#-= \t") if above.startswith("#") else ""
+    text = above.strip("#-= \t\xa0") if above.startswith("#") else ""
     is_prose = not re.search(r"^[*@]|^[0-9][\d,/-]*\s+[\d*]|^m\s+h\s|=|://|\b(curl|wget) ", text)
     if not is_prose or len(text) > _LONGEST_DESCRIPTION or holds_credential(text, variables):
         return ""

@@ -15,6 +15,8 @@ from duebell.manifest.yaml_tree import Node
 MAX_BYTES = 65_536
 MAX_DEPTH = 64
 _encoder = msgspec.json.Encoder(decimal_format="number")
+# As YAML spells them, and as Python writes them into JSON.
+_NOT_FINITE = re.compile(r"[-+]?((?i:\.inf|\.nan)|Infinity|NaN)")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*)")
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|(0|[1-9][0-9]*)(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _DISPUTED_NUMBER = re.compile(r"[-+]?(0[0-9]+(\.[0-9]*)?|0x[0-9a-fA-F]+|0o[0-7]+|0b[01]+|[0-9]+(_[0-9]+)+)")
@@ -52,7 +54,7 @@ def _unquoted_value(text: str) -> bool | int | float | Decimal | str:
     if _FLOAT.fullmatch(text) and math.isfinite(float(text)):
         with suppress(ArithmeticError):  # an exponent beyond even Decimal's range
             return exact_number(text)
-    if _FLOAT.fullmatch(text) or lowered.lstrip("+-") in (".inf", ".nan"):
+    if _FLOAT.fullmatch(text) or _NOT_FINITE.fullmatch(text):
         raise ValueError(f"JSON has no number {text}. Put it in quotes to send it as text.")
     return text
 

@@ -15,7 +15,7 @@ from duebell.manifest.data import compact_json
 from duebell.manifest.models import Manifest
 
 _SAFE_UNQUOTED = re.compile(r"[A-Za-z][A-Za-z0-9 ._:/@?=&%+,()${}-]*")
-_KEYWORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n"}
+_KEYWORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "infinity"}
 _TAG = "tag:yaml.org,2002:"
 
 
