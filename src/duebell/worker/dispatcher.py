@@ -40,7 +40,7 @@ class Dispatcher:
         await self._calls.wait_for_room()
         as_of = 0
         if not self._calls.reports:
-            moment, wake_at = await self._database.read(_look_ahead)
+            moment, wake_at = await self._database.read_promptly(_look_ahead)
             if (
                 wake_at is None
                 or not self.is_claiming
