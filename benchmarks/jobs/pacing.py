@@ -33,12 +33,18 @@ def drain(stage: Stage, calls: int) -> list[Api]:
 
 def pacing(stage: Stage, calls: int) -> None:
     """Limited to 100 a second, the receiver sees at most 110 in any second and 95 or more on average."""
-    for number, node in enumerate(drain(stage, calls), 1):
-        [made] = _SUCCEEDED.findall(node.http.get("/metrics").text)
-        stage.figures[f"calls from node {number}"] = int(made)
-        assert int(made), "a node took no part"
+    nodes = drain(stage, calls)
+    eventually(lambda: sum(map(_calls_made, nodes)) == calls)  # results are recorded after they arrive
+    for number, made in enumerate(map(_calls_made, nodes), 1):
+        stage.figures[f"calls from node {number}"] = made
+        assert made, "a node took no part"
     times = sorted(each.at for each in stage.arrivals)
     busiest = max(bisect_left(times, at + 1) - place for place, at in enumerate(times))
     average = (calls - 1) / (times[-1] - times[0])
     stage.figures |= {"busiest second": busiest, "average": round(average, 1)}
     assert busiest <= 110 and average >= 95, stage.figures
+
+
+def _calls_made(node: Api) -> int:
+    [made] = _SUCCEEDED.findall(node.http.get("/metrics").text)
+    return int(made)
