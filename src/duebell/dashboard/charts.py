@@ -131,7 +131,8 @@ def _stack(counts: Sequence[tuple[int, Tone]], top: int) -> list[Piece]:
 def _round_up(count: int) -> int:
     """To a round number whose half is whole and round too."""
     magnitude = int(10 ** math.floor(math.log10(max(count, 1))))
-    return next(step * magnitude for step in (2, 4, 6, 8, 10) if step * magnitude >= count)
+    tops = (tenths * magnitude // 10 for tenths in (10, 12, 16, 20, 30, 40, 50, 60, 80, 100))
+    return next(top for top in tops if top >= max(count, 2) and top % 2 == 0)
 
 
 def _count_levels(top: int) -> list[tuple[float, str]]:

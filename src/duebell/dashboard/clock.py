@@ -28,7 +28,7 @@ def duration(milliseconds: int, parts: int = len(_UNITS)) -> str:
 
 
 def roughly(milliseconds: int) -> str:
-    return duration(milliseconds, 1 if milliseconds >= 3 * DAY or 10 * MINUTE <= milliseconds < HOUR else 2)
+    return duration(milliseconds, 1 if milliseconds >= 10 * DAY or 10 * MINUTE <= milliseconds < HOUR else 2)
 
 
 def counted(count: int, noun: str) -> str:

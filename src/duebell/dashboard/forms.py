@@ -36,6 +36,21 @@ class Form:
             form.errors.setdefault(name, f"{part}: {detail}" if part else detail)
         return form
 
+    def mark_the_rest(
+        self, check: Callable[[Mapping[str, str]], object], stand_ins: Mapping[str, str]
+    ) -> None:
+        """A check stops at its first complaints, so it is repeated with those fields mended."""
+        while True:
+            mended = {name: stand_ins.get(name, "") for name in self.errors}
+            try:
+                check({**self.values, **mended})
+            except Refusal as refusal:
+                found = Form.refused(self.values, refusal).errors
+                if more := {name: found[name] for name in found.keys() - mended.keys() - {""}}:
+                    self.errors |= more
+                    continue
+            return
+
     def has_any(self, names: Iterable[str]) -> bool:
         return any(self.values.get(name) for name in names)
 

@@ -53,6 +53,15 @@ FIELDS = {
     "retry.maxAttempts": Field("Most attempts", forms.whole_number),
     "delivery.maxDurationSeconds": _seconds("Timeout"),
 }
+# Valid values for the fields that cannot be empty.
+STAND_INS = {
+    "cron": "@daily",
+    "everySeconds": "1d",
+    "at": "2999-01-01T00:00Z",
+    "delaySeconds": "1d",
+    "timeZone": "UTC",
+    "url": "https://example.com/",
+}
 _BOUNDS = ("startsAt", "endsAt", "maxOccurrences")
 TIMING = (*KINDS, "timeZone", *_BOUNDS)
 

@@ -1,5 +1,6 @@
 """Why each run ran, waited, failed or was skipped, and what each event means, in a sentence."""
 
+from http.client import responses
 from typing import Literal, NamedTuple
 
 from duebell.dashboard.clock import Clock, counted, roughly
@@ -38,7 +39,6 @@ STATUSES = {
     "completed": Badge("Completed", "idle"),
     "disabled_invalid": Badge("Disabled", "bad"),
     "down": Badge("Down", "bad"),
-    "recovering": Badge("Recovering", "busy"),
 }
 _CALLED_OFF: dict[Reason | None, str] = {
     "replaced": "the schedule was edited",
@@ -47,11 +47,22 @@ _CALLED_OFF: dict[Reason | None, str] = {
     "moved": "the schedule was moved to another time",
     "disabled": "the schedule could no longer be computed",
 }
+# Fewer failures in a row than this are everyday noise.
+_FAILING_AFTER = 3
 _NO_WORKER = "No worker has started it yet: the workers are busy, or none is running."
 
 
 def state_badge(state: State, reason: Reason | None) -> Badge:
     return Badge("Replaced", "idle") if reason == "replaced" else _STATES[state]
+
+
+def health_badge(endpoint: EndpointDocument) -> Badge:
+    if endpoint["status"] == "active":
+        if endpoint["circuit"]["state"] == "recovering":
+            return Badge("Recovering", "busy")
+        if endpoint["circuit"]["consecutiveFailures"] >= _FAILING_AFTER:
+            return Badge("Failing", "bad")
+    return STATUSES[endpoint["status"]]
 
 
 def explain_run(run: Run, clock: Clock) -> str:
@@ -72,7 +83,8 @@ def explain_run(run: Run, clock: Clock) -> str:
 def explain_attempt(attempt: Attempt) -> str:
     if attempt.response_status is None:
         return attempt.error_detail or "No answer came."
-    answered = f"The receiver answered {attempt.response_status}"
+    phrase = responses.get(attempt.response_status, "")
+    answered = f"The receiver answered {attempt.response_status} {phrase}".strip()
     if 300 <= attempt.response_status < 400:
         return f"{answered}, and redirects are not followed."
     return f"{answered}. {attempt.error_detail or '' if attempt.outcome == 'succeeded' else ''}".strip()

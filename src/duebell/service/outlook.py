@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from duebell.rules.agenda import Agenda
 from duebell.rules.plan import Plan
+from duebell.rules.planning import UNCOMPUTABLE
 from duebell.rules.schedules import Schedule
 from duebell.service import schedules, views
 from duebell.service.caller import Caller, not_found
@@ -15,7 +16,6 @@ from duebell.store import agendas
 from duebell.store.glances import Mark, recent_marks
 from duebell.store.records import SCHEDULES
 from duebell.timing.describe import describe
-from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant
 from duebell.timing.preview import PreviewTime, preview
 from duebell.timing.timetable import Time, Timetable
@@ -41,7 +41,7 @@ class Outlook(NamedTuple):
 def timing_in_words(schedule: Schedule) -> str:
     try:
         return describe(schedule.recurrence)
-    except TimingError:
+    except UNCOMPUTABLE:
         return "Its timing cannot be read"
 
 
@@ -95,5 +95,5 @@ def _next_runs(agenda: Agenda, tzdata: Tzdata) -> list[PreviewTime]:
         plan = Plan(schedule, tzdata)
         times = preview(timetable, planned.planned_for - 1, min(left, NEXT_RUNS))
         return [time._replace(at=plan.due_at(Time(time.at, None))) for time in times]
-    except TimingError:  # the worker will disable it
+    except UNCOMPUTABLE:  # the worker will disable it
         return []

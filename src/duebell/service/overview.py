@@ -1,6 +1,6 @@
 """A project's health, read from running totals and the ends of indexes, however large the project is."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -21,8 +21,8 @@ from duebell.timing.instants import DAY, SECOND, Instant
 
 SHOWN = 4
 UPCOMING = 7
-# Replayed failures need no attention, so this many are read to find the few that do.
-FAILURES_READ = 200
+# Replayed failures need no attention and one schedule gets one line, so this many are read to find the few.
+RUNS_READ = 200
 # Work is always in passing for a moment; it is overdue once it has waited this long.
 OVERDUE_AFTER = 5 * SECOND
 
@@ -32,14 +32,22 @@ class HeldEndpoint(NamedTuple):
     backlog: Backlog
 
 
+class Trouble(NamedTuple):
+    """A schedule's runs that failed, or that are retrying."""
+
+    latest: Run
+    runs: int
+    may_be_more: bool
+
+
 class Overview(NamedTuple):
     is_empty: bool
     activity: dict[Instant, Counter[str]]  # the last day, by period
     overdue: Backlog
     held: list[HeldEndpoint]  # down, paused or behind; empty if the key may not read endpoints
     disabled: list[Schedule]
-    retrying: list[Run]
-    failed: list[Run]  # in the last day, and not replayed
+    retrying: list[Trouble]
+    failed: list[Trouble]  # in the last day, and not replayed
     upcoming: list[Run]
 
 
@@ -47,10 +55,15 @@ async def read_overview(caller: Caller, now: Instant) -> Overview:
     caller.require("schedules:read")
     project_id = caller.project_id
 
-    def troubled(connection: Connection, states: Sequence[State], since: Instant, limit: int) -> list[Run]:
-        found = occurrence_page(connection, OccurrenceFilter(project_id, states), None, limit)
-        fresh = [each.id for each in found if not each.replayed_as and (each.settled_at or now) >= since]
-        return load_runs(connection, caller, fresh[:SHOWN])
+    def troubled(connection: Connection, states: Sequence[State]) -> list[Trouble]:
+        found = occurrence_page(connection, OccurrenceFilter(project_id, states), None, RUNS_READ)
+        recent = [each for each in found if (each.settled_at or now) >= now - DAY]
+        ids: defaultdict[str, list[str]] = defaultdict(list)
+        for occurrence in recent:
+            if not occurrence.replayed_as:
+                ids[occurrence.schedule_id].append(occurrence.id)
+        latest = load_runs(connection, caller, [each[0] for each in ids.values()][:SHOWN])
+        return [Trouble(run, len(ids[run.schedule.id]), len(recent) == RUNS_READ) for run in latest]
 
     def query(connection: Connection) -> Overview:
         period = now - now % PERIOD
@@ -67,8 +80,8 @@ async def read_overview(caller: Caller, now: Instant) -> Overview:
             Backlog(sum(each.size for each in behind.values()), oldest),
             _held(connection, project_id, behind) if caller.may("endpoints:read") else [],
             schedule_page(connection, ScheduleFilter(project_id, ["disabled_invalid"]), None, SHOWN),
-            troubled(connection, ["retry_wait"], now, SHOWN),
-            troubled(connection, FAILED, now - DAY, FAILURES_READ),
+            troubled(connection, ["retry_wait"]),
+            troubled(connection, FAILED),
             sorted(upcoming, key=lambda run: run.occurrence.due_at),
         )
 

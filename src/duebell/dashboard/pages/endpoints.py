@@ -1,5 +1,6 @@
 """Endpoints: their health and backlog, their settings, pausing, and the signing secret."""
 
+import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -85,18 +86,13 @@ async def control(visit: Visit) -> Redirect:
 
 async def new(visit: Visit) -> View:
     visit.caller.require("endpoints:write")
-    return View("endpoint_form.html", {"form": Form({}), "endpoint": None})
+    return _form_page(Form({}), None)
 
 
 async def create(visit: Visit) -> View:
     visit.caller.require("endpoints:write")
     try:
-        given = {
-            name: value
-            for name, value in forms.read_fields(visit.form, _READERS).items()
-            if value is not None
-        }
-        answer = await endpoints.create(visit.caller, parse(EndpointInput, given))
+        answer = await endpoints.create(visit.caller, _typed_input(visit.form))
     except Refusal as refusal:
         return _refused(visit, refusal, None)
     return View("endpoint_secret.html", {**answer, "is_new": True})
@@ -105,7 +101,7 @@ async def create(visit: Visit) -> View:
 async def edit(visit: Visit) -> View:
     visit.caller.require("endpoints:write")
     endpoint = await _read(visit)
-    return View("endpoint_form.html", {"form": Form(_shown(endpoint)), "endpoint": endpoint})
+    return _form_page(Form(_shown(endpoint) | {"etag": _etag(endpoint)}), endpoint)
 
 
 async def save(visit: Visit) -> View | Redirect:
@@ -117,6 +113,11 @@ async def save(visit: Visit) -> View | Redirect:
         for name, reader in _READERS.items()
         if not forms.is_untouched(visit.form.get(name, ""), shown[name])
     }
+    overwritten = {name: shown[name] for name in edited if name != "secretHeaders"}
+    if overwritten and visit.form.get("etag") != _etag(endpoint):
+        # Having been shown what it would overwrite, the same form may be saved again.
+        form = _without_secrets(Form(visit.form | {"etag": _etag(endpoint)}))
+        return _form_page(form, endpoint, 409, overwritten)
     try:
         changes = forms.read_fields(visit.form, edited)
         if changes.get("url", "") is None:
@@ -151,11 +152,32 @@ def _shown(endpoint: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
+def _etag(endpoint: EndpointDocument) -> str:
+    """Of what the form shows: `updatedAt` moves with a pause, and stands still under the test clock."""
+    return hashlib.sha256(repr(_shown(endpoint)).encode()).hexdigest()
+
+
+def _typed_input(values: Mapping[str, str]) -> EndpointInput:
+    typed = forms.read_fields(values, _READERS)
+    return parse(EndpointInput, {name: value for name, value in typed.items() if value is not None})
+
+
 def _refused(visit: Visit, refusal: Refusal, endpoint: EndpointDocument | None) -> View:
     if refusal.code == "state_conflict":
         refusal = invalid("/name", refusal.detail)
-    form = Form.refused(visit.form | {"secretHeaders": ""}, refusal)
-    if visit.form.get("secretHeaders", "").strip():
+    form = Form.refused(visit.form, refusal)
+    form.mark_the_rest(_typed_input, {"url": "https://example.com/"})
+    return _form_page(_without_secrets(form), endpoint, 400)
+
+
+def _without_secrets(form: Form) -> Form:
+    if form.values.get("secretHeaders", "").strip():
         again = "Secret values are never shown, so enter these again."
         form.errors["secretHeaders"] = f"{form.errors.get('secretHeaders', '')} {again}".strip()
-    return View("endpoint_form.html", {"form": form, "endpoint": endpoint}, 400)
+    return Form({**form.values, "secretHeaders": ""}, form.errors)
+
+
+def _form_page(
+    form: Form, endpoint: EndpointDocument | None, status: int = 200, conflict: dict[str, str] | None = None
+) -> View:
+    return View("endpoint_form.html", {"form": form, "endpoint": endpoint, "conflict": conflict}, status)

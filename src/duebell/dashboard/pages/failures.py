@@ -8,6 +8,7 @@ from duebell.rules.occurrences import FAILED
 from duebell.rules.refusals import invalid
 from duebell.service.bulk import BulkReplayInput, replay_occurrences
 from duebell.service.history import OccurrenceQuery, list_occurrences
+from duebell.service.overview import OVERDUE_AFTER
 from duebell.service.runs import read_runs
 from duebell.service.validation import parse
 from duebell.timing.instants import DAY, HOUR, format_instant
@@ -27,8 +28,9 @@ async def listing(visit: Visit) -> View:
     query = parse(OccurrenceQuery, _wanted(visit) | visit.query("cursor"))
     page = await list_occurrences(visit.caller, query)
     filters = visit.query(*_FILTERS)
+    unnoticed = await _unnoticed(visit) if filters.get("show") == "waiting" and not query.cursor else []
     context = {
-        "runs": await read_runs(visit.caller, [each["id"] for each in page["items"]]),
+        "runs": await read_runs(visit.caller, unnoticed + [each["id"] for each in page["items"]]),
         "cursor": page["nextCursor"],
         "filters": filters,
         "groups": GROUPS,
@@ -50,6 +52,14 @@ async def replay_all(visit: Visit) -> View | Redirect:
     if is_confirmed:
         return Redirect(back, "replay-all", count)
     return View("replay_all.html", {"count": count, "wanted": wanted, "back": back})
+
+
+async def _unnoticed(visit: Visit) -> list[str]:
+    """Overdue runs that are still `planned`, because it takes a worker to make them `due`."""
+    overdue = format_instant(max(0, visit.clock.now - OVERDUE_AFTER))
+    query = parse(OccurrenceQuery, _wanted(visit) | {"state": "planned", "to": overdue})
+    page = await list_occurrences(visit.caller, query)
+    return [each["id"] for each in page["items"] if each["dueAt"] <= overdue]
 
 
 def _wanted(visit: Visit) -> dict[str, object]:

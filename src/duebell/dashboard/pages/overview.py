@@ -1,5 +1,6 @@
 """What is wrong now, how the last day went, and what comes next."""
 
+import asyncio
 from collections import Counter
 
 from duebell.dashboard import charts
@@ -17,10 +18,11 @@ class OverviewPage:
         caller, clock = visit.caller, visit.clock
         if not caller.may("schedules:read") and caller.may("endpoints:read"):
             return Redirect("endpoints")
-        overview = await read_overview(caller, clock.now)
+        kept, overview = await asyncio.gather(
+            self._forecasts.latest(caller), read_overview(caller, clock.now)
+        )
         if overview.is_empty:
             return View("first_steps.html", {})
-        kept = await self._forecasts.latest(caller)
         forecast = kept.answer
         totals: Counter[str] = Counter()
         for period in overview.activity.values():

@@ -8,6 +8,8 @@ from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.schedule_fields import (
     FIELDS,
     KINDS,
+    STAND_INS,
+    Fields,
     differences,
     shown_values,
     stored_fields,
@@ -35,7 +37,7 @@ async def create(visit: Visit) -> View | Redirect:
     try:
         answer = await schedules.create(visit.caller, parse(ScheduleInput, typed_request(visit.form, {})))
     except Refusal as refusal:
-        return await _page(visit, _refused(visit, refusal), status=400)
+        return await _page(visit, _refused(visit, refusal, {}), status=400)
     return _saved(answer, "created")
 
 
@@ -55,7 +57,7 @@ async def save(visit: Visit) -> View | Redirect:
         answer = await schedules.put(caller, outlook.schedule["id"], request, visit.form.get("etag", ""))
     except Refusal as refusal:
         if refusal.code != "revision_mismatch":
-            return await _page(visit, _refused(visit, refusal), outlook, status=400)
+            return await _page(visit, _refused(visit, refusal, stored_fields(outlook)), outlook, status=400)
         # Having been shown what it would overwrite, the same form may be saved again.
         outlook = await read_outlook(caller, visit.ref)
         form = Form(visit.form | {"etag": outlook.schedule["etag"]})
@@ -89,7 +91,7 @@ def _keeps_grid(timing: Mapping[str, Any], outlook: Outlook) -> bool:
     return stored is not None and timing.get("everySeconds") == stored and not outlook.schedule["startsAt"]
 
 
-def _refused(visit: Visit, refusal: Refusal) -> Form:
+def _refused(visit: Visit, refusal: Refusal, stored: Fields) -> Form:
     """The API's advice names routes and ids, which a form has no use for."""
     if refusal.code == "state_conflict":
         is_key = refusal.detail.startswith("A schedule with the key")
@@ -100,7 +102,14 @@ def _refused(visit: Visit, refusal: Refusal) -> Form:
         )
     elif refusal.code == "forbidden":
         refusal = invalid("/url", "No endpoint has this URL, and making one needs the scope endpoints:write.")
-    return Form.refused(visit.form, refusal)
+
+    def check(values: Mapping[str, str]) -> None:
+        request = parse(ScheduleInput, typed_request(values, stored))
+        request.bounds(request.recurrence(visit.clock.now, visit.clock.tzdata))
+
+    form = Form.refused(visit.form, refusal)
+    form.mark_the_rest(check, STAND_INS)
+    return form
 
 
 def _saved(answer: CreateAnswer, done: str) -> View | Redirect:

@@ -35,6 +35,8 @@ class SignIn:
         except Refusal as refusal:
             if refusal.code not in ("unauthenticated", "forbidden"):
                 raise
+            if request.method == "GET" and await self._has_session(request):  # the link, opened again
+                return await respond(request, Redirect(""))
             return await _form(request, refusal.detail)
         return _with_cookie(await respond(request, Redirect(_next_page(request))), request, token)
 
@@ -42,6 +44,15 @@ class SignIn:
         await read_form(request)
         await sessions.sign_out(self._database, request.cookies[SESSION_COOKIE])
         return await respond(request, Redirect("sign-in"))
+
+    async def _has_session(self, request: Request) -> bool:
+        try:
+            await sessions.resume(
+                self._database, self._authenticator, request.cookies.get(SESSION_COOKIE, "")
+            )
+        except Refusal:
+            return False
+        return True
 
     async def _with_key(self, key: str) -> str:
         try:

@@ -4,6 +4,7 @@
 const REFRESH_MS = 10_000;
 const PENDING_REFRESH_MS = 1500;
 const TYPING_PAUSE_MS = 150;
+const REPEAT_MS = 3000;
 
 const one = (selector, within = document) => within.querySelector(selector);
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
@@ -113,6 +114,15 @@ function onKey(event) {
   }
 }
 
+// A double click would show only the second answer, and a new key is in the first.
+const sentAt = new WeakMap();
+function onSubmit(event) {
+  const form = event.target;
+  const isRepeat = form.method === "post" && performance.now() - sentAt.get(form) < REPEAT_MS;
+  if (isRepeat || (form.dataset.confirm && !confirm(form.dataset.confirm))) event.preventDefault();
+  else sentAt.set(form, performance.now());
+}
+
 async function copy(button) {
   const source = document.getElementById(button.dataset.copy);
   getSelection().selectAllChildren(source);
@@ -125,10 +135,7 @@ async function copy(button) {
 }
 
 document.addEventListener("keydown", onKey);
-document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
-  if (question && !confirm(question)) event.preventDefault();
-});
+document.addEventListener("submit", onSubmit);
 document.addEventListener("change", (event) => {
   // Not while arrow keys step through a menu.
   if (event.target.matches(".filters select:hover")) event.target.form.requestSubmit();
