@@ -1,13 +1,16 @@
 """Clients that send too much, too slowly, or do not listen."""
 
+import asyncio
 import json
 import socket
+import threading
 import time
 from contextlib import suppress
 
 import pytest
 
 from duebell.server import connections
+from duebell.store.backend import READERS
 from tests.operations.probes import status
 from tests.support.api import ADMIN_KEY
 from tests.support.marks import only_sqlite
@@ -52,6 +55,19 @@ def test_a_key_over_its_rate_gets_429_and_others_do_not(start_server):
     assert refusal.headers["retry-after"] == "1"
     assert (status(server, "/v1/clock"), status(busy, "/healthz")) == (200, 200)
     eventually(lambda: status(busy, "/v1/clock") == 200)
+
+
+def test_slow_queries_hold_up_neither_calls_nor_readiness(start_server, receiver):
+    server, finish = start_server(clock=None), threading.Event()
+    server.put("job", delaySeconds=1, url=receiver.url())
+
+    try:
+        for _ in range(2 * READERS):
+            asyncio.run_coroutine_threadsafe(server.node.database.read(lambda _: finish.wait()), server.loop)
+        assert status(server, "/readyz") == 200
+        receiver.wait_for(1, seconds=10)
+    finally:
+        finish.set()
 
 
 def test_clients_that_stall_are_dropped_while_others_are_served(server, short_patience, caplog):
