@@ -82,12 +82,45 @@ def test_moving_a_one_shot_cancels_its_retries_and_editing_it_does_not(server, p
 
     put("moved", at=at("02:00"))
     put("edited", at=at("01:00"), labels={"seen": "yes"})
-    put("backwards", at=at("00:30"))
+    backwards = put("backwards", at=at("00:30"))
     server.advance(at("03:00"))
 
     assert server.states("moved") == ["cancelled:moved", "succeeded"]
     assert times("moved") == [at("01:00"), at("02:00")]
-    assert server.states("edited") == server.states("backwards") == ["succeeded"]
+    assert server.states("edited") == ["succeeded"]
+    assert (server.states("backwards"), times("backwards")) == (["cancelled:moved"], [at("01:00")])
+    assert "nothing_planned" in [each["code"] for each in backwards["warnings"]]
+
+
+def test_a_change_during_a_call_decides_only_whether_its_failure_is_retried(server, put, calls, receiver):
+    keys = ("moved", "edited", "repeating", "paused", "revived")
+    for key in keys:
+        put(key, at=at("01:00"), data="old")
+    receiver.hold(then=500)
+    server.advance(at("01:00"), wait=False)
+    receiver.wait_for(len(keys))
+
+    assert put("moved", at=at("02:00"), data="new")["inFlight"] == [calls("moved")[0].webhook_id]
+    put("edited", at=at("01:00"), data="new")
+    put("repeating", cron="0 1,2 * * *", data="new")
+    for key, action in (("paused", "pause"), ("revived", "cancel"), ("revived", "resume")):
+        server.control(key, action)
+    receiver.answer = 200
+    receiver.release()
+    eventually(lambda: not server.items("/v1/occurrences", state="dispatching"))
+    server.advance(at("03:00"))
+
+    old, new = (at("01:00"), "old"), (at("02:00"), "new")
+    assert {key: [(call.planned_for, call.json["data"]) for call in calls(key)] for key in keys} == {
+        "moved": [old, new],
+        "edited": [old, old],
+        "repeating": [old, old, new],
+        "paused": [old, old],
+        "revived": [old],
+    }
+    assert server.states("moved") == ["cancelled:moved", "succeeded"]
+    statuses = [server.schedule(key)["status"] for key in keys]
+    assert statuses == ["completed", "completed", "active", "paused", "completed"]
 
 
 def test_a_time_that_has_started_is_never_planned_again(server, put, times):

@@ -61,11 +61,7 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     context.emit("schedule.replaced", schedule.project_id, schedule.id, revision=schedule.revision)
     start_plan(agenda, context, due, planned)
 
-    # Moved to a time that can never be planned, its retries are the only run left, so they stay.
-    moved = (
-        schedule.at is not None and schedule.at != old_at and schedule.at > (schedule.started_through or -1)
-    )
-    if was_one_shot and moved:
+    if was_one_shot and schedule.kind == "at" and schedule.at != old_at:
         agenda.stop_retries([each for each in running if each.origin == "schedule"], "moved", now)
         agenda.tidy(now)
     return True
