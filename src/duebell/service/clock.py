@@ -49,53 +49,76 @@ async def advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
 async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
     target = read_instant(request.advance_to, "advanceTo") or 0
     database = caller.database
-    moment = await caller.read(read_moment)
+    is_recomputing, ahead = await patiently(database.write(partial(_prepare, target)))
+    if is_recomputing:
+        database.on_clock_move()
+        await _until(caller, lambda connection: not zones.superseded_rules(connection, database.tzdata))
+    if request.wait and ahead.has_calls_left_open:
+        # One may just have been answered, and its result belongs before the move.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LEFT_OPEN_GRACE_SECONDS):
+                await _until(caller, lambda connection: not outlook(connection).has_calls_left_open)
+    while True:
+        ahead = await patiently(database.write(partial(_move, request, target)))
+        if ahead.now >= target and _is_quiet(ahead, request):
+            database.on_clock_move()
+            return {"now": format_instant(ahead.now), "testClock": True}
+        await _let_worker_finish(caller, request, ahead)
+
+
+def _prepare(target: Instant, transaction: Transaction) -> tuple[bool, Outlook]:
+    """Refuse, or say whether zones are still being recomputed, and what lies ahead."""
+    moment, connection = transaction.moment, transaction.connection
     if not moment.test_clock:
         raise Refusal(
             "state_conflict", "This server keeps real time. Start one with --test-clock to move it."
         )
     if target < moment.now:
         raise invalid("/advanceTo", f"The clock never goes back. Give {format_instant(moment.now)} or later.")
-    await patiently(database.write(refuse_if_overtaken))
-    await _until(caller, lambda connection: not zones.superseded_rules(connection, database.tzdata))
-    if request.wait:
-        # A call that was left open may just have been answered, and its result belongs before the move.
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LEFT_OPEN_GRACE_SECONDS):
-                await _until(caller, lambda connection: not outlook(connection).has_calls_left_open)
-    while True:
-        await _until(caller, lambda connection: _is_quiet(outlook(connection), request))
-        if await patiently(database.write(partial(_move, request, target))):
-            database.on_clock_move()
-            return await read(caller)
-        database.on_wake(0)
+    refuse_if_overtaken(transaction)
+    return bool(zones.superseded_rules(connection, transaction.context.tzdata)), outlook(connection)
 
 
-def _move(request: AdvanceInput, target: Instant, transaction: Transaction) -> bool:
-    """Go to the next instant at which something is due, and say whether there is nothing left to do."""
+def _move(request: AdvanceInput, target: Instant, transaction: Transaction) -> Outlook:
+    """Once the work at this instant is done, go to the next at which something is due."""
     connection = transaction.connection
     ahead = outlook(connection)
-    if not _is_quiet(ahead, request):
-        return False
-    if ahead.now >= target:
-        if not request.wait:
-            leases.leave_all_open(connection)
-        return True
-    set_test_clock(connection, target if request.outage else min([target, *ahead.wakes]))
-    return False
+    if ahead.now < target and _is_quiet(ahead, request):
+        ahead = ahead._replace(now=target if request.outage else min([target, *ahead.wakes]))
+        set_test_clock(connection, ahead.now)
+    if not request.wait and ahead.now >= target and _is_quiet(ahead, request):
+        leases.leave_all_open(connection)
+    return ahead
 
 
 def _is_quiet(ahead: Outlook, request: AdvanceInput) -> bool:
     return all(wake > ahead.now for wake in ahead.wakes) and not (request.wait and ahead.has_new_calls)
 
 
+async def _let_worker_finish(caller: Caller, request: AdvanceInput, ahead: Outlook) -> None:
+    """Only the loops that have work are woken, since a year can have thousands of stops."""
+    database = caller.database
+    written = database.next_write()
+    while not _is_quiet(ahead, request):
+        if ahead.alerts_at is not None and ahead.alerts_at <= ahead.now:
+            database.on_clock_move()
+        elif ahead.calls_at is not None and ahead.calls_at <= ahead.now:
+            database.on_wake(0)
+        await _write_or_poll(written)
+        written = database.next_write()
+        ahead = await caller.read(outlook)
+
+
 async def _until(caller: Caller, condition: Callable[[Connection], bool]) -> None:
-    """Checked after each write here, and polled too, since the work may be another node's."""
     while True:
         written = caller.database.next_write()
         if await caller.read(condition):
             return
-        try:
-            await asyncio.wait_for(written.wait(), _POLL_SECONDS)
-        except TimeoutError:
-            caller.database.on_clock_move()  # the work may be for a loop that rests
+        await _write_or_poll(written)
+
+
+async def _write_or_poll(written: asyncio.Event) -> None:
+    """The work may be another node's, whose writes are not heard here."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_POLL_SECONDS):
+            await written.wait()

@@ -22,9 +22,14 @@ class Outlook(NamedTuple):
     now: Instant
     has_new_calls: bool
     has_calls_left_open: bool
-    wakes: list[Instant]  # when the worker next has something to do
+    calls_at: Instant | None
+    alerts_at: Instant | None
+
+    @property
+    def wakes(self) -> list[Instant]:
+        """When the worker next has something to do."""
+        return [wake for wake in (self.calls_at, self.alerts_at) if wake is not None]
 
 
 def outlook(connection: Connection) -> Outlook:
-    now, has_new_calls, has_calls_left_open, *wakes = connection.execute(_OUTLOOK).one()
-    return Outlook(now, has_new_calls, has_calls_left_open, [wake for wake in wakes if wake is not None])
+    return Outlook._make(connection.execute(_OUTLOOK).one())
