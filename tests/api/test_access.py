@@ -103,6 +103,18 @@ def test_the_url_shorthand_makes_an_endpoint_only_with_that_scope(admin, project
     assert api.refusal("POST", "/v1/schedules", DAILY)["code"] == "state_conflict"
 
 
+@only_sqlite
+def test_a_repeat_shows_no_signing_secret_to_a_key_that_may_not_make_endpoints(admin, project, api):
+    scheduler = admin.with_key("schedules:write", project=project)
+    put = {"op": "put", "ref": "digest", "schedule": DAILY | {"url": "https://example.org"}}
+    for path, body in (("/v1/schedules", DAILY), ("/v1/batch", {"operations": [put]})):
+        first, repeat = (
+            each.http.post(path, json=body, headers={"Idempotency-Key": path}) for each in (api, scheduler)
+        )
+        assert repeat.status_code == first.status_code
+        assert ("whsec_" in first.text, "whsec_" in repeat.text) == (True, False)
+
+
 def test_keys_and_projects_can_be_listed_and_removed(admin, project):
     name = admin.get(f"/v1/projects/{project}")["project"]["name"]
     request = {"project": name, "scopes": [" Endpoints:Write"]}

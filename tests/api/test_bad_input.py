@@ -21,6 +21,8 @@ BAD_SCHEDULES = [
     ({"cron": None, "at": "2027-03-28T09:00"}, "/at", "Add timeZone"),
     ({"cron": None, "at": "3000-01-01T00:00:00Z"}, "/at", "1970 to 2999"),
     ({"cron": None, "at": "01/02/2027 09:00"}, "/at", "could be swapped"),
+    ({"cron": None, "at": 1_798_794_000}, "/at", "seconds or milliseconds"),
+    ({"startsAt": 1_798_794_000.5}, "/startsAt", "seconds or milliseconds"),
     ({"cron": None, "delaySeconds": 1, "maxOccurrences": 2}, "/maxOccurrences", "Only repeating"),
     ({"startsAt": "2027-02-01T00:00:00Z", "endsAt": "2027-01-31T00:00:00Z"}, "/endsAt", "before startsAt"),
     ({"url": None}, "/endpoint", "exactly one of endpoint"),
@@ -46,6 +48,11 @@ BAD_SCHEDULES = [
     ({"timezone": "UTC"}, "/timezone", "Did you mean timeZone?"),
     ({"tz": "UTC"}, "/tz", "Did you mean timeZone?"),
     ({"method": "GET"}, "/method", "Did you mean delivery.method?"),
+    ({"delay": 60}, "/delay", "Did you mean delaySeconds?"),
+    ({"every": 60}, "/every", "Did you mean everySeconds?"),
+    ({"status": "paused"}, "/status", "Did you mean paused?"),
+    ({"body": {"user": 42}}, "/body", "Did you mean data?"),
+    ({"timeout": 60}, "/timeout", "Did you mean delivery.maxDurationSeconds?"),
 ]
 BAD_ENDPOINTS = [
     ({"url": None}, "/url", "string"),
@@ -161,11 +168,29 @@ def test_input_as_people_send_it_is_the_same_as_clean_input(api):
     assert api.call("PUT", "/v1/schedules/digest", content=body, headers=headers)["result"] == "unchanged"
     for nothing in (b"", b"{}", b"null", b"\r\n"):
         api.call("POST", "/v1/schedules/digest/pause", content=nothing)
+    assert api.items("/v1/schedules", status="Active, PAUSED,") == [api.schedule("digest")]
+
+
+@only_sqlite
+def test_one_thing_mistaken_for_another_is_named_and_changes_nothing(api):
+    api.put("digest", **DAILY)
+    before = everything(api)
+    for key, change, headers, status, words in (
+        ("digest", {"url": None, "endpoint": URL}, {}, 404, "Send a URL as url"),
+        ("digest", {}, {"If-Match": '"1"'}, 412, "not its revision"),
+        ("unused", {}, {"If-Match": "*"}, 412, "No schedule has this key"),
+        ("digest", {}, {"If-None-Match": "*"}, 400, "To create only"),
+    ):
+        problem = api.refusal("PUT", f"/v1/schedules/{key}", DAILY | {"data": 1} | change, headers=headers)
+        assert problem["status"] == status
+        assert words in problem["detail"]
+    assert everything(api) == before
 
 
 @only_sqlite
 def test_a_wrong_route_or_method_is_a_problem_document(api):
     assert api.refusal("GET", "/v1/schedule")["code"] == "not_found"
+    assert "slash" in api.refusal("POST", "/v1/schedules/", DAILY)["detail"]
     assert api.refusal("PATCH", "/v1/schedules/digest")["status"] == 405
     assert set(api.http.patch("/v1/schedules/x").headers["allow"].split(", ")) == {
         "GET",

@@ -28,7 +28,8 @@ async def unrouted(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 405:
         detail = "This path does not take that method. Use one from the Allow header."
         return refused(Refusal("method_not_allowed", detail), error.headers)
-    return refused(Refusal("not_found", "There is no such route. /docs lists them."))
+    fix = "Remove the slash at its end." if request.scope["path"][1:].endswith("/") else "/docs lists them."
+    return refused(Refusal("not_found", f"There is no such route. {fix}"))
 
 
 async def crashed(request: Request, error: Exception) -> Response:

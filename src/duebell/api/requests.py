@@ -53,6 +53,15 @@ def idempotency(request: Request, value: object) -> Idempotency | None:
     return Idempotency(key, hashlib.sha256(text).hexdigest())
 
 
+def if_match(request: Request) -> str | None:
+    # Ignored, it would let a request that means "create only" overwrite a schedule.
+    if "if-none-match" in request.headers:
+        raise invalid(
+            "", "Writes do not take If-None-Match. To create only, POST /v1/schedules with the key."
+        )
+    return request.headers.get("if-match")
+
+
 def query_value(request: Request, model: type[Input]) -> dict[str, object]:
     """A known parameter that is left empty counts as absent."""
     takes_list = _parameters(model)

@@ -59,7 +59,7 @@ async def _perform(operation: Operation, request: Request, caller: Caller) -> Re
     if operation.input:
         arguments["request"] = given
     if operation.takes_if_match:
-        arguments["if_match"] = request.headers.get("if-match")
+        arguments["if_match"] = requests.if_match(request)
 
     answer = await operation.use_case(caller, **arguments)
 

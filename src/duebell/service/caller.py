@@ -122,7 +122,11 @@ class Caller:
                 "idempotency_mismatch",
                 "This Idempotency-Key was used for a different request in the last 24 hours. Use a new one.",
             )
-        return decode_json(zlib.decompress(base64.b64decode(receipt.answer)))
+        answer = decode_json(zlib.decompress(base64.b64decode(receipt.answer)))
+        if not self.may("endpoints:write"):  # another of the project's keys may have made an endpoint
+            for each in (answer, *answer.get("results", ())):
+                each.pop("secret", None)
+        return answer
 
     @property
     def _receipt_id(self) -> str | None:

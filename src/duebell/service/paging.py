@@ -21,7 +21,7 @@ def _split_commas(values: Any) -> Any:
     listed = [values] if isinstance(values, str) else values
     if not isinstance(listed, list) or not all(isinstance(value, str) for value in listed):
         return values
-    return [part for value in listed for part in value.split(",")]
+    return [part for value in listed for part in value.split(",") if part.strip()]
 
 
 # A filter's choices may be repeated, or separated by commas.

@@ -139,7 +139,7 @@ class ScheduleChanges:
         if request.url is None:
             id = request.endpoint or ""
             if not is_name(id) or transaction.endpoint(project_id, id) is None:
-                raise not_found("endpoint")
+                raise not_found("endpoint") if id.startswith("ep_") else _not_an_endpoint_id()
             return id, None
         found = transaction.endpoints_at(project_id, request.url)
         if len(found) > 1:
@@ -154,16 +154,27 @@ class ScheduleChanges:
         return endpoint.id, endpoint.secret
 
 
+def _not_an_endpoint_id() -> Refusal:
+    return Refusal(
+        "not_found",
+        "endpoint takes an id that starts with ep_, as GET /v1/endpoints lists them. Send a URL as url.",
+    )
+
+
 def _check_match(agenda: Agenda | None, if_match: str | None) -> None:
     if if_match is None:
         return
     # A compressing proxy weakens ETags, and people drop the quotes.
     offered = {tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")}
-    if agenda is None or not offered & {"*", views.etag(agenda.schedule).strip('"')}:
-        raise Refusal(
-            "revision_mismatch",
-            "The schedule has changed since that ETag was read. Read it again, then retry.",
-        )
+    if agenda is None:
+        detail = "No schedule has this key, so If-Match cannot hold. Leave it out to create one."
+    elif offered & {"*", views.etag(agenda.schedule).strip('"')}:
+        return
+    elif any(map(is_id, offered)):
+        detail = "The schedule has changed since that ETag was read. Read it again, then retry."
+    else:
+        detail = "If-Match takes the schedule's whole ETag, not its revision. Send its etag field."
+    raise Refusal("revision_mismatch", detail)
 
 
 def _warnings(agenda: Agenda, request: ScheduleInput, changed: bool) -> list[WarningDocument]:

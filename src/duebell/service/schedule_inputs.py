@@ -21,6 +21,7 @@ from duebell.rules.settings import (
     OverlapPolicy,
     Settings,
 )
+from duebell.service.caller import encode_json
 from duebell.service.endpoint_inputs import Url
 from duebell.service.validation import (
     NAME_PATTERN,
@@ -50,8 +51,6 @@ from duebell.timing.zones import Tzdata
 MAX_DATA_BYTES = 65_536
 MAX_DATA_DEPTH = 64
 YEAR_SECONDS = 31_536_000
-
-_encode = msgspec.json.Encoder(decimal_format="number").encode
 
 
 def _label_name(name: str) -> str:
@@ -93,7 +92,7 @@ class RetryInput(Input):
 
 
 class TimingInput(Input):
-    at: str | None = Field(None, description="Once: an instant, or a local time in `timeZone`.")
+    at: InstantText | None = Field(None, description="Once: an instant, or a local time in `timeZone`.")
     delay_seconds: Annotated[int, Field(ge=0, le=MAX_DELAY_SECONDS), WHOLE] | None = None
     every_seconds: Annotated[int, Field(ge=MIN_EVERY_SECONDS, le=MAX_EVERY_SECONDS), WHOLE] | None = None
     cron: str | None = Field(None, description="Five fields or a nickname, read in `timeZone`.")
@@ -172,7 +171,7 @@ class ScheduleInput(TimingInput):
             self.spread_seconds or 0,
             (self.lateness, self.delivery, self.retry),
         )
-        labels = _encode(dict(sorted(self.labels.items()))).decode() if self.labels else "{}"
+        labels = encode_json(dict(sorted(self.labels.items()))).decode() if self.labels else "{}"
         # Sent alone, an explicit null is a body and no data is none; in an envelope they are the same.
         has_data = self.data is not None or (settings.body == "data" and "data" in self.model_fields_set)
         data = _data_text(self.data) if has_data else None
@@ -214,7 +213,7 @@ def _data_text(data: str | int | Decimal | list[Any] | dict[str, Any] | None) ->
         level = [member for container in containers for member in container]
     else:
         raise invalid("/data", f"This nests more than {MAX_DATA_DEPTH} levels deep. Flatten it.")
-    text = _encode(data)
+    text = encode_json(data)
     if len(text) > MAX_DATA_BYTES:
         raise invalid(
             "/data",

@@ -33,8 +33,14 @@ _SYNONYMS = {
     "tz": "timezone",
     "interval": "everyseconds",
     "recurrence": "cron",
+    "schedule": "cron",
     "payload": "data",
+    "body": "data",
     "name": "key",
+    "status": "paused",
+    "enabled": "paused",
+    "timeout": "maxdurationseconds",
+    "retries": "maxattempts",
 }
 _MESSAGES = {
     "missing": "This is required. Add it.",
@@ -96,7 +102,9 @@ def _unknown(name: str, model: type[BaseModel]) -> InitErrorDetails:
     letters = name[:50].lower().replace("_", "")
     if _SYNONYMS.get(letters) in places:
         letters = _SYNONYMS[letters]
-    if nearest := get_close_matches(letters, places, n=1, cutoff=0.5):
+    # By spelling alone, `delay` is nearer to `delivery` than to `delaySeconds`.
+    begun = [each for each in places if len(letters) > 2 and each.startswith(letters)]
+    if nearest := get_close_matches(letters, begun or places, n=1, cutoff=0 if begun else 0.5):
         fix = f"Did you mean {places[nearest[0]]}?"
     else:
         fix = (
@@ -180,4 +188,7 @@ def _without_nul(text: str) -> str:
 WHOLE = BeforeValidator(_whole)
 NO_NUL = AfterValidator(_without_nul)
 Description = Annotated[str, Field(max_length=1000), NO_NUL]
-InstantText = Annotated[str, Field(examples=["2027-07-28T15:00:00Z"])]
+# A Unix time is let through to the reader of instants, which says more than "send a string" would.
+InstantText = Annotated[
+    str, Field(examples=["2027-07-28T15:00:00Z"], strict=False, coerce_numbers_to_str=True)
+]
