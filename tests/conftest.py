@@ -1,11 +1,16 @@
 """Fixtures that all tests share. Whatever uses `database` runs once on SQLite and once on PostgreSQL."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+from duebell.delivery import sender
+from duebell.timing.zones import Tzdata
 from tests.support.postgres import Cluster, postgres_programs
 from tests.support.receiver import Receiver
 from tests.support.servers import ProcessServer, ThreadServer
@@ -21,6 +26,17 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"Nothing may be skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_starts():
+    """Servers on threads share the pinned zones and the system's certificates: half of a start's work."""
+    pinned = cache(Tzdata.load)
+    with pytest.MonkeyPatch.context() as patch:
+        zones = SimpleNamespace(load=lambda folder: Tzdata.load(folder) if folder else pinned())
+        patch.setattr("duebell.server.node.Tzdata", zones)
+        patch.setattr(sender, "_tls_context", cache(sender._tls_context))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -49,14 +65,25 @@ def receiver():
         yield receiver
 
 
+@pytest.fixture(scope="session")
+def stopper():
+    """Sees servers out while the next test runs."""
+    stops = []
+    with ThreadPoolExecutor(1) as pool:
+        yield lambda server: stops.append(pool.submit(server.stop))
+    for stop in stops:
+        stop.result()
+
+
 @pytest.fixture
-def start_server(database, tmp_path):
+def start_server(database, tmp_path, stopper):
     """Starts a ThreadServer on the test's database. Call it again for a restart or a second node."""
     with ExitStack() as stack:
 
         def start(**options) -> ThreadServer:
             server = ThreadServer(**{"database": database, "data_dir": tmp_path / "data"} | options)
-            stack.callback(server.stop)
+            stack.callback(stopper, server)
+            stack.callback(server.stop_working)
             return server
 
         yield start

@@ -56,6 +56,12 @@ class ThreadServer(Api):
         self._stopping.set()
         self._thread.join()
 
+    def stop_working(self) -> None:
+        """Begin to stop, and wait only for the worker. The HTTP server sleeps for up to 0.2 s more."""
+        self._stopping.set()
+        if worker := self.node.worker:
+            eventually(lambda: len(worker.stalled_loops()) == len(worker.loops))
+
     async def _serve(self, started: Future) -> None:
         try:
             async with running(self.options) as node:
