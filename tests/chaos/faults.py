@@ -7,8 +7,8 @@ from collections.abc import Callable
 from random import Random
 
 from tests.chaos.fleet import SIZE, Fleet
+from tests.chaos.network import Network
 from tests.support.postgres import Cluster
-from tests.support.proxy import Proxy
 
 FREEZE_SECONDS = 16  # past the lease, and into the attempts that replace the frozen node's
 CALM_SECONDS = 7
@@ -18,13 +18,13 @@ LONG_OUTAGE_SECONDS = 14  # past the lease
 
 
 class Faults:
-    def __init__(self, random: Random, fleet: Fleet, cluster: Cluster, proxy: Proxy) -> None:
+    def __init__(self, random: Random, fleet: Fleet, cluster: Cluster, network: Network) -> None:
         self.counts: Counter[str] = Counter()
         self.unhealthy: list[tuple[float, float]] = []  # from and to, in Unix seconds
         self._random = random
         self._fleet = fleet
         self._cluster = cluster
-        self._proxy = proxy
+        self._network = network
 
     def inflict_until(self, end: Callable[[], float]) -> None:
         """At least one round. Every third one has a long outage."""
@@ -41,7 +41,7 @@ class Faults:
             ("kill -9", lambda: self._fleet.kill_and_restart(killed)),
             ("SIGTERM", lambda: self._fleet.stop_and_restart(stopped)),
             ("PostgreSQL restart", lambda: self._restart_database(mode, outage_seconds)),
-            *[("dropped connections", self._proxy.drop_connections)] * 3,
+            *[("dropped connections", self._network.drop_connections)] * 3,
         ]
         self._random.shuffle(faults)
         self._fleet.freeze(frozen)

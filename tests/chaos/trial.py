@@ -11,11 +11,11 @@ from tests.chaos import judge
 from tests.chaos.clients import Client, Promises
 from tests.chaos.faults import Faults
 from tests.chaos.fleet import Fleet
+from tests.chaos.network import Network
 from tests.chaos.script import write_script
 from tests.chaos.witness import ROUTES, Arrival, Witness
 from tests.support.api import Api
 from tests.support.postgres import Cluster
-from tests.support.proxy import Proxy
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
@@ -41,7 +41,11 @@ def run_trial(
 ) -> Verdict:
     """Run `count` occurrences over `seconds`. Given the cluster as `victim`, inflict faults meanwhile."""
     witness, promises = Witness(), Promises()
-    with Receiver() as receiver, closing(Proxy(database_url)) as proxy, Fleet(proxy.url, folder) as fleet:
+    with (
+        Receiver() as receiver,
+        closing(Network(database_url)) as network,
+        Fleet(network.url if victim else database_url, folder) as fleet,
+    ):
         receiver.answer = witness.answer
         endpoints = {
             path: fleet.nodes[0].add_endpoint(receiver.url(path), maxConcurrency=route.max_concurrency)
@@ -50,7 +54,7 @@ def run_trial(
         start = time.time() + LEAD_SECONDS
         end = start + seconds
         steps = write_script(Random(seed), count, round(start * 1000), round(end * 1000), endpoints)
-        faults = Faults(Random(seed), fleet, victim, proxy)
+        faults = Faults(Random(seed), fleet, victim, network)
         clients = [Client(fleet, promises, number) for number in range(CLIENTS)]
         with ThreadPoolExecutor(CLIENTS) as threads:
             followers = [
