@@ -37,6 +37,7 @@ def problems(parse, text):
         ("at: 2027-07-28T15:00:00Z", {"at": "2027-07-28T15:00:00Z"}),
         ("at: 2027-07-28 15:00:00+01:00", {"at": "2027-07-28 15:00:00+01:00"}),
         ("cron: 0 9 * * 1-5  # weekdays", {"cron": "0 9 * * 1-5"}),
+        ("cron:\t0 9 * * *\t", {"cron": "0 9 * * *"}),
         ("everySeconds: 90m", {"everySeconds": 5400}),
         ("everySeconds: 60.0", {"everySeconds": 60}),
         ("everySeconds: 060", {"everySeconds": 60}),
@@ -56,6 +57,7 @@ def test_timing_is_read_as_typed(parse, line, expected):
             "labels: {a: no, on: on, v: 1.10, 7: 007}",
             {"labels": {"a": "no", "on": "on", "v": "1.10", "7": "007"}},
         ),
+        ("data: {u: https://a.example/?b=1}", {"data": {"u": "https://a.example/?b=1"}}),
         ("paused: no", {"paused": False}),
         ("description: 2027-01-01", {"description": "2027-01-01"}),
         ("delivery: {method: put, onOverlap: Queue}", {"delivery": {"method": "PUT", "onOverlap": "queue"}}),
@@ -104,6 +106,8 @@ def test_yaml_spellings_get_the_meaning_that_their_field_calls_for(parse, line, 
         ([DAILY, "labels:", "    a: b", "  c: d"], 13, "indentation"),
         ([DAILY, "description: *missing"], 11, "alias"),
         ([DAILY, "description: \x1b"], 11, "U+001B"),
+        ([DAILY, "description: " + "é" * 99, "data: \x1b", "paused: true"], 12, "U+001B"),
+        ([DAILY, 'description: "C:\\users"'], 11, "Double the backslash"),
         ([DAILY, "retry:", "\tmaxAttempts: 1"], 12, "tab"),
         ([DAILY, "data: {dryRun: no}"], 11, '"no" or false'),
         ([DAILY, "data: {zip: 01234}"], 11, '"01234"'),
@@ -172,6 +176,11 @@ def test_all_faults_are_reported_together(parse):
     ]
 
 
+def test_far_too_much_data_is_refused_before_its_end_is_read(parse):
+    (problem,) = problems(parse, with_fields(DAILY, "data: [" + "1," * 70_000 + " never closed"))
+    assert problem.startswith("jobs.yaml:11: this is over the limit of 65,536 bytes")
+
+
 def test_an_alias_bomb_is_refused(parse):
     levels = [f"  l{n}: &l{n} [{', '.join([f'*l{n - 1}'] * 9)}]" for n in range(1, 30)]
     (problem,) = problems(parse, with_fields(DAILY, "data:", "  l0: &l0 x", *levels))
@@ -180,7 +189,7 @@ def test_an_alias_bomb_is_refused(parse):
 
 @pytest.mark.parametrize("ascii_only", [True, False])
 def test_json_means_what_it_means_to_a_json_reader(parse, ascii_only):
-    data = {"text": "😀 \u2028 \x85\x7f/é", "numbers": [1e22, 10**40, -0.5], "k" * 2000: None}
+    data = {"text": "😀 \\ud83d\\😀 \u2028 \x85\x7f/é", "numbers": [1e22, 10**40, -0.5], "k" * 2000: None}
     schedule = {"key": "a", "everySeconds": 60, "endpoint": "ep_01", "data": data}
     text = json.dumps({"name": "shop", "schedules": [schedule]}, indent="\t", ensure_ascii=ascii_only)
     assert parse(text).manifest.schedules[0].fields() == schedule

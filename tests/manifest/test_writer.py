@@ -2,9 +2,9 @@ import json
 from pathlib import Path
 
 import pytest
+import yaml
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
-from ruamel.yaml import YAML
 
 from duebell.manifest.models import Manifest, Schedule
 from duebell.manifest.schema import schema_text
@@ -60,7 +60,7 @@ def test_what_is_written_reads_back_identically(parse, write, data):
 
 def test_a_yaml_1_1_reader_sees_the_same_values():
     manifest = manifest_with([*LOOKALIKES, 1e22])
-    assert YAML(typ="safe", pure=True).load("%YAML 1.1\n---\n" + write_yaml(manifest)) == manifest.fields()
+    assert yaml.safe_load(write_yaml(manifest)) == manifest.fields()
 
 
 def test_the_published_schema_is_current():
@@ -73,7 +73,7 @@ def test_the_manuals_example_is_valid_to_the_reader_and_to_the_schema(parse):
     text = next(block.text for block in blocks("docs/schedules-file.md") if block.language == "yaml")
     manifest = parse(text).manifest
     assert parse(write_yaml(manifest)).manifest == manifest
-    typed = YAML(typ="safe", pure=True).load(text)
+    typed = yaml.safe_load(text)
     assert validator.is_valid(typed)
     assert validator.is_valid(manifest.fields())
     typed["schedules"][0]["delaySeconds"] = 5

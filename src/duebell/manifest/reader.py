@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from duebell.manifest.data import read_data
+from duebell.manifest.data import MAX_BYTES, read_data
 from duebell.manifest.field_errors import explain
 from duebell.manifest.http_fields import check_header_value
 from duebell.manifest.models import Manifest
@@ -62,7 +62,7 @@ def read_manifest(path: str | Path, tzdata: Tzdata) -> ManifestFile:
 
 
 def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
-    documents, problems = parse_documents(source)
+    documents, problems = parse_documents(source, field_bytes=MAX_BYTES)
     if not documents:
         raise source.error(1, "the file is empty. It needs a name and a list of schedules.")
     root = documents[0]

@@ -1,6 +1,5 @@
 """Writes a schedules file that reads back the same, here and in other YAML readers."""
 
-import io
 import json
 import re
 import sys
@@ -8,8 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 import msgspec
-from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
+from yaml import MappingNode, Node, SafeDumper, ScalarNode, SequenceNode, serialize
 
 from duebell.manifest.data import compact_json
 from duebell.manifest.models import Manifest
@@ -24,12 +22,15 @@ def write_json(manifest: Manifest) -> str:
 
 
 def write_yaml(manifest: Manifest) -> str:
-    yaml = YAML(typ="safe", pure=True)
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.width = sys.maxsize
-    output = io.StringIO()
-    yaml.serialize(_node(manifest.fields()), output)
-    return output.getvalue()
+    text: str = serialize(
+        _node(manifest.fields()), Dumper=_IndentedLists, width=sys.maxsize, allow_unicode=True
+    )
+    return text
+
+
+class _IndentedLists(SafeDumper):
+    def increase_indent(self, flow: bool = False, indentless: bool = False) -> None:
+        super().increase_indent(flow, indentless=False)
 
 
 def _node(value: Any) -> Node:

@@ -1,24 +1,26 @@
 """YAML or JSON as a tree that keeps line numbers and leaves every scalar as the text that was typed."""
 
 import json
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from ruamel.yaml import YAML, events
-from ruamel.yaml.error import MarkedYAMLError
-from ruamel.yaml.reader import ReaderError
+from yaml import CSafeLoader, MarkedYAMLError, events, parse
+from yaml.reader import ReaderError
 
 from duebell.manifest.problems import FileError, Problem
 from duebell.manifest.source import Source
 
 _MAX_DEPTH = 80
+_FIELD_DEPTH = 3  # the file, its list, an item, and the item's field
 # Sizes are in characters. Aliases may add this much, and 20 times the file's length.
 _ALIAS_ALLOWANCE = 2_000_000
 _NODE_SIZE = 10
 _BARE_CRON = re.compile(r"""(?:^|[\s{,])(?:cron|schedule)["']?:\s+(@\w+|\*\S*[ \t]+[^\s#,}][^#}]*)""")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')
+_SURROGATE_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)", re.IGNORECASE)
 _PASTED = (
     (r"\s*```", "this is a Markdown fence. Remove it, and the one that closes it."),
     (r"\s*(//|/\*)", "JSON has no comments, and YAML's begin with #. Remove this one."),
@@ -64,20 +66,20 @@ class Node:
         return node.line
 
 
-def parse_documents(source: Source) -> tuple[list[Node], list[Problem]]:
-    """The documents that are not empty, and the faults that did not stop the reading."""
+def parse_documents(source: Source, field_bytes: float = math.inf) -> tuple[list[Node], list[Problem]]:
+    """The documents that are not empty, and the faults that did not stop the reading.
+
+    A listed item's field that is sure to exceed `field_bytes` as JSON is refused without reading it all.
+    """
     text = _escape_for_yaml(source.text)
-    builder = _TreeBuilder(source, YAML(typ="safe", pure=True).parse(text))
+    builder = _TreeBuilder(source, parse(text, CSafeLoader), field_bytes)
     try:
         return list(builder.documents()), builder.problems
     except MarkedYAMLError as error:
         raise FileError(_syntax_problems(source, error)) from None
     except ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
+        line = text.encode().count(b"\n", 0, error.position) + 1
         raise source.error(line, f"holds the control character U+{error.character:04X}. Remove it.") from None
-    except (AssertionError, ValueError, OverflowError):
-        # How ruamel reports an unknown %YAML version, and an escape beyond Unicode.
-        raise source.error(builder.line, "a %YAML line or \\U escape near here is not valid.") from None
 
 
 def _escape_for_yaml(text: str) -> str:
@@ -87,6 +89,9 @@ def _escape_for_yaml(text: str) -> str:
     except (ValueError, RecursionError):
         return text
     escaped = re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text)
+    escaped = _SURROGATE_PAIR.sub(
+        lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], escaped
+    )
     # Unless a key is marked with ?, YAML limits its length and wants its colon on the same line.
     marked = _JSON_STRING.sub(lambda found: f"? {found[0]}" if found[1] else found[0], escaped)
     return marked.replace("\t", " ")
@@ -106,9 +111,8 @@ def _bare_cron_problems(source: Source) -> list[Problem]:
 
 
 def _syntax_problems(source: Source, error: MarkedYAMLError) -> list[Problem]:
-    # ruamel's own text is not used whole: it quotes the line, which may hold a credential.
     lines = source.text.split("\n")
-    number = min((error.problem_mark or error.context_mark).line + 1, len(lines))
+    number = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
     bare_crons = _bare_cron_problems(source)
     if any(problem.line == number for problem in bare_crons):
         return bare_crons
@@ -118,13 +122,15 @@ def _syntax_problems(source: Source, error: MarkedYAMLError) -> list[Problem]:
             if re.match(pattern, lines[earlier - 1]):
                 return [Problem(source.file, earlier, detail), *bare_crons]
     cause = str(error.problem or error.context)
-    if "'\\t'" in cause or re.match(r" *\t", lines[number - 1]):
+    if "tab character" in cause or re.match(r" *\t", lines[number - 1]):
         detail = "YAML does not allow a tab here. Use spaces."
     elif "cannot start any token" in cause:
         detail = "a YAML value cannot begin with @, % or `. Put the value in quotes."
     elif "mapping values are not allowed" in cause:
         detail = "unexpected colon. Put a value that holds ': ' in quotes, or correct the indentation."
-    elif "escape" in cause:
+    elif "Unicode character escape" in cause:
+        detail = "a \\u escape is a surrogate, or beyond Unicode. Write the character itself."
+    elif "escape" in cause or "hexdecimal" in cause:
         detail = "unknown escape in double quotes. Double the backslash, or use single quotes."
     else:
         begun = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
@@ -133,11 +139,12 @@ def _syntax_problems(source: Source, error: MarkedYAMLError) -> list[Problem]:
 
 
 class _TreeBuilder:
-    def __init__(self, source: Source, stream: Iterator[Any]) -> None:
+    def __init__(self, source: Source, stream: Iterator[Any], field_bytes: float) -> None:
         self.problems: list[Problem] = []
-        self.line = 1
         self._source = source
         self._stream = stream
+        self._field_bytes = field_bytes
+        self._field_line = self._field_values = 0
         self._anchors: dict[str, Node] = {}
         self._allowance = _ALIAS_ALLOWANCE + 20 * len(source.text)
 
@@ -152,14 +159,15 @@ class _TreeBuilder:
         self.problems.append(Problem(self._source.file, line, detail))
 
     def _node(self, event: Any, depth: int) -> Node:
-        line = self.line = event.start_mark.line + 1
+        line = event.start_mark.line + 1
+        self._count_towards_field(depth, line)
         if isinstance(event, events.AliasEvent):
-            return self._alias(event.anchor, line, depth)
+            return self._alias(str(event.anchor), line, depth)
         self._check_depth(depth, line)
         if event.tag is not None and event.tag not in _TEXT_TAGS:
             self._note(line, "a leading ! is a YAML tag, and only !!str is read. Put the value in quotes.")
         if isinstance(event, events.ScalarEvent):
-            text = self._join_surrogates(event.value, line)
+            text = event.value
             node = Node(text, line, not event.style and event.tag is None, _NODE_SIZE + len(text))
         else:
             children = list(self._children(depth + 1))
@@ -176,6 +184,14 @@ class _TreeBuilder:
     def _children(self, depth: int) -> Iterator[Node]:
         while not isinstance(event := next(self._stream), events.CollectionEndEvent):
             yield self._node(event, depth)
+
+    def _count_towards_field(self, depth: int, line: int) -> None:
+        if depth <= _FIELD_DEPTH:
+            self._field_line, self._field_values = line, 0
+        self._field_values += 1
+        if self._field_values > self._field_bytes:
+            detail = f"this is over the limit of {self._field_bytes:,} bytes as JSON. Send a reference to it."
+            raise self._source.error(self._field_line, detail)
 
     def _check_depth(self, depth: int, line: int) -> None:
         if depth > _MAX_DEPTH:
@@ -195,14 +211,6 @@ class _TreeBuilder:
         if self._allowance < 0:
             raise self._source.error(line, "aliases expand to too much data. Use fewer nested aliases.")
         return node
-
-    def _join_surrogates(self, text: str, line: int) -> str:
-        """JSON spells a character beyond U+FFFF as two escapes, which ruamel leaves apart."""
-        try:
-            return text.encode("utf-16", "surrogatepass").decode("utf-16")
-        except UnicodeDecodeError:
-            self._note(line, "a \\u escape is half of a surrogate pair. Write the character itself.")
-            return ""
 
     def _mapping(self, children: list[Node]) -> dict[str, Node]:
         merged: dict[str, Node] = {}
