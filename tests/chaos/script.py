@@ -26,17 +26,20 @@ def write_script(random: Random, count: int, start: int, end: int, endpoints: di
     while kept < count:
         [path] = random.choices(list(ROUTES), [route.share for route in ROUTES.values()])
         at = random.randrange(start, end)
+        [fate] = random.choices(["none", "repeat", "edit", "move", "cancel"], [80, 5, 5, 5, 5])
         if path == "/narrow":
             at -= at % (3 * SECOND)  # in bursts
-        life = _life(random, f"job-{len(steps)}", at, end, {"endpoint": endpoints[path], "retry": RETRY})
+            if fate == "repeat":  # its queue may be minutes long, and would rightly skip a repeating run
+                continue
+        settings = {"endpoint": endpoints[path], "retry": RETRY}
+        life = _life(random, f"job-{len(steps)}", fate, at, end, settings)
         steps += life
         kept += len(life[-1].times)
     return sorted(steps, key=lambda step: step.when)
 
 
-def _life(random: Random, key: str, at: int, end: int, settings: dict) -> list[Step]:
+def _life(random: Random, key: str, fate: str, at: int, end: int, settings: dict) -> list[Step]:
     created = at - random.randrange(1600, 3000)
-    [fate] = random.choices(["none", "repeat", "edit", "move", "cancel"], [80, 5, 5, 5, 5])
     if fate == "repeat":
         times = tuple(range(at, end, MINUTE))
         timing = {"everySeconds": 60, "startsAt": format_instant(at), "maxOccurrences": len(times)}
