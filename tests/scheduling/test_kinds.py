@@ -1,5 +1,7 @@
 from datetime import datetime, timedelta
+from itertools import count
 
+from duebell.rules.plan import spread_offset
 from tests.scheduling.january import at
 
 
@@ -105,6 +107,25 @@ def test_a_run_inside_its_spread_survives_an_edit_and_a_pause(server, put, times
     server.advance(at("00:00", day=2))
 
     assert [times(key) for key in keys] == [[at("01:00")]] * 3
+
+
+def test_a_waiting_run_that_a_new_spread_puts_off_is_planned_again_and_counts_once(
+    server, put, times, endpoint_control
+):
+    twice = {"cron": "0 1 * * *", "maxOccurrences": 2}
+    put("daily", **twice)
+    endpoint_control("pause", "daily")
+    server.advance(at("01:00"))
+
+    id = server.schedule("daily")["id"]
+    seconds = next(each for each in count(80_000) if spread_offset(id, each))  # an offset can be zero
+    shown = put("daily", **twice, spreadSeconds=seconds)["occurrence"]
+
+    assert (shown["state"], shown["plannedFor"]) == ("planned", at("01:00"))
+    assert "due" not in server.states("daily")
+    endpoint_control("resume", "daily")
+    server.advance(at("00:00", day=5))
+    assert times("daily") == [at("01:00"), at("01:00", day=2)]
 
 
 def test_a_past_time_is_warned_about_and_runs_only_inside_the_window(server, put, times):

@@ -68,8 +68,12 @@ def start_plan(
     plan = Plan(schedule, context.tzdata)
     floor = started_through(schedule, context.tzdata)
     if due is not None and (carried := plan.matching(due.planned_for)):
-        agenda.add("due", carried, plan.due_at(carried), context)
-        floor = max(floor, carried.at)
+        if plan.due_at(carried) <= context.now:
+            agenda.add("due", carried, plan.due_at(carried), context)
+            floor = max(floor, carried.at)
+        else:  # a longer spread has put it back in the future, and it counts when it comes again
+            schedule.times_due -= 1
+            planned = due
     time = _first_time(schedule, plan, floor, context.now)
     # Spread keeps a run planned after its nominal time; a shorter spread must not drop that run.
     if planned is not None and floor < planned.planned_for <= context.now:
