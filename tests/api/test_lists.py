@@ -1,10 +1,11 @@
 import base64
 
+from duebell.store import listings
 from tests.api.samples import DAILY, URL
 from tests.support.marks import only_sqlite
 
 
-def test_each_schedule_filter_alone_and_together_across_pages(api):
+def test_each_schedule_filter_alone_and_together_across_pages(api, monkeypatch):
     api.put("user:10", **DAILY, labels={"team": "mail", "tier": "a=b:c"})
     api.put("user:2", everySeconds=60, url=URL, labels={"team": "mail"}, paused=True)
     other = api.put("user_3", delaySeconds=9, url=f"{URL}/2", labels={"team": "Mail"})["schedule"]["endpoint"]
@@ -28,10 +29,14 @@ def test_each_schedule_filter_alone_and_together_across_pages(api):
         "keyPrefix=user": ["user:10", "user:2", "user_3"],
         "keyPrefix=user_": ["user_3"],
         "keyPrefix=user:&kind=every&label=team=mail": ["user:2"],
+        "keyPrefix=user&status=active": ["user:10", "user_3"],
+        "label=team=mail&kind=cron,every": ["user:2", "user:10"],
         "keyPrefix=%25": [],
     }
-    for query, keys in expected.items():
-        assert [each["key"] for each in one_by_one(api, f"/v1/schedules?{query}")] == keys, query
+    for few in (listings.FEW, 0):  # a name filter is applied in one way to few candidates, in another to many
+        monkeypatch.setattr(listings, "FEW", few)
+        for query, keys in expected.items():
+            assert [each["key"] for each in one_by_one(api, f"/v1/schedules?{query}")] == keys, query
 
 
 def test_each_occurrence_and_event_filter_across_pages(api):

@@ -5,16 +5,18 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any, TypeVar, get_args
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, exists, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, Select, Table, select, tuple_
 
 from duebell.rules.context import Event, EventType
 from duebell.rules.endpoints import Endpoint
 from duebell.rules.occurrences import Occurrence, State
 from duebell.rules.schedules import Kind, Schedule, Status
 from duebell.store.records import ENDPOINTS, EVENTS, OCCURRENCES, SCHEDULES
-from duebell.store.sets import Row, fetch, fetch_groups, given, packed, per_group
+from duebell.store.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
 from duebell.store.tables import endpoints, events, occurrences, schedule_labels, schedules
 from duebell.timing.instants import Instant
+
+FEW = 1000  # schedules that are quicker to test one by one than to look for among a prefix or label
 
 Conditions = list[ColumnElement[bool]]
 Listed = TypeVar("Listed", Schedule, Occurrence, Event, Endpoint)
@@ -48,22 +50,10 @@ class OccurrenceFilter:
 def schedule_page(
     connection: Connection, wanted: ScheduleFilter, after: str | None, limit: int
 ) -> list[Schedule]:
-    c = schedules.c
     if wanted.key_prefix or wanted.labels:
-        rows = fetch(connection, packed(_schedules_by_name(wanted, after).limit(limit)))
-        rows.sort(key=tuple, reverse=not wanted.key_prefix)
+        rows = _schedules_by_name(connection, wanted, after, limit)
     else:
-        owner = (
-            {c.endpoint_id: [wanted.endpoint_id]}
-            if wanted.endpoint_id
-            else {c.project_id: [wanted.project_id]}
-        )
-        ranges = {
-            **owner,
-            c.status: wanted.statuses or get_args(Status),
-            c.kind: wanted.kinds or get_args(Kind),
-        }
-        rows = _newest_of_ranges(connection, ranges, [c.id], [c.id < after] if after else [], limit)
+        rows = _schedules_by_state(connection, wanted, after, limit)
     found = _in_order(rows, SCHEDULES.by_ids(connection, [row[-1] for row in rows]))
     return [each for each in found if each.project_id == wanted.project_id]
 
@@ -78,11 +68,7 @@ def occurrence_page(
         if wanted.endpoint_id:
             conditions.append(_unindexed(c.endpoint_id) == wanted.endpoint_id)
     else:
-        owner = (
-            {c.endpoint_id: [wanted.endpoint_id]}
-            if wanted.endpoint_id
-            else {c.project_id: [wanted.project_id]}
-        )
+        owner = _owner(occurrences, wanted)
     if wanted.earliest is not None:
         conditions.append(c.planned_for >= wanted.earliest)
     if after and (wanted.latest is None or after[0] <= wanted.latest):
@@ -130,13 +116,55 @@ def endpoint_page(
     return sorted(ENDPOINTS.fetch(connection, packed(query)), key=lambda each: each.id, reverse=True)[:limit]
 
 
-def _schedules_by_name(wanted: ScheduleFilter, after: str | None) -> Select[str, str]:
+def _owner(table: Table, wanted: ScheduleFilter | OccurrenceFilter) -> dict[Column[Any], list[str]]:
+    """The first column of the index to read. The endpoint may be another project's, so check the rows."""
+    if wanted.endpoint_id:
+        return {table.c.endpoint_id: [wanted.endpoint_id]}
+    return {table.c.project_id: [wanted.project_id]}
+
+
+def _schedules_by_state(
+    connection: Connection, wanted: ScheduleFilter, after: str | None, limit: int
+) -> list[Row]:
+    c = schedules.c
+    ranges = {
+        **_owner(schedules, wanted),
+        c.status: wanted.statuses or get_args(Status),
+        c.kind: wanted.kinds or get_args(Kind),
+    }
+    return _newest_of_ranges(connection, ranges, [c.id], [c.id < after] if after else [], limit)
+
+
+def _schedules_by_name(
+    connection: Connection, wanted: ScheduleFilter, after: str | None, limit: int
+) -> list[Row]:
+    """A rare status, kind or endpoint is looked up first: a walk would read a whole prefix to find it."""
+    rows = None
+    if wanted.statuses or wanted.kinds or wanted.endpoint_id:
+        few = _schedules_by_state(connection, wanted, None, FEW + 1)
+        if len(few) <= FEW:
+            rows = fetch(connection, packed(_pick_names(wanted, after)), values=pack([id for (id,) in few]))
+    if rows is None:
+        rows = fetch(connection, packed(_walk_names(wanted, after).limit(limit)))
+    return sorted(rows, key=tuple, reverse=not wanted.key_prefix)[:limit]
+
+
+def _pick_names(wanted: ScheduleFilter, after: str | None) -> Select[str, str]:
+    """Test the prefix and the labels on the schedules whose ids are given as `values`."""
+    c = schedules.c
+    query = select((c.key if wanted.key_prefix else c.id).label("position"), c.id)
+    query = query.where(among(c.id), *_has_labels(wanted.project_id, wanted.labels))
+    if wanted.key_prefix:
+        return query.where(*_has_prefix(_unindexed(c.key), wanted.key_prefix, after))
+    return query.where(_unindexed(c.id) < after) if after else query
+
+
+def _walk_names(wanted: ScheduleFilter, after: str | None) -> Select[str, str]:
     """Walk the index of keys or of the first label, and test the other filters on each schedule met."""
     c, labels = schedules.c, list(wanted.labels)
     if wanted.key_prefix:
-        start = c.key > after if after and after >= wanted.key_prefix else c.key >= wanted.key_prefix
-        query = select(c.key, c.id).where(c.project_id == wanted.project_id, start)
-        query = query.where(c.key < wanted.key_prefix + "\x7f").order_by(c.key)
+        query = select(c.key, c.id).where(c.project_id == wanted.project_id)
+        query = query.where(*_has_prefix(c.key, wanted.key_prefix, after)).order_by(c.key)
     else:
         first = schedule_labels.alias("first")
         query = select(first.c.schedule_id, c.id).where(
@@ -147,11 +175,7 @@ def _schedules_by_name(wanted: ScheduleFilter, after: str | None) -> Select[str,
         query = query.where(*([first.c.schedule_id < after] if after else [])).order_by(
             first.c.schedule_id.desc()
         )
-    for label in labels:
-        has = schedule_labels.c
-        query = query.where(
-            exists().where(has.project_id == wanted.project_id, has.label == label, has.schedule_id == c.id)
-        )
+    query = query.where(*_has_labels(wanted.project_id, labels))
     endpoint_ids = [wanted.endpoint_id] if wanted.endpoint_id else []
     for column, values in (
         (c.status, wanted.statuses),
@@ -161,6 +185,22 @@ def _schedules_by_name(wanted: ScheduleFilter, after: str | None) -> Select[str,
         if values:
             query = query.where(_unindexed(column).in_(values))
     return query
+
+
+def _has_prefix(key: ColumnElement[str], prefix: str, after: str | None) -> Conditions:
+    return [key > after if after and after >= prefix else key >= prefix, key < prefix + "\x7f"]
+
+
+def _has_labels(project_id: str, labels: Sequence[str]) -> Conditions:
+    """As values rather than EXISTS, which PostgreSQL may turn into a join that starts from the label."""
+    has = schedule_labels.c
+    return [
+        select(has.label)
+        .where(has.project_id == project_id, has.label == label, has.schedule_id == schedules.c.id)
+        .scalar_subquery()
+        .is_not(None)
+        for label in labels
+    ]
 
 
 def _unindexed(column: Column[str]) -> ColumnElement[str]:
