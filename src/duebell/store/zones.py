@@ -29,9 +29,13 @@ _PAGE = packed(
     .order_by(_rules, schedules.c.id)
     .limit(_LIMIT)
 )
-_COUNT_DISABLED = select(func.count()).where(
-    schedules.c.project_id.in_(select(projects.c.id)), schedules.c.status == "disabled_invalid"
-)
+# Project by project, since PostgreSQL may answer a join by reading the whole index.
+_DISABLED_PER_PROJECT = select(
+    select(func.count())
+    .where(schedules.c.project_id == projects.c.id, schedules.c.status == "disabled_invalid")
+    .correlate(projects)
+    .scalar_subquery()
+).select_from(projects)
 
 
 def rules_in_use(connection: Connection) -> list[tuple[str, str]]:
@@ -55,7 +59,7 @@ def count_under(connection: Connection, zone: str, rules: str) -> int:
 
 
 def count_disabled(connection: Connection) -> int:
-    return connection.execute(_COUNT_DISABLED).scalar_one()
+    return sum(connection.scalars(_DISABLED_PER_PROJECT))
 
 
 def position(schedule: Schedule) -> str:
