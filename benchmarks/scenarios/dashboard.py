@@ -181,11 +181,12 @@ def _rush_rate(bench: Bench, server: Server) -> float:
 
 
 def _time_pages(bench: Bench, server: Server, viewer: Viewer) -> None:
-    """The slowest request may be the first after a start, which finds every cache cold."""
+    """A page's first request after a start compiles its templates and queries, so it is told apart."""
     times = {page: [viewer.milliseconds_for(page) for _ in range(REQUESTS)] for page in PAGES}
     for page, milliseconds in times.items():
         bench.results.record(f"{page} page", server.store.database, median(milliseconds))
-    bench.results.record("slowest page", server.store.database, max(map(max, times.values())))
+    bench.results.record("first page", server.store.database, max(each[0] for each in times.values()))
+    bench.results.record("slowest page", server.store.database, max(max(each[1:]) for each in times.values()))
 
 
 def _run(bench: Bench, crowd: Crowd, store: Store) -> None:
@@ -224,7 +225,8 @@ def rows(bench: Bench) -> list[Row]:
     stored = f"{Crowd.scaled(bench, LARGE).size:,} schedules and {_past(bench):,} past occurrences"
     quick = Target("under", 200)
     return [
-        Row(f"the slowest request for any page, with {stored}", "slowest page", "ms", target=quick),
+        Row(f"the slowest repeat of any page, with {stored}", "slowest page", "ms", target=quick),
+        Row("the slowest first request for a page after a start", "first page", "ms", target=quick),
         *(Row(f"page: {page}", f"{page} page", "ms", target=quick) for page in PAGES),
         Row(
             "p99 lateness at ten calls a second with the dashboard open",

@@ -1,0 +1,167 @@
+"""The dashboard in Chromium. Every test also fails on any error in the console."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.marks import only_sqlite
+
+pytestmark = only_sqlite
+
+PATIENCE_MS = 30_000
+MARKUP = "\"'></textarea></title><img id=injected src=x onerror=alert(1)><b>{{7*7}}&amp;"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the whole session: Playwright keeps an event loop running, which `asyncio.run` refuses."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def page(browser, server):
+    """Signed in, in New York, with timers that a test can move."""
+    errors = []
+    with browser.new_context(base_url=server.url, timezone_id="America/New_York") as context:
+        context.set_default_timeout(PATIENCE_MS)
+        context.clock.install()
+        page = context.new_page()
+        page.on(
+            "console", lambda message: message.type in ("error", "warning") and errors.append(message.text)
+        )
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.goto("/")
+        page.get_by_label("API key").fill(server.key)
+        press(page, "Sign in")
+        yield page
+    assert errors == []
+
+
+def press(page, name, role="button"):
+    with page.expect_navigation():
+        page.get_by_role(role, name=name, exact=True).first.click()
+
+
+def follow(page, name):
+    press(page, name, "link")
+
+
+def test_create_a_cron_see_it_run_then_find_and_replay_a_failure(page, server, receiver):
+    follow(page, "Create the first schedule")
+    preview = page.locator("#preview")
+    expect(page.get_by_label("Time zone")).to_have_value("America/New_York")
+    page.get_by_label("Cron expression").fill("*/90 * * * *")
+    expect(preview).to_contain_text("Cron expression:")
+    page.get_by_label("Cron expression").fill("30 9 * * *")
+    page.get_by_label("Time zone").fill("Europe/London")
+    expect(preview.locator("li").first).to_have_text(
+        "Fri 1 Jan 2027 09:30 GMT in 9 h 30 min · Fri 1 Jan 2027 04:30 your time"
+    )
+    page.get_by_label("URL", exact=True).fill(receiver.url("/digest"))
+    page.get_by_label("Key", exact=True).fill("digest")
+    press(page, "Create schedule")
+    expect(page.locator("#secret")).to_contain_text("whsec_")
+    follow(page, "Go to the schedule")
+
+    server.put("invoices", delaySeconds=60, url=receiver.url("/invoices"), retry={"maxAttempts": 2})
+    receiver.answer = lambda call: (503, {}, b"the ledger is locked") if call.path == "/invoices" else 200
+    server.advance("2027-01-01T10:00:00Z")
+    page.clock.fast_forward(10_000)  # the page refreshes itself
+    expect(page.locator("#timeline li.run").last).to_contain_text("Fri 1 Jan 04:30 Succeeded")
+
+    follow(page, "Overview")
+    expect(page.locator(".trouble")).to_contain_text("invoices")
+    follow(page, "All failures")
+    page.get_by_text("Gave up after 2 attempts").click()
+    expect(page.get_by_label("Response body")).to_have_text("the ledger is locked")
+    expect(page.get_by_label("Response body")).to_be_visible()
+
+    receiver.answer = 200
+    press(page, "Replay")
+    server.advance("2027-01-01T10:00:01Z")
+    page.clock.fast_forward(10_000)
+    expect(page.locator(".heading")).to_contain_text("Succeeded A replay of the run planned for Thu 31 Dec")
+    assert [call.path for call in receiver.calls] == ["/invoices", "/invoices", "/digest", "/invoices"]
+
+
+def test_markup_shows_as_text_and_no_page_is_wider_than_a_phone(page, server, receiver):
+    receiver.answer = (500, {"Content-Type": "text/html"}, (MARKUP + "x" * 300).encode())
+    hook = {"description": MARKUP, "headers": {"X-Note": MARKUP}}
+    url = receiver.url("/'&lt;b&gt;" + "x" * 200)
+    endpoint = server.add_endpoint(url, **hook)
+    server.post("/v1/keys", {"scopes": ["schedules:read"], "description": MARKUP})
+    labels, data, key = {MARKUP.replace("=", ":"): MARKUP}, {"<i>": MARKUP}, "k" * 200
+    fields = {"description": MARKUP, "labels": labels, "data": data, "retry": {"maxAttempts": 1}}
+    run = server.put(key, cron="@hourly", endpoint=endpoint, **fields)["occurrence"]["id"]
+    server.advance("2027-01-01T01:30:00Z")
+    label, quoted = "=".join(*labels.items()), json.dumps(MARKUP)
+    shown = {
+        "/": [MARKUP],
+        "/schedules": [MARKUP, label],
+        f"/schedules/{key}": [MARKUP + "x", label, quoted],
+        f"/schedules/{key}/edit": [MARKUP, label, quoted],
+        f"/occurrences/{run}": [MARKUP],
+        "/failures": [MARKUP],
+        "/endpoints": [url],
+        f"/endpoints/{endpoint}": [url, f"X-Note: {MARKUP}"],
+        f"/endpoints/{endpoint}/edit": [f"X-Note: {MARKUP}"],
+        "/keys": [MARKUP],
+    }
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path, texts in shown.items():
+        page.goto(path)
+        content = page.locator("main").text_content()
+
+        assert [text for text in texts if text not in content] == [], path
+        assert page.locator("#injected").count() == 0
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, path
+
+    page.goto("/new-schedule")
+    page.get_by_label("Time zone").fill("<img id=injected src=x>")
+    expect(page.locator("#preview")).to_contain_text("Time zone:")
+    assert page.locator("#injected").count() == 0
+
+
+def test_the_keyboard_reaches_a_schedule_and_a_refresh_keeps_its_place(page, server, endpoint):
+    server.put_many({key: {"cron": "@hourly", "endpoint": endpoint} for key in ("job:a", "job:b", "other")})
+    with page.expect_navigation():
+        page.keyboard.type("gs")
+    with page.expect_navigation():
+        page.keyboard.type("/job:\n")
+    page.keyboard.type("jjjk")
+    expect(page.locator(":focus")).to_have_text("job:a")
+
+    server.advance("2027-01-01T01:00:00Z")
+    page.clock.fast_forward(10_000)
+    expect(page.locator(".strip")).to_have_count(2)
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("job:a")
+
+
+def test_cancelling_asks_first_and_a_double_click_still_shows_a_new_key(page, server, endpoint):
+    server.put("job", cron="@hourly", endpoint=endpoint)
+    page.goto("/schedules/job")
+    page.once("dialog", lambda dialog: dialog.dismiss())
+    page.get_by_role("button", name="Cancel").click()
+    assert server.schedule("job")["status"] == "active"
+    page.once("dialog", lambda dialog: dialog.accept())
+    press(page, "Cancel")
+    assert server.schedule("job")["status"] == "cancelled"
+
+    follow(page, "Keys")
+    was_sent = page.evaluate("""() => {
+        const form = document.querySelector("form.card"), sent = [];
+        addEventListener("submit", (event) => sent.push(!event.defaultPrevented));
+        form.requestSubmit();
+        form.requestSubmit();
+        return sent;
+    }""")
+    assert was_sent == [True, False]
+    expect(page.locator("#secret")).to_contain_text("dbk_")
