@@ -42,6 +42,7 @@ def test_every_operation_needs_a_key_and_its_scope(admin, project, api):
 def test_another_projects_things_are_not_found_by_any_operation(admin, api, new_project):
     ids = populate(api)
     before = everything(api)
+    paths = api.get("/openapi.json")["paths"]
     naming_them = {
         "schedule": ids["schedules"],
         "endpoint": ids["endpoints"],
@@ -57,13 +58,14 @@ def test_another_projects_things_are_not_found_by_any_operation(admin, api, new_
             fields = (
                 {field.alias for field in operation.input.model_fields.values()} if operation.input else set()
             )
+            documented = paths[operation.path][operation.method.lower()]["responses"]
             for given in ({}, *({name: naming_them[name]} for name in fields & naming_them.keys())):
                 if operation.method == "GET":
                     response = outsider.http.get(operation.path, params=given)
                 else:
                     body = _for_real(examples_of(operation)[0], given)
                     response = outsider.http.request(operation.method, operation.path, json=body)
-                assert response.status_code < 500
+                assert str(response.status_code) in documented, (operation.id, given)
                 assert not any(id in response.text for id in ids.values()), (operation.id, given)
         operations = [{"op": op, "ref": ids["schedules"]} for op in ("pause", "resume", "cancel", "delete")]
         operations.append({"op": "put", "ref": ids["schedules"], "schedule": DAILY})

@@ -50,6 +50,8 @@ class Watched:
             assert (each["settledAt"] is None) == (each["state"] in UNSETTLED)
             if each["state"] == "planned":
                 assert now < read(each["dueAt"]) == read(schedule["nextRunAt"])
+            elif each["state"] in UNSETTLED:
+                assert read(each["dueAt"]) <= now, "came due early"
 
     def _check_calls(self, occurrences: dict[str, dict]) -> None:
         by_id = defaultdict(list)

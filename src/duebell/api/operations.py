@@ -38,7 +38,7 @@ OPERATIONS = (
     Operation("schedules.batch", "POST /v1/batch", "Make up to 1,000 changes to schedules",
               batch.apply_batch, "schedules:write", max_body=16 * MEBIBYTE),
     Operation("schedules.bulk", "POST /v1/bulk/schedules", "Pause, resume or cancel by filter",
-              bulk.act_on_schedules, "schedules:write"),
+              bulk.act_on_schedules, "schedules:write", (200, 404)),
     Operation("schedules.preview", "POST /v1/preview", "Show when a timing would run",
               preview.preview_times, None),
 
