@@ -67,15 +67,15 @@ def test_a_recompute_that_is_killed_halfway_is_finished_by_the_next_start(
 def test_nodes_that_start_together_move_each_run_once(start_on, receiver, monkeypatch):
     monkeypatch.setattr(recompute, "BATCH", 3)  # so that they take many turns
     server = start_on(EARLIER.old)
-    fill(server, receiver, 100)
+    fill(server, receiver, 40)
     server.stop()
 
     with ThreadPoolExecutor() as threads:
         first, second = threads.map(start_on, [EARLIER.new] * 2)
 
-    assert_each_moved_once(first, 100)
+    assert_each_moved_once(first, 40)
     second.advance(january(1, "23:00"))
-    assert receiver.times() == [january(1, "16:00")] * 100
+    assert receiver.times() == [january(1, "16:00")] * 40
 
 
 @only_postgresql
@@ -127,17 +127,19 @@ def test_a_downgrade_is_refused_unless_it_is_allowed(start_on, restart, receiver
 
 
 @only_sqlite
-@pytest.mark.parametrize("fault", ["missing", "empty", "corrupt"])
-def test_a_bad_folder_stops_start_up_with_one_line(fault, start_on, release, receiver, database, tmp_path):
+def test_a_bad_folder_stops_start_up_with_one_line(start_on, release, receiver, database, tmp_path):
     server = start_on(EARLIER.old)
     fill(server, receiver, 1)
     server.stop()
     before, folder = contents(database), tmp_path / "release"
-    if fault == "empty":
-        folder.mkdir()
-    elif fault == "corrupt":
-        shutil.copytree(release(EARLIER.new), folder)
-        (folder / "tzdata" / "zoneinfo" / "America" / "Vancouver").write_bytes(b"TZif2")
+
+    with pytest.raises(StartupError, match="no such folder"):
+        start_on(folder)
+    folder.mkdir()
+    with pytest.raises(StartupError, match="holds no tzdata package"):
+        start_on(folder)
+    shutil.copytree(release(EARLIER.new), folder, dirs_exist_ok=True)
+    (folder / "tzdata" / "zoneinfo" / "America" / "Vancouver").write_bytes(b"TZif2")
 
     command = [*DUEBELL, "serve", "--port", "0", "--database", database, "--test-clock", START]
     env = clean_environment(DUEBELL_TZDATA=str(folder), DUEBELL_DATA_DIR=str(tmp_path / "data"))

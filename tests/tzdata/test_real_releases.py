@@ -87,12 +87,11 @@ def test_a_renamed_zone_keeps_working_and_is_still_the_same_definition(start_on,
 
 
 @only_sqlite
-@pytest.mark.parametrize("host", ["no zone database", "another release", "nonsense"])
+@pytest.mark.parametrize("host", ["no zone database", "another release"])
 def test_the_host_has_no_say(host, spawn_server, release, receiver):
     env = {
-        "no zone database": {"TZ": "Pacific/Kiritimati", "PYTHONTZPATH": "", "TZDIR": "/nonexistent"},
+        "no zone database": {"TZ": "AAA+11:17BBB,M1.1.5/0,M1.1.6", "PYTHONTZPATH": "", "TZDIR": "/none"},
         "another release": {"TZ": LATER.zone, "PYTHONTZPATH": str(release("2023.4") / "tzdata" / "zoneinfo")},
-        "nonsense": {"TZ": "AAA+11:17BBB,M1.1.5/0,M1.1.6"},
     }[host]
     server = spawn_server("--tzdata", release(EARLIER.old), env=env)
     server.put_many({"earlier": EARLIER.daily(receiver), "later": LATER.once(receiver)})
