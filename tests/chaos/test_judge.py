@@ -1,0 +1,42 @@
+"""A judge that finds nothing would pass any run."""
+
+from tests.chaos import judge
+from tests.chaos.clients import Promises
+from tests.chaos.witness import Arrival
+
+CALL = Arrival("/narrow", "job", 100_000, "occ_1", attempt=1, began=100.0, ended=101.0)
+REPEAT = CALL._replace(attempt=2, began=102.0, ended=103.0)
+RUN = ("job", 100_000)
+
+
+class History:
+    def __init__(self, *outcomes: str) -> None:
+        self._outcomes = outcomes
+
+    def attempts(self, occurrence_id: str) -> list[dict]:
+        return [{"outcome": outcome} for outcome in self._outcomes]
+
+
+def test_lost_doubled_early_and_withdrawn_runs_are_found():
+    assert list(judge.lost([], Promises({RUN})))
+    assert list(judge.under_two_ids([CALL, REPEAT._replace(webhook_id="occ_2")]))
+    assert list(judge.early([CALL._replace(began=99.999)]))
+    assert list(judge.unwanted([CALL], Promises()))
+    assert list(judge.unwanted([CALL], Promises(may_run={RUN}, silent_after={"job": 99.0})))
+
+
+def test_only_an_ambiguous_attempt_that_has_ended_explains_a_repeat():
+    ambiguous = History("ambiguous", "succeeded")
+
+    assert not list(judge.unexplained_repeats([CALL, REPEAT], ambiguous))
+    assert list(judge.unexplained_repeats([CALL, REPEAT], History("succeeded", "succeeded")))
+    assert list(judge.unexplained_repeats([CALL, REPEAT._replace(attempt=1)], ambiguous))
+    assert list(judge.unexplained_repeats([CALL, REPEAT._replace(began=100.5)], ambiguous))
+
+
+def test_a_limit_may_be_passed_only_during_a_fault():
+    def breaches(calls: int, unhealthy=()):
+        return list(judge.over_the_limit(judge.peak_concurrency([CALL] * calls, list(unhealthy))))
+
+    assert breaches(4)
+    assert breaches(3) == breaches(4, [(99.0, 102.0)]) == []
