@@ -196,6 +196,11 @@ def test_the_runner_gets_the_containers_but_no_secret():
     assert "not sent DB_PASSWORD, TOKEN" in imported.report
 
 
+def test_a_helm_template_is_recognised():
+    result = invoke("kubernetes", "-", stdin=DOCUMENTS.replace("digest", "{{ .Release.Name }}-digest", 1))
+    assert result.stderr.startswith("<stdin>:10: this is a template")
+
+
 def test_a_file_that_is_not_yaml_produces_no_file():
     result = invoke("kubernetes", "-", stdin=DOCUMENTS.replace("'*/5 * * * *'", "*/5 * * * *"))
     assert (result.exit_code, result.stdout) == (1, "")

@@ -23,6 +23,7 @@ _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')
 _SURROGATE_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)", re.IGNORECASE)
 _PASTED = (
     (r"\s*```", "this is a Markdown fence. Remove it, and the one that closes it."),
+    (r"[ -]*([^\s:]+: +)?\{\{", "this is a template. Render it first, as `helm template` does."),
     (r"\s*(//|/\*)", "JSON has no comments, and YAML's begin with #. Remove this one."),
     (r"[ -]*([^\s:]+:)?\xa0", "this has a no-break space (U+00A0). Retype it as a plain space."),
 )
