@@ -55,6 +55,7 @@ PAGES = {
     "schedules by label": ("/schedules?label=tenant=2", "Next page"),
     "schedules by status": ("/schedules?status=paused", "Next page"),
     "schedules by endpoint": ("/schedules?endpoint={rare_endpoint}", "Next page"),
+    "schedules by key and status": ("/schedules?keyPrefix=tenant-&status=paused", "Next page"),
     "schedule": ("/schedules/{schedule}", "Older"),
     "new schedule": ("/new-schedule", "Create schedule"),
     "edit schedule": ("/schedules/{schedule}/edit", "Save changes"),

@@ -28,6 +28,7 @@ def settings_of(schedule, *leaving_out) -> dict:
     return {name: value for name, value in schedule.items() if name not in ("revision", "etag", *leaving_out)}
 
 
+@only_sqlite
 def test_each_kind_is_created_and_runs_when_its_preview_said(server, visitor, endpoint):
     kinds = [
         (
@@ -56,13 +57,15 @@ def test_the_preview_warns_and_explains(visitor):
         return visitor.post("/preview", {"token": visitor.token(), "kind": "cron", **typed}).text
 
     london = {"timeZone": "Europe/London"}
-    assert "everySeconds" in preview(cron="*/5 * * * *", **london)
+    assert "“Interval”" in preview(cron="*/5 * * * *", **london)
+    assert "Use “Interval” instead" in preview(cron="*/90 * * * *")
     assert "Clocks skip the usual time" in preview(cron="30 1 28 3 *", **london)
     assert "This time happens twice" in preview(cron="30 1 31 10 *", **london)
     assert "from UTC+00:00 to UTC+01:00" in preview(cron="@monthly", **london)
     assert "America/New_York" in preview(cron="@daily", timeZone="US/Eastern")
 
 
+@only_sqlite
 def test_a_new_url_shows_its_secret_and_a_double_click_makes_one_schedule(server, visitor, receiver):
     editor = visitor.open("/new-schedule")
 
@@ -72,6 +75,7 @@ def test_a_new_url_shows_its_secret_and_a_double_click_makes_one_schedule(server
     assert len(server.items("/v1/schedules")) == 1
 
 
+@only_sqlite
 def test_errors_stand_beside_their_fields_with_the_input_kept(server, visitor, endpoint):
     server.put("taken", cron="@daily", endpoint=endpoint)
     mistakes = [

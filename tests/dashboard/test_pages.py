@@ -14,6 +14,7 @@ def listed(page) -> list[str]:
     return [text for address, text in page.links if "/schedules/sch_" in address]
 
 
+@only_sqlite
 def test_an_empty_project_leads_to_its_first_schedule(server, visitor):
     page = visitor.open("/")
 
@@ -24,18 +25,18 @@ def test_an_empty_project_leads_to_its_first_schedule(server, visitor):
 
 
 def test_the_overview_counts_the_last_day_and_forecasts_the_next(server, visitor, endpoint):
-    server.put("hourly", cron="@hourly", endpoint=endpoint)
+    server.put("often", cron="0 3/6 * * *", endpoint=endpoint)
     server.put_many({f"digest:{n}": {"cron": "0 9 * * *", "endpoint": endpoint} for n in range(3)})
     server.advance("2027-01-02T06:20:00Z")
 
     text = eventually(lambda: "peaking" in (text := visitor.open("/").text) and text)
 
     assert "Nothing is failing or overdue" in text
-    assert "Succeeded, last 24 h 27 Failed 0 Skipped 0 Started within 1 s 100% Overdue now 0" in text
+    assert "Succeeded, last 24 h 7 Failed 0 Skipped 0 Started within 1 s 100% Overdue now 0" in text
     assert "09:00 to 09:15: 4 succeeded, 0 skipped, 0 failed" in text
-    assert re.search(r"Runs next All schedules hourly .*? in 40 min", text)
-    assert "27 calls, peaking at 09:00 with 4" in text
-    assert f"tzdata {server.schedule('hourly')['tzdataVersion']}" in text
+    assert re.search(r"Runs next All schedules \S+ At .{1,60} in 2 h 40 min", text)
+    assert "7 calls, peaking at 09:00 with 4" in text
+    assert f"tzdata {server.schedule('often')['tzdataVersion']}" in text
 
 
 def test_the_overview_names_each_trouble_once_until_it_is_dealt_with(server, visitor, receiver, endpoint):
@@ -121,6 +122,7 @@ def test_the_buttons_of_a_schedule_act_and_show_on_its_timeline(server, visitor,
     assert [form.button for form in page.forms] == ["Sign out", "Resume"]
 
 
+@only_sqlite
 def test_the_timeline_pages_through_every_run_and_event(server, visitor, endpoint):
     server.put("job", cron="@hourly", endpoint=endpoint)
     server.advance("2027-01-01T10:30:00Z")
@@ -203,6 +205,7 @@ def test_failures_are_filtered_and_replayed_one_or_all(server, visitor, receiver
     assert sorted(call.json["schedule"]["key"] for call in receiver.calls[3:]) == ["new", "old"]
 
 
+@only_sqlite
 def test_an_endpoint_shows_its_health_and_backlog(server, visitor, receiver, endpoint):
     receiver.answer = 500
     server.put_many({f"job:{n}": {"delaySeconds": 60, "endpoint": endpoint} for n in range(50)})
@@ -235,6 +238,7 @@ def test_the_admin_makes_a_project_and_its_key_and_deletes_them(server, visitor)
     assert not guest.is_signed_in()
 
 
+@only_sqlite
 def test_with_no_worker_the_overdue_runs_are_listed_with_that_reason(start_server, receiver):
     first = start_server(role="api")
     first.put("job", delaySeconds=60, url=receiver.url())

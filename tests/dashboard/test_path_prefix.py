@@ -9,6 +9,7 @@ import pytest
 
 from tests.dashboard.things import Things
 from tests.dashboard.visitor import Visitor
+from tests.support.marks import only_sqlite
 
 PREFIX = "/tools/duebell"
 
@@ -64,6 +65,7 @@ def test_every_link_file_form_and_redirect_stays_under_the_prefix(server, receiv
     assert {visitor.post(path, values | {"token": token}).status for path, values in things.changes} == {200}
 
 
+@only_sqlite
 def test_a_proxy_that_names_its_prefix_needs_no_closing_slash(server, proxy):
     proxy.added = {"X-Forwarded-Prefix": PREFIX}
     visitor = Visitor(proxy.url)

@@ -1,5 +1,7 @@
 """Who may see and change what, and what a page may load."""
 
+import re
+
 import pytest
 
 from tests.dashboard.things import SECRET_HEADER, Things, everything
@@ -34,13 +36,13 @@ def test_without_a_session_everything_leads_to_signing_in(server, things):
 
 def test_a_form_from_elsewhere_changes_nothing(server, visitor, things):
     changes = [*things.changes, ("/sign-out", {}), ("/sign-in", {"key": server.key})]
-    before = everything(server)
+    before, token = everything(server), visitor.token()
 
     assert statuses(visitor, changes, "") == {403}
     assert statuses(visitor, changes, Visitor.signed_in(server).token()) == {403}
-    assert statuses(visitor, changes, visitor.token(), headers={"Sec-Fetch-Site": "same-site"}) == {403}
+    assert statuses(visitor, changes, token, headers={"Sec-Fetch-Site": "same-site"}) == {403}
     for path, values in changes:
-        visitor.open(path, **values, token=visitor.token())
+        visitor.open(path, **values, token=token)
     assert everything(server) == before
     assert visitor.is_signed_in()
 
@@ -77,7 +79,7 @@ def test_another_projects_things_do_not_exist(server, things):
 
     assert {outsider.open(path).status for path in things.details + things.editors} == {404}
     for path in [*things.lists, *filtered, f"/failures?schedule={things.schedule}"]:
-        assert not any(word in outsider.open(path).html for word in ("report", "mailer", "it broke"))
+        assert not re.search("report|mailer|it broke", outsider.open(path).html)
     assert statuses(outsider, things.changes_to_things, outsider.token()) == {404}
     assert statuses(outsider, [("/preview", {"id": things.schedule})], outsider.token()) == {404}
     assert "Nothing to replay" in outsider.post("/failures", {"token": outsider.token()}).text

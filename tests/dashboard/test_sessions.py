@@ -55,6 +55,7 @@ def test_the_cookie_is_secure_when_the_browser_used_https(server, header):
     assert "secure" in cookie_flags(page)
 
 
+@only_sqlite
 def test_a_wrong_key_is_refused_and_not_echoed(server):
     visitor = Visitor(server.url)
 

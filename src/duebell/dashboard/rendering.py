@@ -12,6 +12,7 @@ from starlette.responses import HTMLResponse, Response
 
 from duebell.dashboard import sentences
 from duebell.dashboard.clock import counted, duration, instant, roughly
+from duebell.dashboard.schedule_fields import in_form_words
 from duebell.dashboard.visits import Redirect, View, Visit, root_of
 from duebell.service.outlook import timing_in_words
 from duebell.timing.instants import format_instant
@@ -66,6 +67,7 @@ def _environment() -> "Environment":
         roughly=roughly,
         iso=lambda value: format_instant(instant(value)),
         in_words=timing_in_words,
+        in_form_words=in_form_words,
     )
     environment.globals.update(sentences=sentences, static=_static_path)
     return environment

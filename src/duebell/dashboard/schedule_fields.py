@@ -1,5 +1,6 @@
 """Between a schedule and the fields of its form."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -64,6 +65,12 @@ STAND_INS = {
 }
 _BOUNDS = ("startsAt", "endsAt", "maxOccurrences")
 TIMING = (*KINDS, "timeZone", *_BOUNDS)
+_WIRE_NAME = re.compile(r"\b(everySeconds|delaySeconds|timeZone|startsAt|endsAt|maxOccurrences)\b")
+
+
+def in_form_words(advice: str) -> str:
+    """Advice names the API's fields, which the form knows by their labels."""
+    return _WIRE_NAME.sub(lambda name: f"“{KINDS.get(name[0]) or FIELDS[name[0]].label}”", advice)
 
 
 def stored_fields(outlook: Outlook) -> Fields:

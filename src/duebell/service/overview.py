@@ -20,7 +20,7 @@ from duebell.store.records import ENDPOINTS
 from duebell.timing.instants import DAY, SECOND, Instant
 
 SHOWN = 4
-UPCOMING = 7
+UPCOMING = 6
 # Replayed failures need no attention and one schedule gets one line, so this many are read to find the few.
 RUNS_READ = 200
 # Work is always in passing for a moment; it is overdue once it has waited this long.
