@@ -12,6 +12,7 @@ from sqlalchemy import update
 
 from duebell.server.welcome import welcome
 from duebell.store import lane, postgresql
+from duebell.store.backend import Backend
 from duebell.store.errors import Unavailable
 from duebell.store.tables import leases
 from duebell.worker import loop, worker
@@ -96,6 +97,21 @@ def test_connections_that_fall_silent_are_replaced(start_server, proxy, receiver
     api.put("job", delaySeconds=0, url=receiver.url())
 
     eventually(lambda: api.states("job") == ["succeeded"])
+
+
+def test_a_connection_that_is_cut_before_libpq_notices_is_replaced_quietly(database, monkeypatch, caplog):
+    def see_the_socket_closed(exchange, *_, **__):
+        next(exchange)  # the command is now on its way
+        raise psycopg.OperationalError("connection socket closed")
+
+    with closing(Backend(database)) as backend:
+        with pytest.raises(Unavailable), monkeypatch.context() as patch, backend.writing() as connection:
+            patch.setattr(psycopg.waiting, "wait", see_the_socket_closed)
+            connection.exec_driver_sql("SELECT pg_sleep(0.1)")
+
+        with backend.writing() as connection:
+            assert connection.exec_driver_sql("SELECT 1").scalar() == 1
+    assert "ERROR" not in caplog.text
 
 
 def test_writes_in_line_behind_a_silence_do_not_each_wait_it_out(start_server, monkeypatch):

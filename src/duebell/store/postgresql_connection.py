@@ -14,18 +14,16 @@ from psycopg.abc import PQGen
 T = TypeVar("T")
 
 
-class _Silence(psycopg.OperationalError):
-    pass
-
-
 class ImpatientConnection(psycopg.Connection[Any]):
     seconds_to_wait: Callable[[], float]  # for one answer; asked again and again during the wait
 
     def wait(self, gen: PQGen[T], *arguments: Any, **options: Any) -> T:
         try:
             return super().wait(self._watched(gen), *arguments, **options)
-        except _Silence:
-            self.pgconn.finish()  # marks it as broken, so the pool replaces it
+        except psycopg.OperationalError as error:
+            # Unless the server sent the error, a command is left half done and libpq may not know it.
+            if error.sqlstate is None:
+                self.pgconn.finish()  # marks it as broken, so the pool replaces it
             raise
 
     def _watched(self, gen: PQGen[T]) -> PQGen[T]:
@@ -35,7 +33,7 @@ class ImpatientConnection(psycopg.Connection[Any]):
             while True:
                 ready = yield wanted
                 if not ready and monotonic() - started > self.seconds_to_wait():
-                    raise _Silence("the database did not answer in time")
+                    raise psycopg.OperationalError("the database did not answer in time")
                 wanted = gen.send(ready)
         except StopIteration as end:
             result: T = end.value
