@@ -35,6 +35,8 @@ def main() -> int:
     print(f"Clients were at most {verdict.client_lag:.0f} s behind their script.")
     for promise, found in verdict.breaches.items():
         print(f"FAILED: {promise} ({len(found):,})", *found[:EXAMPLES], sep="\n  ")
+    if verdict.late_skips:
+        print(f"{verdict.late_skips:,} were skipped as late. On a busy machine, raise --seconds.")
     if verdict.breaches:
         return 1
     shutil.rmtree(folder)

@@ -33,6 +33,7 @@ class Verdict:
     repeats: int
     peaks: dict[str, int]
     faults: dict[str, int]
+    late_skips: int  # by the history; each also counts as lost
     client_lag: float  # the most seconds that a client was behind its script
 
 
@@ -88,6 +89,8 @@ def _verdict(
     arrivals: list[Arrival], promises: Promises, fleet: Fleet, faults: Faults, lag: float
 ) -> Verdict:
     api = fleet.nodes[0]
+    occurrences = api.items("/v1/occurrences")
+    late_skips = sum(each["reason"] == "late" for each in occurrences)
     repeats = judge.repeats(arrivals)
     peaks = judge.peak_concurrency(arrivals, faults.unhealthy)
     findings = {
@@ -97,9 +100,11 @@ def _verdict(
         "ran though withdrawn": judge.unwanted(arrivals, promises),
         "unexplained repeat": judge.unexplained_repeats(arrivals, api),
         "repeat without a fault": [] if faults.counts else [str(second) for _, second in repeats],
-        "misrecorded": judge.misrecorded(api.items("/v1/occurrences"), arrivals, api),
+        "misrecorded": judge.misrecorded(occurrences, arrivals, api),
         "over maxConcurrency": judge.over_the_limit(peaks),
         "error in a node's log": fleet.logged_errors(),
     }
     breaches = {name: found for name, each in findings.items() if (found := list(each))}
-    return Verdict(breaches, len(arrivals) - len(repeats), len(repeats), peaks, dict(faults.counts), lag)
+    return Verdict(
+        breaches, len(arrivals) - len(repeats), len(repeats), peaks, dict(faults.counts), late_skips, lag
+    )
