@@ -95,11 +95,11 @@ def test_nonsense_in_any_address_is_answered(visitor, things, database):
 
 @only_sqlite
 def test_unreadable_forms_and_cookies_are_answered(visitor):
-    for body, status in ((b"\xff", 400), (b"a=%ff", 400), (b"a=1&" * 99, 400), (b"a" * (2**20 + 1), 413)):
-        assert visitor.post("/projects", None, content=body).status == status
     for zone in ("Mars/Olympus", "../../UTC", "", "Etc/GMT+5"):
         visitor.http.cookies.set("duebell_zone", zone)
         assert "times are in UTC" in visitor.open("/").text
+    for body, status in ((b"\xff", 400), (b"a=%ff", 400), (b"a=1&" * 99, 400), (b"a" * (2**20 + 1), 413)):
+        assert visitor.post("/projects", None, content=body).status == status
 
 
 @only_sqlite
