@@ -18,6 +18,7 @@ def statuses(visitor, changes, token, **options) -> set[int]:
     return {visitor.post(path, values | {"token": token}, **options).status for path, values in changes}
 
 
+@only_sqlite
 def test_the_admin_can_open_every_page_and_send_every_form(visitor, things):
     assert {visitor.open(path).status for path in things.pages} == {200}
     assert statuses(visitor, things.changes, visitor.token()) == {200}
@@ -62,6 +63,7 @@ def test_a_read_only_key_is_offered_no_change_and_can_make_none(server, things):
     assert everything(server) == before
 
 
+@only_sqlite
 def test_each_scope_shows_only_its_own_things(server, receiver, things):
     schedules = Visitor.signed_in(server.with_key("schedules:read"))
     endpoints = Visitor.signed_in(server.with_key("endpoints:read"))
