@@ -113,6 +113,18 @@ def test_endless_headers_are_refused(server):
             client.sendall(b"x" * 65_536)
 
 
+def test_the_rest_of_a_refused_body_is_not_taken_for_headers(server, monkeypatch):
+    monkeypatch.setattr(connections, "MAX_HEAD_BYTES", 1000)
+    client = connect(server, "POST /v1/schedules HTTP/1.1\r\nHost: test\r\nContent-Length: 2000\r\n\r\n")
+    assert client.recv(12) == b"HTTP/1.1 401"
+
+    client.sendall(b"x" * 2000)
+    assert status(server, "/healthz") == 200  # by now the server has read it
+    client.sendall(f"GET /healthz {HEAD}Connection: close\r\n\r\n".encode())
+
+    assert b"200 OK" in read_until_closed(client)
+
+
 def test_a_client_that_does_not_read_is_dropped(server, receiver, short_patience):
     large = {"delaySeconds": 60, "url": receiver.url(), "data": "x" * 65_000}
     server.put_many({f"job-{number}": large for number in range(150)})  # more than the kernel buffers

@@ -30,9 +30,9 @@ class ImpatientProtocol(HttpToolsProtocol):
         is_idle = self.cycle is None or self.cycle.response_complete
         if self._read_timer is None and is_idle:  # even a blank line stops uvicorn's keep-alive timer
             self._read_within(HEADER_SECONDS)
-        cycle = self.cycle
+        cycle, began_in_head = self.cycle, self._head_bytes is not None
         self._parse(data)
-        if self._head_bytes is not None and self.cycle is cycle:
+        if began_in_head and self._head_bytes is not None and self.cycle is cycle:
             self._head_bytes += len(data)
             if self._head_bytes > MAX_HEAD_BYTES and self._read_timer:
                 self.send_400_response("The request's headers are too large.")
