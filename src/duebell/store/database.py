@@ -20,6 +20,9 @@ from duebell.timing.zones import Tzdata
 T = TypeVar("T")
 
 GROUP_SIZE = 500
+# Passes of the event loop in which busy clients get their answers and send their next changes. Without this
+# pause they split into two groups that take turns, and pay for twice the commits.
+GATHERING_PASSES = 4
 
 
 @dataclass(slots=True)
@@ -107,6 +110,9 @@ class Database:
                     size += len(change.refs) or 1
             if group:
                 await self._commit(group)
+            if len(group) > 1:
+                for _ in range(GATHERING_PASSES):
+                    await asyncio.sleep(0)
 
     async def _commit(self, group: list[_Change]) -> None:
         results: list[Any]
