@@ -52,7 +52,8 @@ class Calls:
         return set(self._held)
 
     def room(self) -> Room:
-        return Room(self._most_open - self.open_count, dict(self._open))
+        finished = Counter(report.lease.endpoint_id for report in self.reports)
+        return Room(self._most_open - self.open_count, dict(self._open), finished)
 
     async def wait_for_room(self) -> None:
         """Claims are made a turn ahead of the sender, and no further."""

@@ -24,6 +24,9 @@ TURN_SIZE = 500
 ENDPOINTS_PER_TURN = 250
 # Occurrences a turn that come due with no slot to start in. Few, so that a held backlog keeps turns short.
 HELD_PER_TURN = 100
+# An endpoint's share of a turn grows from this as it answers. Opening hundreds of connections to a hung one
+# in a single turn would make the other endpoints' calls late.
+OPENING_SHARE = 50
 PROBE_CANDIDATES = 100
 
 
@@ -39,6 +42,7 @@ class Room(NamedTuple):
 
     free: int
     open_by_endpoint: Mapping[str, int]
+    finished_by_endpoint: Mapping[str, int]  # since the last turn
 
 
 class Claiming:
@@ -94,7 +98,8 @@ class Claiming:
     def _quota(self, endpoint: Endpoint) -> int:
         """No endpoint holds more of the node's slots than stay free, so hung ones cannot take them all."""
         fair = (self._room.free - self._room.open_by_endpoint.get(endpoint.id, 0) + 1) // 2
-        return max(0, min(fair, limits.allowance(endpoint, self._context)))
+        earned = OPENING_SHARE + 2 * self._room.finished_by_endpoint.get(endpoint.id, 0)
+        return max(0, min(fair, earned, limits.allowance(endpoint, self._context)))
 
     def _probe_order(self, endpoint: Endpoint) -> list[queue.Entry]:
         """From both ends of the queue, since the schedules that keep failing may fill either."""
