@@ -1,4 +1,4 @@
-"""What the contract promises about one schedule, judged only from the API and the receiver's calls."""
+"""What Duebell promises about one schedule, judged only from the API and the receiver's calls."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field

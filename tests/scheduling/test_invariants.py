@@ -1,4 +1,4 @@
-"""Random histories of one server, checked against the contract after every step."""
+"""Random histories of one server, checked against its promises after every step."""
 
 import os
 from itertools import count
