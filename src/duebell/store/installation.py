@@ -3,9 +3,9 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Connection, insert, literal_column, null, select, update
+from sqlalchemy import BigInteger, Connection, func, insert, literal_column, null, select, update
 
-from duebell.store.tables import installation
+from duebell.store.tables import endpoints, installation
 from duebell.timing.instants import Instant
 
 _READ = {
@@ -16,6 +16,10 @@ _READ = {
         ),
         "sqlite": null(),  # its clock is this machine's
     }.items()
+}
+_FIRST_WAKE = select(func.min(endpoints.c.wake_at)).where(endpoints.c.wake_at.is_not(None))
+_READ_WITH_WAKE = {
+    dialect: query.add_columns(_FIRST_WAKE.scalar_subquery()) for dialect, query in _READ.items()
 }
 
 
@@ -32,7 +36,19 @@ class Moment(NamedTuple):
 
 def read_moment(connection: Connection) -> Moment:
     asked_at = time.monotonic()
-    real_now, test_now, tzdata_version = connection.execute(_READ[connection.dialect.name]).one()
+    return _moment(asked_at, *connection.execute(_READ[connection.dialect.name]).one())
+
+
+def read_moment_and_wake(connection: Connection) -> tuple[Moment, Instant | None]:
+    """Also when an endpoint next has work. One query, since an idle node asks several times a second."""
+    asked_at = time.monotonic()
+    *clock, wake_at = connection.execute(_READ_WITH_WAKE[connection.dialect.name]).one()
+    return _moment(asked_at, *clock), wake_at
+
+
+def _moment(
+    asked_at: float, real_now: Instant | None, test_now: Instant | None, tzdata_version: str
+) -> Moment:
     real_now = real_now or time.time_ns() // 1_000_000
     now = real_now if test_now is None else test_now
     return Moment(now, real_now, test_now is not None, tzdata_version, asked_at, time.monotonic())

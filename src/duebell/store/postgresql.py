@@ -39,13 +39,13 @@ _SETTINGS = """
     SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;
     SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
 """
-_BEGIN_READ = f"SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_SETTINGS}"
+_BEGIN_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_SETTINGS}"
 _BEGIN_WRITE = f"""
-    SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {_SETTINGS} SET LOCAL lock_timeout = '2s';
+    BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS} SET LOCAL lock_timeout = '2s';
     SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_WRITE_LOCK})
 """
 _BEGIN_MIGRATION = f"""
-    SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0;
+    BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0;
     SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
     SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_MIGRATION_LOCK})
 """
@@ -81,7 +81,6 @@ class Postgresql:
                     raise
                 connection.rollback()
                 connection.exec_driver_sql(_EVICT_SILENT_WRITER)
-                connection.rollback()
             else:
                 return
         raise Unavailable("another node has held the write lock for too long")
@@ -94,7 +93,6 @@ class Postgresql:
             raise StoreError(f"It runs PostgreSQL {version}. Use {OLDEST_VERSION} or newer.")
         if encoding != "UTF8":
             raise StoreError(f"Its encoding is {encoding}. Create the database with ENCODING 'UTF8'.")
-        connection.rollback()
         # The server has answered. From here on silence is no fault: building an index can take minutes.
         driver = connection.connection.driver_connection
         assert isinstance(driver, ImpatientConnection)
@@ -115,7 +113,8 @@ class Postgresql:
 
 def _engine(conninfo: str, seconds_to_wait: Callable[[], float], **pooling: object) -> Engine:
     def connect() -> ImpatientConnection:
-        connection = ImpatientConnection.connect(conninfo, prepare_threshold=None)
+        # Our own BEGIN travels with the settings. The driver's would cost a round trip.
+        connection = ImpatientConnection.connect(conninfo, prepare_threshold=None, autocommit=True)
         connection.seconds_to_wait = seconds_to_wait
         return connection
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Integer, bindparam, func, select
+from sqlalchemy import Connection, Integer, bindparam, select
 
 from duebell.rules.endpoints import Endpoint
 from duebell.rules.occurrences import State
@@ -17,7 +17,6 @@ _LIMIT = bindparam("limit", type_=Integer)
 _READY = packed(
     ENDPOINTS.select(endpoints.c.wake_at <= bindparam("now")).order_by(endpoints.c.wake_at).limit(_LIMIT)
 )
-_FIRST_WAKE = select(func.min(endpoints.c.wake_at)).where(endpoints.c.wake_at.is_not(None))
 
 _queues = given(occurrences.c.endpoint_id, occurrences.c.state)
 _queue = select(occurrences.c.wake_at, occurrences.c.id, occurrences.c.schedule_id).where(
@@ -56,11 +55,6 @@ class Entry(NamedTuple):
 
 def ready_endpoints(connection: Connection, now: Instant, limit: int) -> list[Endpoint]:
     return ENDPOINTS.fetch(connection, _READY, now=now, limit=limit)
-
-
-def first_wake(connection: Connection) -> Instant | None:
-    wake_at: Instant | None = connection.scalar(_FIRST_WAKE)
-    return wake_at
 
 
 def heads(

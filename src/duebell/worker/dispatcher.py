@@ -5,12 +5,9 @@ import logging
 import math
 from functools import partial
 
-from sqlalchemy import Connection
-
-from duebell.store import queue
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
-from duebell.store.installation import Moment, read_moment
+from duebell.store.installation import Moment, read_moment_and_wake
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant
 from duebell.worker.calls import Calls
@@ -40,7 +37,7 @@ class Dispatcher:
         await self._calls.wait_for_room()
         as_of = 0
         if not self._calls.reports:
-            moment, wake_at = await self._database.read_promptly(_look_ahead)
+            moment, wake_at = await self._database.read_promptly(read_moment_and_wake)
             if (
                 wake_at is None
                 or not self.is_claiming
@@ -86,10 +83,6 @@ class Dispatcher:
             except Exception:
                 log.exception("The result for %s could not be recorded", report.lease.occurrence_id)
             self._calls.forget([report])
-
-
-def _look_ahead(connection: Connection) -> tuple[Moment, Instant | None]:
-    return read_moment(connection), queue.first_wake(connection)
 
 
 def _turn(
