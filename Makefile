@@ -13,7 +13,7 @@ run: .venv/has-server
 
 test: .venv/has-dev
 	$(BIN)/python -m tests.support.tzdata_releases
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
 
 check: .venv/has-dev
 	$(BIN)/ruff check .
