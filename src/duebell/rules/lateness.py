@@ -5,7 +5,7 @@ from duebell.rules.context import Context
 from duebell.rules.occurrences import Occurrence
 from duebell.rules.plan import Plan
 from duebell.rules.settings import DEFAULT_STALENESS_SECONDS, Settings
-from duebell.timing.instants import SECOND, Instant
+from duebell.timing.instants import MINUTE, SECOND, Instant
 
 
 def staleness_window(settings: Settings) -> int:
@@ -23,6 +23,8 @@ def is_stale(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
     outside_window = context.now - occurrence.due_at > staleness_window(settings)
     if settings.lateness_policy == "catchUp":
         return outside_window
+    if not outside_window and context.now - occurrence.planned_for < MINUTE:
+        return False  # times are at least a minute apart, so a rush need not look up each next one
     next_due_at = _next_due_at(agenda, occurrence, context)
     if next_due_at is None:
         return outside_window
