@@ -51,6 +51,8 @@ LOADING_MS = 2 * SECOND
 PAGES = {
     "overview": ("/", "Needs attention"),
     "schedules": ("/schedules", 'class="strip"'),
+    # New schedules push those with history off the plain list's first page, but not off this one's.
+    "schedules with history": ("/schedules?endpoint={endpoint}", 'class="strip"'),
     "schedules by key": ("/schedules?keyPrefix=tenant-2", "Next page"),
     "schedules by label": ("/schedules?label=tenant=2", "Next page"),
     "schedules by status": ("/schedules?status=paused", "Next page"),
@@ -101,7 +103,7 @@ class Viewer:
         done = Event()
 
         def refresh() -> None:
-            for page in itertools.cycle(("overview", "schedules", "failures")):
+            for page in itertools.cycle(("overview", "schedules with history", "failures")):
                 self.milliseconds_for(page)
                 # Out of step with the trickle, so that pages meet calls at every phase.
                 if done.wait(REFRESH_SECONDS - INTERVAL_MS / SECOND / 3):
