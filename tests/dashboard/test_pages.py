@@ -24,6 +24,18 @@ def test_an_empty_project_leads_to_its_first_schedule(server, visitor):
     assert "No endpoints yet" in page.follow("Endpoints").text
 
 
+def test_the_first_schedule_is_not_hidden_by_a_forecast_of_the_empty_project(
+    server, visitor, endpoint, monkeypatch
+):
+    monkeypatch.setattr("duebell.dashboard.forecasts.LONGEST_WAIT_SECONDS", 0)  # so every forecast is slow
+    monkeypatch.setattr("duebell.dashboard.forecasts.REST_FACTOR", 1e9)  # and is kept for good
+    visitor.open("/")
+    server.get("/v1/forecast")  # takes its turn after any that the page began
+    server.put("digest", cron="0 9 * * *", endpoint=endpoint)
+
+    assert eventually(lambda: "peaking at 09:00 with 1" in visitor.open("/").text)
+
+
 def test_the_overview_counts_the_last_day_and_forecasts_the_next(server, visitor, endpoint):
     server.put("often", cron="0 3/6 * * *", endpoint=endpoint)
     server.put_many({f"digest:{n}": {"cron": "0 9 * * *", "endpoint": endpoint} for n in range(3)})

@@ -1,6 +1,5 @@
 """What is wrong now, how the last day went, and what comes next."""
 
-import asyncio
 from collections import Counter
 
 from duebell.dashboard import charts
@@ -18,11 +17,10 @@ class OverviewPage:
         caller, clock = visit.caller, visit.clock
         if not caller.may("schedules:read") and caller.may("endpoints:read"):
             return Redirect("endpoints")
-        kept, overview = await asyncio.gather(
-            self._forecasts.latest(caller), read_overview(caller, clock.now)
-        )
+        overview = await read_overview(caller, clock.now)
         if overview.is_empty:
             return View("first_steps.html", {})
+        kept = await self._forecasts.latest(caller)
         forecast = kept.answer
         totals: Counter[str] = Counter()
         for period in overview.activity.values():
