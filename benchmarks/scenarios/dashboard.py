@@ -28,11 +28,11 @@ from benchmarks.timing import RoundFailed, now_ms, rfc3339, sleep_until, to_date
 from duebell.dashboard.gate import SESSION_COOKIE
 from duebell.dashboard.visits import form_token
 from duebell.rules.activity import PERIOD, lateness_measure
-from duebell.rules.attempts import Attempt
-from duebell.rules.occurrences import Occurrence
-from duebell.store import activity
-from duebell.store.backend import Backend
-from duebell.store.records import ATTEMPTS, OCCURRENCES, SCHEDULES
+from duebell.rules.occurrences.attempts import Attempt
+from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.store.connections.backend import Backend
+from duebell.store.queries import activity
+from duebell.store.rows.records import ATTEMPTS, OCCURRENCES, SCHEDULES
 from duebell.timing.instants import DAY, HOUR, SECOND
 
 PAST_OCCURRENCES = 1_000_000

@@ -1,6 +1,6 @@
 import base64
 
-from duebell.store import listings
+from duebell.store.queries import listings
 from tests.api.samples import DAILY, URL
 from tests.support.marks import only_sqlite
 

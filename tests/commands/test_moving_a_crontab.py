@@ -1,6 +1,6 @@
 from tests.commands.snapshots import everything
-from tests.importers.original_requests import needs_curl_and_wget, receiver, run_originals
-from tests.importers.sample_crontab import NAME, SECRETS, TIME_ZONE, crontab_text, sample_lines
+from tests.files.importers.original_requests import needs_curl_and_wget, receiver, run_originals
+from tests.files.importers.sample_crontab import NAME, SECRETS, TIME_ZONE, crontab_text, sample_lines
 
 
 @needs_curl_and_wget

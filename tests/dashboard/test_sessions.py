@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 import pytest
 
 from duebell.dashboard.routes import sign_in_link
-from duebell.service.sessions import LINK_LIFE, SESSION_LIFE
+from duebell.service.access.sessions import LINK_LIFE, SESSION_LIFE
 from tests.dashboard.visitor import Visitor
 from tests.support.api import Api
 from tests.support.marks import only_postgresql, only_sqlite

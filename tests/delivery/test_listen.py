@@ -10,11 +10,11 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from duebell.cli.listen import listen
+from duebell.cli.listen.command import listen
 from tests.delivery.receivers import SECRET, send
 
 pytestmark = pytest.mark.anyio
-PROGRAM = "import typer; from duebell.cli.listen import listen; typer.run(listen)"
+PROGRAM = "import typer; from duebell.cli.listen.command import listen; typer.run(listen)"
 
 
 @contextlib.contextmanager

@@ -4,8 +4,8 @@ from contextlib import closing
 
 from sqlalchemy import select
 
-from duebell.store.backend import Backend
-from duebell.store.tables import metadata
+from duebell.store.connections.backend import Backend
+from duebell.store.schema.tables import metadata
 
 
 def status(server, path: str) -> int:

@@ -10,7 +10,7 @@ from contextlib import suppress
 import pytest
 
 from duebell.server import connections
-from duebell.store.backend import READERS
+from duebell.store.connections.backend import READERS
 from tests.operations.probes import status
 from tests.support.api import ADMIN_KEY
 from tests.support.marks import only_sqlite

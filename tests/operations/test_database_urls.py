@@ -8,7 +8,7 @@ import psycopg
 import pytest
 import trustme
 
-from duebell.store.backend import Backend
+from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError, Unavailable
 from tests.support.waiting import eventually
 

@@ -4,7 +4,7 @@ import psycopg
 import pytest
 from sqlalchemy import BigInteger, Boolean, Integer, insert, update
 
-from duebell.store.tables import metadata, schedules
+from duebell.store.schema.tables import metadata, schedules
 from tests.operations.probes import execute, status, stored_rows
 from tests.support.api import Api
 from tests.support.marks import only_sqlite

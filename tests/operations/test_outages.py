@@ -11,10 +11,10 @@ import pytest
 from sqlalchemy import update
 
 from duebell.server.welcome import welcome
-from duebell.store import lane, postgresql
-from duebell.store.backend import Backend
+from duebell.store.connections import postgresql
+from duebell.store.connections.backend import Backend
 from duebell.store.errors import Unavailable
-from duebell.store.tables import leases
+from duebell.store.schema.tables import leases
 from duebell.worker import loop, worker
 from tests.operations.probes import execute, outcomes, status
 from tests.support.marks import only_postgresql
@@ -116,7 +116,7 @@ def test_a_connection_that_is_cut_before_libpq_notices_is_replaced_quietly(datab
 
 def test_writes_in_line_behind_a_silence_do_not_each_wait_it_out(start_server, monkeypatch):
     monkeypatch.setattr(postgresql, "SILENCE_SECONDS", 1.0)
-    monkeypatch.setattr(lane, "SLOW_FAILURE_SECONDS", 0.9)
+    monkeypatch.setattr(threads, "SLOW_FAILURE_SECONDS", 0.9)
     server, begun = start_server(role="api"), []
 
     def unanswered(transaction):

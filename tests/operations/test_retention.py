@@ -2,8 +2,8 @@
 
 from sqlalchemy import insert, update
 
-from duebell.store import retention
-from duebell.store.tables import receipts, sessions
+from duebell.store.queries import retention
+from duebell.store.schema.tables import receipts, sessions
 from duebell.timing.instants import parse_instant
 from tests.operations.probes import rows_by_table
 from tests.support.marks import only_sqlite

@@ -12,7 +12,7 @@ import psycopg
 import pytest
 
 from duebell.server import http_server
-from duebell.store.backend import Backend
+from duebell.store.connections.backend import Backend
 from tests.operations.probes import outcomes, status
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.marks import only_postgresql, only_sqlite

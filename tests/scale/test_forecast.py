@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from duebell.service import forecast
+from duebell.service.endpoints import forecast
 from tests.support.marks import only_sqlite
 
 SPRING = "2027-03-26T10:00:17.250Z"  # London's clocks jump on the 28th

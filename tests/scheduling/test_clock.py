@@ -5,8 +5,8 @@ import pytest
 from sqlalchemy import update
 
 from duebell.server.options import StartupError
-from duebell.store.backend import Backend
-from duebell.store.tables import receipts
+from duebell.store.connections.backend import Backend
+from duebell.store.schema.tables import receipts
 from duebell.timing.instants import HOUR
 from tests.scheduling.january import at
 

@@ -1,7 +1,7 @@
 from datetime import datetime, timedelta
 from itertools import count
 
-from duebell.rules.plan import spread_offset
+from duebell.rules.schedules.plan import spread_offset
 from tests.scheduling.january import at
 
 

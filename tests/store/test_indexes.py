@@ -4,8 +4,8 @@ import re
 
 from sqlalchemy import Engine, event
 
-from duebell.store.backend import Backend
-from duebell.store.tables import metadata
+from duebell.store.connections.backend import Backend
+from duebell.store.schema.tables import metadata
 
 # These hold a row for the installation, for each project or for each open call.
 SMALL_TABLES = {"installation", "projects", "api_keys", "alert_groups", "leases"}

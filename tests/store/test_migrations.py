@@ -2,9 +2,9 @@ from contextlib import closing
 
 from sqlalchemy import inspect
 
-from duebell.store.backend import Backend
-from duebell.store.schema import VERSION_TABLE, migrate
-from duebell.store.tables import metadata
+from duebell.store.connections.backend import Backend
+from duebell.store.schema.tables import metadata
+from duebell.store.schema.upgrade import VERSION_TABLE, migrate
 
 
 def test_the_migrations_build_the_declared_tables(database, tmp_path):

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from duebell.rules import controls, definitions
-from duebell.rules.attempts import Reply
 from duebell.rules.context import Context
-from duebell.rules.dispatch import finish_attempt, start_attempt
-from duebell.rules.planning import bring_up_to_date
-from duebell.rules.schedules import Definition
-from duebell.rules.settings import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.rules.occurrences.attempts import Reply
+from duebell.rules.occurrences.dispatch import finish_attempt, start_attempt
+from duebell.rules.schedules import controls, definitions
+from duebell.rules.schedules.planning import bring_up_to_date
+from duebell.rules.schedules.schedule import Definition
+from duebell.rules.schedules.settings import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
 from duebell.timing.instants import DAY, HOUR, MINUTE, parse_instant
 from duebell.timing.recurrence import Cron, LocalAt
 from duebell.timing.zones import Tzdata

@@ -9,9 +9,9 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from duebell.rules.refusals import Refusal
-from duebell.service.caller import Caller
+from duebell.service.requests.caller import Caller
 from duebell.store.errors import Unavailable
-from duebell.store.snapshot import snapshot
+from duebell.store.transfer.snapshot import snapshot
 
 CHUNK_BYTES = 256 * 1024
 

@@ -8,8 +8,8 @@ from itertools import islice
 import msgspec
 
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.caller import decode_json
-from duebell.service.validation import pointer_to
+from duebell.service.requests.caller import decode_json
+from duebell.service.requests.validation import pointer_to
 
 _MOST_FIELDS = 50
 

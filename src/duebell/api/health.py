@@ -6,9 +6,9 @@ from starlette.routing import Route
 
 from duebell.api.problems import refused
 from duebell.rules.refusals import Refusal
-from duebell.service.caller import patiently
+from duebell.service.requests.caller import refuse_if_unavailable
 from duebell.store.database import Database
-from duebell.store.installation import read_moment
+from duebell.store.queries.installation import read_moment
 from duebell.worker.worker import Worker
 
 DATABASE_PATIENCE_SECONDS = 3
@@ -39,7 +39,9 @@ class Health:
         if self.is_stopping:
             return "This node is shutting down."
         try:
-            moment = await patiently(self._database.read_promptly(read_moment), DATABASE_PATIENCE_SECONDS)
+            moment = await refuse_if_unavailable(
+                self._database.read_promptly(read_moment), DATABASE_PATIENCE_SECONDS
+            )
         except Refusal:
             return "The database is not available. The node will resume by itself when it is."
         if self._worker and self._worker.is_waiting_for_database():

@@ -16,11 +16,11 @@ from sqlalchemy import Connection
 from starlette.requests import Request
 from starlette.responses import Response
 
-from duebell.rules.attempts import Outcome
-from duebell.service.caller import Caller
-from duebell.store.backlog import backlogged_endpoints
+from duebell.rules.occurrences.attempts import Outcome
+from duebell.service.requests.caller import Caller
 from duebell.store.database import Database
-from duebell.store.installation import read_moment
+from duebell.store.queries.backlog import backlogged_endpoints
+from duebell.store.queries.installation import read_moment
 
 _LATENESS_BUCKETS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 600, 3600)
 _SKIPS = {"late": "skipped_stale:late", "replaced": "skipped_stale:replaced", "overlap": "skipped_overlap"}

@@ -13,7 +13,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from duebell.api.operation import Operation
 from duebell.api.operations import OPERATIONS
 from duebell.api.problems import PROBLEM_JSON
-from duebell.service.documents import Problem
+from duebell.service.answers.documents import Problem
 
 Json = dict[str, Any]
 

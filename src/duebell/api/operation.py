@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable
 from typing import Any, Literal, get_type_hints
 
 from duebell.rules.projects import Scope
-from duebell.service.validation import Input
+from duebell.service.requests.validation import Input
 
 MEBIBYTE = 1024 * 1024
 

@@ -1,19 +1,11 @@
 """Every operation under /v1. Routing, the OpenAPI document and /docs are all made from this table."""
 
 from duebell.api.operation import MEBIBYTE, Operation
-from duebell.service import (
-    accounts,
-    alerts,
-    batch,
-    bulk,
-    clock,
-    endpoints,
-    forecast,
-    history,
-    preview,
-    schedules,
-    tzdata,
-)
+from duebell.service.access import accounts
+from duebell.service.endpoints import alerts, endpoints, forecast
+from duebell.service.history import history
+from duebell.service.installation import clock, tzdata
+from duebell.service.schedules import batch, bulk, preview, schedules
 
 # fmt: off
 OPERATIONS = (

@@ -12,8 +12,8 @@ from starlette.requests import Request
 from duebell.api.bodies import too_deep
 from duebell.api.operation import MEBIBYTE
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.caller import Idempotency
-from duebell.service.validation import Input
+from duebell.service.requests.caller import Idempotency
+from duebell.service.requests.validation import Input
 
 _IDEMPOTENCY_KEY = re.compile(r"[ -~]{1,255}")
 _encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode

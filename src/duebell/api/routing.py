@@ -13,9 +13,9 @@ from duebell.api import problems, requests
 from duebell.api.bodies import json_value
 from duebell.api.operation import Operation
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.authentication import Authenticator
-from duebell.service.caller import Caller, encode_json
-from duebell.service.validation import Input, parse, pointer_to
+from duebell.service.access.authentication import Authenticator
+from duebell.service.requests.caller import Caller, encode_json
+from duebell.service.requests.validation import Input, parse, pointer_to
 from duebell.store.database import Database
 
 Handler = Callable[[Request, Caller], Awaitable[Response]]

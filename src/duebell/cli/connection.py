@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 
 import typer
 
-from duebell.cli.failures import ExitCode, exit_code_for, fail
-from duebell.cli.refusals import flag_faults
+from duebell.cli.terminal.failures import ExitCode, exit_code_for, fail
+from duebell.cli.terminal.refusals import flag_faults
 from duebell.server.options import ADMIN_KEY_FILE, Options
 
 if TYPE_CHECKING:

@@ -4,11 +4,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from duebell.cli import flags, listings
+from duebell.cli import flags
 from duebell.cli.connection import connected
-from duebell.cli.failures import ExitCode, fail
-from duebell.cli.output import Json, print_fields, print_json, print_result, say
-from duebell.cli.wording import pairs_text, time_text
+from duebell.cli.terminal import listings
+from duebell.cli.terminal.failures import ExitCode, fail
+from duebell.cli.terminal.output import Json, print_fields, print_json, print_result, say
+from duebell.cli.terminal.wording import pairs_text, time_text
 
 if TYPE_CHECKING:
     from duebell.client import Client, Endpoint

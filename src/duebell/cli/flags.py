@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
-from duebell.cli.failures import ExitCode, fail
-from duebell.cli.output import counted, printable, progress
-from duebell.manifest.durations import parse_duration
+from duebell.cli.terminal.failures import ExitCode, fail
+from duebell.cli.terminal.output import counted, printable, progress
+from duebell.files.format.durations import parse_duration
 
 if TYPE_CHECKING:
     from datetime import datetime

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from duebell.cli import flags, listings
+from duebell.cli import flags
 from duebell.cli.connection import connected
-from duebell.cli.failures import ExitCode, fail
-from duebell.cli.output import (
+from duebell.cli.terminal import listings
+from duebell.cli.terminal.failures import ExitCode, fail
+from duebell.cli.terminal.output import (
     Json,
     counted,
     json_text,
@@ -19,7 +20,7 @@ from duebell.cli.output import (
     print_table,
     say,
 )
-from duebell.cli.wording import name_of, state_text, time_text
+from duebell.cli.terminal.wording import name_of, state_text, time_text
 
 if TYPE_CHECKING:
     from duebell.client import Attempt, Client, Event, Occurrence

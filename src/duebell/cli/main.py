@@ -6,20 +6,21 @@ from typing import Annotated
 
 import typer
 
-from duebell.cli.administration import clock_app, keys_app, projects_app
-from duebell.cli.backup import backup
 from duebell.cli.endpoints import alerts_app, endpoints_app
-from duebell.cli.failures import ExitCode
-from duebell.cli.files import apply, diff, export
+from duebell.cli.files.commands import apply, diff, export
+from duebell.cli.files.imports import import_app
+from duebell.cli.forecast import forecast
 from duebell.cli.history import events_app, occurrences_app
-from duebell.cli.imports import import_app
-from duebell.cli.listen import listen
-from duebell.cli.maintenance import copy_database, reset_admin_key
-from duebell.cli.outlook import forecast, next_runs
-from duebell.cli.output import note, say
-from duebell.cli.schedules import schedules_app
-from duebell.cli.serve import serve
-from duebell.cli.tzdata import tzdata_app
+from duebell.cli.listen.command import listen
+from duebell.cli.schedules.group import schedules_app
+from duebell.cli.schedules.next_runs import next_runs
+from duebell.cli.server.administration import clock_app, keys_app, projects_app
+from duebell.cli.server.backup import backup
+from duebell.cli.server.maintenance import copy_database, reset_admin_key
+from duebell.cli.server.serve import serve
+from duebell.cli.server.tzdata import tzdata_app
+from duebell.cli.terminal.failures import ExitCode
+from duebell.cli.terminal.output import note, say
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(serve)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from duebell.dashboard.clock import Clock, counted, duration
 from duebell.dashboard.sentences import Tone
 from duebell.rules.activity import LATENESS_BOUNDS, PERIOD, lateness_counts
-from duebell.service.forecast import ForecastAnswer
+from duebell.service.endpoints.forecast import ForecastAnswer
 from duebell.timing.instants import DAY, MINUTE, SECOND, Instant, parse_instant
 
 HEIGHT = 112

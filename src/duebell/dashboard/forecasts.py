@@ -6,8 +6,8 @@ from time import monotonic
 
 from duebell.rules.activity import PERIOD
 from duebell.rules.refusals import Refusal
-from duebell.service.caller import Caller
-from duebell.service.forecast import ForecastAnswer, ForecastQuery, forecast
+from duebell.service.endpoints.forecast import ForecastAnswer, ForecastQuery, forecast
+from duebell.service.requests.caller import Caller
 from duebell.timing.instants import SECOND
 
 LONGEST_WAIT_SECONDS = 0.05

@@ -13,10 +13,10 @@ from duebell.dashboard.clock import Clock
 from duebell.dashboard.rendering import respond
 from duebell.dashboard.visits import Redirect, View, Visit, form_token
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service import sessions
-from duebell.service.authentication import Authenticator
-from duebell.service.caller import Idempotency
-from duebell.service.views import STATUSES
+from duebell.service.access import sessions
+from duebell.service.access.authentication import Authenticator
+from duebell.service.answers.views import STATUSES
+from duebell.service.requests.caller import Idempotency
 from duebell.store.database import Database
 
 SESSION_COOKIE = "duebell_session"

@@ -14,7 +14,7 @@ from duebell.dashboard import sentences
 from duebell.dashboard.clock import counted, duration, instant, roughly
 from duebell.dashboard.schedule_fields import in_form_words
 from duebell.dashboard.visits import Redirect, View, Visit, root_of
-from duebell.service.outlook import timing_in_words
+from duebell.service.schedules.summaries import timing_in_words
 from duebell.timing.instants import format_instant
 
 if TYPE_CHECKING:

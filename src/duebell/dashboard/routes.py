@@ -8,8 +8,8 @@ from duebell.dashboard.pages import accounts, endpoints, failures, schedule_form
 from duebell.dashboard.pages.overview import OverviewPage
 from duebell.dashboard.pages.sign_in import SignIn
 from duebell.dashboard.rendering import STATIC
-from duebell.service import sessions
-from duebell.service.authentication import Authenticator
+from duebell.service.access import sessions
+from duebell.service.access.authentication import Authenticator
 from duebell.store.database import Database
 
 

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from duebell.dashboard import forms
 from duebell.dashboard.clock import duration
 from duebell.dashboard.forms import Reader
-from duebell.manifest.durations import parse_duration
+from duebell.files.format.durations import parse_duration
 from duebell.rules.refusals import invalid
-from duebell.rules.settings import DEFAULT_STALENESS_SECONDS, ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
-from duebell.service.caller import decode_json, encode_json
-from duebell.service.outlook import Outlook
+from duebell.rules.schedules.settings import DEFAULT_STALENESS_SECONDS, ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.service.requests.caller import decode_json, encode_json
+from duebell.service.schedules.summaries import ScheduleDetails
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import SECOND, parse_date_time
 
@@ -73,12 +73,12 @@ def in_form_words(advice: str) -> str:
     return _WIRE_NAME.sub(lambda name: f"“{KINDS.get(name[0]) or FIELDS[name[0]].label}”", advice)
 
 
-def stored_fields(outlook: Outlook) -> Fields:
+def stored_fields(details: ScheduleDetails) -> Fields:
     """The request that would make this schedule.
 
     Defaults that depend on the kind or the policy are left out, so that they follow a change of either.
     """
-    schedule: dict[str, Any] = dict(outlook.schedule)
+    schedule: dict[str, Any] = dict(details.schedule)
     recurrence = schedule["recurrence"]
     fields = {name: schedule[name] for name in ("key", "endpoint", "description", "labels", *_BOUNDS)}
     fields |= {name: recurrence.get(name) for name in ("cron", "everySeconds", "timeZone")}
@@ -96,7 +96,7 @@ def stored_fields(outlook: Outlook) -> Fields:
         "delivery.onOverlap": usual.on_overlap,
     }
     fields = {name: value for name, value in fields.items() if value not in (None, defaults.get(name))}
-    return fields | ({"data": decode_json(schedule["data"])} if outlook.has_data else {})
+    return fields | ({"data": decode_json(schedule["data"])} if details.has_data else {})
 
 
 def shown_values(stored: Fields, viewer_zone: str) -> dict[str, str]:

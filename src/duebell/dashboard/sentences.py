@@ -4,12 +4,12 @@ from http.client import responses
 from typing import Literal, NamedTuple
 
 from duebell.dashboard.clock import Clock, counted, roughly
-from duebell.rules.attempts import GONE, Attempt
-from duebell.rules.occurrences import Reason, State
-from duebell.rules.settings import Settings, read_settings
-from duebell.service.documents import EndpointDocument, EventDocument
-from duebell.service.overview import OVERDUE_AFTER
-from duebell.service.runs import Run
+from duebell.rules.occurrences.attempts import GONE, Attempt
+from duebell.rules.occurrences.occurrence import Reason, State
+from duebell.rules.schedules.settings import Settings, read_settings
+from duebell.service.answers.documents import EndpointDocument, EventDocument
+from duebell.service.history.overview import OVERDUE_AFTER
+from duebell.service.history.runs import Run
 from duebell.timing.instants import SECOND
 
 Tone = Literal["good", "bad", "warn", "busy", "idle"]

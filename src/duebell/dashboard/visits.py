@@ -10,8 +10,8 @@ from urllib.parse import urlencode
 from starlette.requests import Request
 
 from duebell.dashboard.clock import Clock
-from duebell.service.caller import Caller
-from duebell.store.installation import Moment
+from duebell.service.requests.caller import Caller
+from duebell.store.queries.installation import Moment
 
 _PREFIX = re.compile(r"(/[A-Za-z0-9._~-]+)+/?")
 

@@ -10,7 +10,7 @@ import aiohttp
 
 from duebell.delivery.exchange import Exchange
 from duebell.delivery.guard import DestinationRefusedError
-from duebell.rules.attempts import Outcome, Reply
+from duebell.rules.occurrences.attempts import Outcome, Reply
 
 _KEPT_BYTES = 1024
 _MAX_RETRY_AFTER_SECONDS = 365 * 86_400

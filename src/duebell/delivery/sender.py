@@ -18,7 +18,7 @@ from duebell.delivery.guard import AddressGuard
 from duebell.delivery.replies import sent_reply, unsent_reply
 from duebell.delivery.resolver import Resolver
 from duebell.delivery.template import RequestTemplate
-from duebell.rules.attempts import LEASE_EXPIRED, Reply
+from duebell.rules.occurrences.attempts import LEASE_EXPIRED, Reply
 
 # Under the 2 to 5 s after which common servers close an idle connection: a request that
 # crosses with that close is an ambiguous attempt.

@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import Counter
 
-from duebell.rules.occurrences import Occurrence
+from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.timing.instants import HOUR, MINUTE, SECOND
 
 PERIOD = 15 * MINUTE

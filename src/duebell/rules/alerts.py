@@ -4,12 +4,12 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
-from duebell.rules import definitions
-from duebell.rules.agenda import Agenda
 from duebell.rules.context import Context, Event, EventType
-from duebell.rules.occurrences import FAILED, Occurrence
-from duebell.rules.schedules import Definition
-from duebell.rules.settings import ONE_SHOT_DEFAULTS
+from duebell.rules.occurrences.occurrence import FAILED, Occurrence
+from duebell.rules.schedules import definitions
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.schedule import Definition
+from duebell.rules.schedules.settings import ONE_SHOT_DEFAULTS
 from duebell.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, format_instant
 from duebell.timing.recurrence import At
 
@@ -36,7 +36,7 @@ _NOTICE_SETTINGS = msgspec.structs.replace(
 )
 
 
-class Trouble(NamedTuple):
+class AlertCause(NamedTuple):
     project_id: str
     type: AlertType
     endpoint_id: str
@@ -59,7 +59,7 @@ class AlertGroup(msgspec.Struct, array_like=True, gc=False):
     gap: int = 0  # the least time from one notice to the next; it grows while trouble goes on
 
 
-def trouble_in_occurrence(agenda: Agenda, settled: Occurrence) -> Trouble | None:
+def cause_in_occurrence(agenda: Agenda, settled: Occurrence) -> AlertCause | None:
     type: AlertType
     if settled.state in FAILED:
         type = "occurrence.failed"
@@ -69,36 +69,34 @@ def trouble_in_occurrence(agenda: Agenda, settled: Occurrence) -> Trouble | None
         return None
     if agenda.settings.is_alert:
         return None
-    return Trouble(settled.project_id, type, settled.endpoint_id, settled.schedule_id, agenda.schedule.key)
+    return AlertCause(settled.project_id, type, settled.endpoint_id, settled.schedule_id, agenda.schedule.key)
 
 
-def trouble_in_event(event: Event, agenda: Agenda | None) -> Trouble | None:
+def cause_in_event(event: Event, agenda: Agenda | None) -> AlertCause | None:
     type = _ALERTING_EVENTS.get(event.type)
     if type is None:
         return None
     if agenda is None:
-        return Trouble(event.project_id, type, msgspec.json.decode(event.data)["endpoint"])
+        return AlertCause(event.project_id, type, msgspec.json.decode(event.data)["endpoint"])
     schedule = agenda.schedule
-    return Trouble(event.project_id, type, schedule.endpoint_id, schedule.id, schedule.key)
+    return AlertCause(event.project_id, type, schedule.endpoint_id, schedule.id, schedule.key)
 
 
-def is_about_alerts(trouble: Trouble, alert_endpoint_id: str) -> bool:
-    return trouble.schedule_id is None and trouble.endpoint_id == alert_endpoint_id
+def is_about_alerts(cause: AlertCause, alert_endpoint_id: str) -> bool:
+    return cause.schedule_id is None and cause.endpoint_id == alert_endpoint_id
 
 
-def gather(group: AlertGroup, troubles: list[Trouble], now: Instant) -> None:
+def gather(group: AlertGroup, causes: list[AlertCause], now: Instant) -> None:
     if group.send_at is None:
         if now > group.sent_at + 2 * group.gap:
             group.gap = 0
         group.send_at = max(now + GATHERING, group.sent_at + group.gap)
         group.first_at = now
-    group.count += len(troubles)
+    group.count += len(causes)
     group.last_at = now
     schedules = msgspec.json.decode(group.schedules)
-    schedules.update((each.schedule_id, each.schedule_key) for each in troubles if each.schedule_id)
-    endpoints = dict.fromkeys(
-        [*msgspec.json.decode(group.endpoints), *(each.endpoint_id for each in troubles)]
-    )
+    schedules.update((each.schedule_id, each.schedule_key) for each in causes if each.schedule_id)
+    endpoints = dict.fromkeys([*msgspec.json.decode(group.endpoints), *(each.endpoint_id for each in causes)])
     group.schedules = msgspec.json.encode(dict(list(schedules.items())[:NAMED_PER_NOTICE])).decode()
     group.endpoints = msgspec.json.encode(list(endpoints)[:NAMED_PER_NOTICE]).decode()
 

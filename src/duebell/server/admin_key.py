@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from duebell.server.options import StartupError
-from duebell.service.authentication import new_token
+from duebell.service.access.authentication import new_token
 
 
 def saved_admin_key(path: Path) -> str | None:

@@ -12,7 +12,7 @@ from duebell.api.operations import OPERATIONS
 from duebell.api.routing import Gate
 from duebell.dashboard import routes as dashboard
 from duebell.server.options import Options
-from duebell.service.authentication import Authenticator
+from duebell.service.access.authentication import Authenticator
 from duebell.store.database import Database
 
 

@@ -11,7 +11,7 @@ ANSWER_SECONDS = 30
 MAX_HEAD_BYTES = 64 * 1024
 
 
-class ImpatientProtocol(HttpToolsProtocol):
+class TimeLimitedProtocol(HttpToolsProtocol):
     _read_timer: asyncio.TimerHandle | None = None
     _write_timer: asyncio.TimerHandle | None = None
     _head_bytes: int | None = 0  # None while a body is arriving

@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from duebell.server.connections import ImpatientProtocol
+from duebell.server.connections import TimeLimitedProtocol
 
 # Longer than the idle limit of common load balancers, so that they are the ones to close.
 KEEP_ALIVE_SECONDS = 75
@@ -22,7 +22,7 @@ class HttpServer(uvicorn.Server):
 
         config = uvicorn.Config(
             until_hung_up,
-            http=ImpatientProtocol,
+            http=TimeLimitedProtocol,
             ws="none",
             lifespan="off",
             log_config=None,

@@ -7,11 +7,11 @@ from pathlib import Path
 from duebell.server.admin_key import save_new_admin_key
 from duebell.server.opening import explained, new_backend
 from duebell.server.options import DATABASE_FILE, Options, StartupError
-from duebell.service.installing import set_admin_key
-from duebell.store.backend import Backend, sqlite_path
+from duebell.service.installation.joining import set_admin_key
+from duebell.store.connections.backend import Backend, sqlite_path
 from duebell.store.errors import StoreError
-from duebell.store.installation import is_installed
-from duebell.store.schema import stored_revision, upgrade
+from duebell.store.queries.installation import is_installed
+from duebell.store.schema.upgrade import stored_revision, upgrade
 
 # Given a total, it gives a function that counts work done.
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
@@ -30,7 +30,7 @@ def reset_admin_key(options: Options) -> str:
 
 def copy_database(origin: str, destination: str, progress: Progress) -> int:
     """Gives the number of rows."""
-    from duebell.store.copying import copy_tables, count_rows  # loads the PostgreSQL driver
+    from duebell.store.transfer.copying import copy_tables, count_rows  # loads the PostgreSQL driver
 
     if sqlite_path(destination) or "://" not in destination:
         raise StartupError("TO must be a postgresql:// URL. To copy SQLite to a file, use duebell backup.")

@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 
 from duebell.server.admin_key import save_new_admin_key, saved_admin_key
 from duebell.server.options import Options, StartupError
-from duebell.service import installing
-from duebell.store.backend import Backend
+from duebell.service.installation import joining
+from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError, Unavailable
-from duebell.store.schema import migrate
+from duebell.store.schema.upgrade import migrate
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -54,9 +54,9 @@ def explained(backend: Backend) -> Iterator[None]:
 def _join(backend: Backend, options: Options, tzdata_version: str) -> None:
     path = options.admin_key_file
     with backend.writing() as connection:
-        installing.join(connection, tzdata_version, options.test_clock, options.allow_tzdata_downgrade)
+        joining.join(connection, tzdata_version, options.test_clock, options.allow_tzdata_downgrade)
         if options.admin_key:
-            installing.set_admin_key(connection, options.admin_key)
+            joining.set_admin_key(connection, options.admin_key)
         else:
             # A saved key is taken up again, since it may be the only copy of another database's.
-            installing.ensure_admin_key(connection, lambda: saved_admin_key(path) or save_new_admin_key(path))
+            joining.ensure_admin_key(connection, lambda: saved_admin_key(path) or save_new_admin_key(path))

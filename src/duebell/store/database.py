@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 from sqlalchemy import Connection
 
 from duebell.rules.refusals import Refusal
-from duebell.store.backend import READERS, Backend
+from duebell.store.connections.backend import READERS, Backend
+from duebell.store.connections.threads import DatabaseThreads
 from duebell.store.errors import Unavailable
-from duebell.store.lane import Lane
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
@@ -42,9 +42,9 @@ class Database:
         self.on_wake: Callable[[Instant], None] = lambda instant: None  # a local write made work for then
         self.on_clock_move: Callable[[], None] = lambda: None
         self.on_revoke: Callable[[], None] = lambda: None  # a local write removed keys
-        self._readers = Lane("read", READERS - 1)
-        self._prompt_reader = Lane("prompt-read", 1)
-        self._writer = Lane("write", 1)
+        self._readers = DatabaseThreads("read", READERS - 1)
+        self._prompt_reader = DatabaseThreads("prompt-read", 1)
+        self._writer = DatabaseThreads("write", 1)
         self._changes: deque[_Change] = deque()
         self._written = asyncio.Event()
         self._committer: asyncio.Task[None] | None = None
@@ -84,8 +84,8 @@ class Database:
         return await future
 
     def close(self) -> None:
-        for lane in (self._readers, self._prompt_reader, self._writer):
-            lane.close()
+        for threads in (self._readers, self._prompt_reader, self._writer):
+            threads.close()
         self.backend.close()
 
     def _read(self, query: Callable[[Connection], T]) -> T:

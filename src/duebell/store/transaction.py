@@ -10,18 +10,18 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection
 
 from duebell.rules import alerts as alert_rules
-from duebell.rules import circuit
 from duebell.rules.activity import settled_measure
-from duebell.rules.agenda import Agenda
 from duebell.rules.context import Context
-from duebell.rules.endpoints import Endpoint
-from duebell.rules.limits import next_wake
-from duebell.rules.occurrences import Occurrence
-from duebell.rules.schedules import Schedule
-from duebell.store import activity, agendas, alerts, queue
-from duebell.store.installation import read_moment
-from duebell.store.listings import endpoint_page
-from duebell.store.records import (
+from duebell.rules.endpoints import circuit
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.limits import next_wake
+from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.schedule import Schedule
+from duebell.store.queries import activity, agendas, alerts, queue
+from duebell.store.queries.installation import read_moment
+from duebell.store.queries.listings import endpoint_page
+from duebell.store.rows.records import (
     ENDPOINTS,
     EVENTS,
     LABELS,
@@ -31,7 +31,7 @@ from duebell.store.records import (
     Label,
     Receipt,
 )
-from duebell.store.sets import Row
+from duebell.store.rows.sets import Row
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
 
@@ -152,12 +152,12 @@ class Transaction:
         connection, now = self.connection, self.context.now
         agendas.erase(connection, self._erased)
         self._write_schedules()
-        troubles = self._write_occurrences()
+        causes = self._write_occurrences()
         self._write_endpoints()
         for event in self.context.events:
-            if trouble := alert_rules.trouble_in_event(event, self.agendas.get(event.schedule_id or "")):
-                troubles.append(trouble)
-        alerts.note(connection, troubles, now)
+            if cause := alert_rules.cause_in_event(event, self.agendas.get(event.schedule_id or "")):
+                causes.append(cause)
+        alerts.note(connection, causes, now)
         activity.add(connection, self.tally, now)
         EVENTS.insert(connection, self.context.events)
         RECEIPTS.insert(connection, self._new_receipts)
@@ -195,8 +195,8 @@ class Transaction:
         LABELS.delete(self.connection, list(old_labels - new_labels))
         LABELS.insert(self.connection, list(new_labels - old_labels))
 
-    def _write_occurrences(self) -> list[alert_rules.Trouble]:
-        new, changes, troubles = [], [], []
+    def _write_occurrences(self) -> list[alert_rules.AlertCause]:
+        new, changes, causes = [], [], []
         endpoint_ids = set()
         for agenda in self.agendas.values():
             for occurrence in agenda.occurrences:
@@ -210,12 +210,12 @@ class Transaction:
                 endpoint_ids.add(occurrence.endpoint_id)
                 if occurrence.settled_at is not None and (before is None or before[_SETTLED_AT] is None):
                     self.tally[occurrence.project_id, settled_measure(occurrence)] += 1
-                    if trouble := alert_rules.trouble_in_occurrence(agenda, occurrence):
-                        troubles.append(trouble)
+                    if cause := alert_rules.cause_in_occurrence(agenda, occurrence):
+                        causes.append(cause)
         OCCURRENCES.insert(self.connection, new)
         OCCURRENCES.update(self.connection, changes)
         self.load_endpoints(endpoint_ids)
-        return troubles
+        return causes
 
     def _write_endpoints(self) -> None:
         """Each endpoint that was touched gets its wake time afresh from its queue."""

@@ -4,10 +4,10 @@ from msgspec.structs import astuple
 from sqlalchemy import Connection
 
 from duebell.rules.alerts import send
-from duebell.store import alerts
 from duebell.store.database import Database
-from duebell.store.installation import read_moment
-from duebell.store.records import ALERT_GROUPS, PROJECTS
+from duebell.store.queries import alerts
+from duebell.store.queries.installation import read_moment
+from duebell.store.rows.records import ALERT_GROUPS, PROJECTS
 from duebell.store.transaction import Transaction
 
 

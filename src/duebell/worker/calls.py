@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from time import monotonic
 
 from duebell.delivery.sender import Sender
-from duebell.rules.attempts import LEASE, Reply
-from duebell.store.installation import Moment
-from duebell.worker.claiming import TURN_SIZE, Claim, Room
+from duebell.rules.occurrences.attempts import LEASE, Reply
+from duebell.store.queries.installation import Moment
+from duebell.worker.claiming import TURN_SIZE, Capacity, Claim
 from duebell.worker.recording import Report
 
 # A call is given up this long before its lease ends, so that it is over before another node repeats it.
@@ -40,8 +40,8 @@ class Calls:
         self._held: dict[str, _Held] = {}
         self._unstarted: deque[_Held] = deque()
         self._open: Counter[str] = Counter()  # by endpoint
-        self._has_room = asyncio.Event()
-        self._has_room.set()
+        self._sender_keeps_up = asyncio.Event()
+        self._sender_keeps_up.set()
 
     @property
     def open_count(self) -> int:
@@ -51,13 +51,13 @@ class Calls:
     def held_ids(self) -> set[str]:
         return set(self._held)
 
-    def room(self) -> Room:
+    def capacity(self) -> Capacity:
         finished = Counter(report.lease.endpoint_id for report in self.reports)
-        return Room(self._most_open - self.open_count, dict(self._open), finished)
+        return Capacity(self._most_open - self.open_count, dict(self._open), finished)
 
-    async def wait_for_room(self) -> None:
+    async def wait_for_sender(self) -> None:
         """Claims are made a turn ahead of the sender, and no further."""
-        await self._has_room.wait()
+        await self._sender_keeps_up.wait()
 
     def start(self, claims: list[Claim], moment: Moment) -> None:
         is_starting = bool(self._unstarted)
@@ -72,7 +72,7 @@ class Calls:
         if not is_starting:
             self._start_some()
         if len(self._unstarted) > TURN_SIZE:
-            self._has_room.clear()
+            self._sender_keeps_up.clear()
 
     def forget(self, recorded: list[Report]) -> None:
         """These are the first of `reports`."""
@@ -102,7 +102,7 @@ class Calls:
             if not held.is_finished:
                 held.task = asyncio.create_task(self._make(held))
         if len(self._unstarted) <= TURN_SIZE:
-            self._has_room.set()
+            self._sender_keeps_up.set()
         if self._unstarted:
             asyncio.get_running_loop().call_soon(self._start_some)
 

@@ -7,17 +7,17 @@ from typing import NamedTuple
 import msgspec
 
 from duebell.delivery.sender import Call
-from duebell.rules import circuit, limits
 from duebell.rules.activity import lateness_measure
-from duebell.rules.agenda import Agenda
-from duebell.rules.attempts import LEASE, Lease
-from duebell.rules.dispatch import start_attempt
-from duebell.rules.endpoints import Endpoint
-from duebell.rules.messages import call_body
-from duebell.rules.occurrences import WAITING, Occurrence
-from duebell.rules.planning import bring_up_to_date
-from duebell.store import queue
-from duebell.store.records import LEASES
+from duebell.rules.endpoints import circuit, limits
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.occurrences.attempts import LEASE, Lease
+from duebell.rules.occurrences.call_body import call_body
+from duebell.rules.occurrences.dispatch import start_attempt
+from duebell.rules.occurrences.occurrence import WAITING, Occurrence
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.planning import bring_up_to_date
+from duebell.store.queries import queue
+from duebell.store.rows.records import LEASES
 from duebell.store.transaction import Transaction
 
 TURN_SIZE = 500
@@ -37,7 +37,7 @@ class Claim(NamedTuple):
     lateness_ms: int | None  # of a first attempt
 
 
-class Room(NamedTuple):
+class Capacity(NamedTuple):
     """What this node can take on."""
 
     free: int
@@ -46,12 +46,12 @@ class Room(NamedTuple):
 
 
 class Claiming:
-    def __init__(self, transaction: Transaction, room: Room) -> None:
+    def __init__(self, transaction: Transaction, capacity: Capacity) -> None:
         self.claims: list[Claim] = []
         self.found_work = False
         self._transaction = transaction
         self._context = transaction.context
-        self._room = room
+        self._capacity = capacity
 
     def serve_ready_endpoints(self, freed: list[Endpoint]) -> None:
         """`freed` were asleep for want of room until this transaction gave them some."""
@@ -61,9 +61,9 @@ class Claiming:
         endpoints = {each.id: each for each in (*ready, *freed)}
         share = max(1, TURN_SIZE // max(1, len(endpoints)))
         quotas = {id: min(share, self._quota(endpoint)) for id, endpoint in endpoints.items()}
-        with_room = [id for id, quota in quotas.items() if quota]
-        waiting = queue.heads(connection, with_room, WAITING, now, max(quotas.values(), default=0))
-        for id in with_room:
+        with_free_slots = [id for id, quota in quotas.items() if quota]
+        waiting = queue.heads(connection, with_free_slots, WAITING, now, max(quotas.values(), default=0))
+        for id in with_free_slots:
             entries = waiting[id] if endpoints[id].down_since is None else self._probe_order(endpoints[id])
             waiting[id] = entries[: quotas[id]]
         wanted = {
@@ -81,7 +81,7 @@ class Claiming:
         for id, endpoint in endpoints.items():
             claimed = len(self.claims)
             self._serve(endpoint, waiting[id], planned[id], quotas[id])
-            if waiting[id] and quotas[id] < share and claimed == len(self.claims) < self._room.free:
+            if waiting[id] and quotas[id] < share and claimed == len(self.claims) < self._capacity.free:
                 self._serve_deeper(endpoint, share, quotas[id])
         LEASES.insert(connection, [claim.lease for claim in self.claims])
 
@@ -97,8 +97,8 @@ class Claiming:
 
     def _quota(self, endpoint: Endpoint) -> int:
         """No endpoint holds more of the node's slots than stay free, so hung ones cannot take them all."""
-        fair = (self._room.free - self._room.open_by_endpoint.get(endpoint.id, 0) + 1) // 2
-        earned = OPENING_SHARE + 2 * self._room.finished_by_endpoint.get(endpoint.id, 0)
+        fair = (self._capacity.free - self._capacity.open_by_endpoint.get(endpoint.id, 0) + 1) // 2
+        earned = OPENING_SHARE + 2 * self._capacity.finished_by_endpoint.get(endpoint.id, 0)
         return max(0, min(fair, earned, limits.allowance(endpoint, self._context)))
 
     def _probe_order(self, endpoint: Endpoint) -> list[queue.Entry]:
@@ -120,7 +120,7 @@ class Claiming:
         context, agendas, claims = self._context, self._transaction.agendas, self.claims
         endpoint.wake_at = None  # to the back of the line
         self.found_work |= bool(waiting or planned)
-        most = min(len(claims) + quota, self._room.free)
+        most = min(len(claims) + quota, self._capacity.free)
         # A probe is chosen among the waiting, so what comes due at a down endpoint only joins them.
         may_start_new = endpoint.down_since is None
         for entries, may_start in ((waiting, True), (planned, may_start_new)):

@@ -7,11 +7,11 @@ from functools import partial
 
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
-from duebell.store.installation import Moment, read_moment_and_wake
+from duebell.store.queries.installation import Moment, read_moment_and_wake
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant
 from duebell.worker.calls import Calls
-from duebell.worker.claiming import TURN_SIZE, Claiming, Room
+from duebell.worker.claiming import TURN_SIZE, Capacity, Claiming
 from duebell.worker.recording import Report, record
 
 # Bounds how late this node notices what another node has written.
@@ -34,7 +34,7 @@ class Dispatcher:
 
     async def run_once(self) -> float:
         self.resting_until = math.inf
-        await self._calls.wait_for_room()
+        await self._calls.wait_for_sender()
         as_of = 0
         if not self._calls.reports:
             moment, wake_at = await self._database.read_promptly(read_moment_and_wake)
@@ -60,9 +60,9 @@ class Dispatcher:
 
     async def _take_turn(self, as_of: Instant) -> bool:
         reports = self._calls.reports[: 2 * TURN_SIZE]
-        room = self._calls.room() if self.is_claiming else None
+        capacity = self._calls.capacity() if self.is_claiming else None
         try:
-            claiming, moment = await self._database.write(partial(_turn, reports, room, as_of))
+            claiming, moment = await self._database.write(partial(_turn, reports, capacity, as_of))
         except Unavailable:
             raise
         except Exception:
@@ -86,12 +86,12 @@ class Dispatcher:
 
 
 def _turn(
-    reports: list[Report], room: Room | None, as_of: Instant, transaction: Transaction
+    reports: list[Report], capacity: Capacity | None, as_of: Instant, transaction: Transaction
 ) -> tuple[Claiming | None, Moment]:
     freed = record(transaction, reports)
-    if room is None or transaction.overtaken:
+    if capacity is None or transaction.overtaken:
         return None, transaction.moment
     transaction.context.now = max(transaction.context.now, as_of)
-    claiming = Claiming(transaction, room)
+    claiming = Claiming(transaction, capacity)
     claiming.serve_ready_endpoints(freed)
     return claiming, transaction.moment

@@ -7,11 +7,11 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
-from duebell.rules.attempts import LEASE, LEASE_EXPIRED, Lease
-from duebell.store import leases
+from duebell.rules.occurrences.attempts import LEASE, LEASE_EXPIRED, Lease
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
-from duebell.store.installation import read_moment
+from duebell.store.queries import leases
+from duebell.store.queries.installation import read_moment
 from duebell.store.transaction import Transaction
 from duebell.worker.calls import HOLD_SECONDS, Calls
 from duebell.worker.recording import Report, record

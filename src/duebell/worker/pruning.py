@@ -4,10 +4,10 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from duebell.rules.lateness import may_be_forgotten
-from duebell.store import retention
+from duebell.rules.occurrences.lateness import may_be_forgotten
 from duebell.store.database import Database
-from duebell.store.installation import read_moment
+from duebell.store.queries import retention
+from duebell.store.queries.installation import read_moment
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import HOUR
 

@@ -9,10 +9,10 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from duebell.rules.planning import bring_up_to_date
-from duebell.store import zones
+from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.store.database import Database
-from duebell.store.installation import read_moment
+from duebell.store.queries import zones
+from duebell.store.queries.installation import read_moment
 from duebell.store.transaction import Transaction
 
 BATCH = 500

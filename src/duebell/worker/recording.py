@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from duebell.rules import circuit, limits
-from duebell.rules.attempts import Attempt, Lease, Reply
-from duebell.rules.dispatch import finish_attempt
-from duebell.rules.endpoints import Endpoint
-from duebell.store import leases
-from duebell.store.records import ATTEMPTS
+from duebell.rules.endpoints import circuit, limits
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.occurrences.attempts import Attempt, Lease, Reply
+from duebell.rules.occurrences.dispatch import finish_attempt
+from duebell.store.queries import leases
+from duebell.store.rows.records import ATTEMPTS
 from duebell.store.transaction import Transaction
 
 

@@ -8,7 +8,7 @@ from functools import partial
 from time import monotonic
 
 from duebell.delivery.sender import Sender
-from duebell.rules.attempts import SHUTDOWN
+from duebell.rules.occurrences.attempts import SHUTDOWN
 from duebell.store.database import Database
 from duebell.timing.instants import Instant
 from duebell.worker.alerting import alert_once

@@ -6,10 +6,10 @@ from duebell.dashboard.forms import Form
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.projects import Scope
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service import accounts
-from duebell.service.accounts import KeyInput, KeyQuery, ProjectInput
-from duebell.service.paging import ListQuery
-from duebell.service.validation import parse
+from duebell.service.access import accounts
+from duebell.service.access.accounts import KeyInput, KeyQuery, ProjectInput
+from duebell.service.requests.paging import ListQuery
+from duebell.service.requests.validation import parse
 
 SCOPES = get_args(Scope)
 MOST_PROJECTS = 1000

@@ -9,14 +9,14 @@ from duebell.dashboard import forms
 from duebell.dashboard.forms import Form, Reader
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service import endpoints
-from duebell.service.documents import EndpointDocument
-from duebell.service.endpoint_inputs import EndpointInput, EndpointPatch
-from duebell.service.endpoints import EndpointQuery
-from duebell.service.history import OccurrenceQuery, list_occurrences
-from duebell.service.overview import read_backlogs
-from duebell.service.runs import read_runs
-from duebell.service.validation import parse
+from duebell.service.answers.documents import EndpointDocument
+from duebell.service.endpoints import endpoints
+from duebell.service.endpoints.endpoints import EndpointQuery
+from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch
+from duebell.service.history.history import OccurrenceQuery, list_occurrences
+from duebell.service.history.overview import read_backlogs
+from duebell.service.history.runs import read_runs
+from duebell.service.requests.validation import parse
 
 MOST_CHOICES = 200
 RECENT_RUNS = 10

@@ -4,13 +4,13 @@ from urllib.parse import urlencode
 
 from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.visits import Redirect, View, Visit
-from duebell.rules.occurrences import FAILED
+from duebell.rules.occurrences.occurrence import FAILED
 from duebell.rules.refusals import invalid
-from duebell.service.bulk import BulkReplayInput, replay_occurrences
-from duebell.service.history import OccurrenceQuery, list_occurrences
-from duebell.service.overview import OVERDUE_AFTER
-from duebell.service.runs import read_runs
-from duebell.service.validation import parse
+from duebell.service.history.history import OccurrenceQuery, list_occurrences
+from duebell.service.history.overview import OVERDUE_AFTER
+from duebell.service.history.runs import read_runs
+from duebell.service.requests.validation import parse
+from duebell.service.schedules.bulk import BulkReplayInput, replay_occurrences
 from duebell.timing.instants import DAY, HOUR, format_instant
 
 GROUPS = {

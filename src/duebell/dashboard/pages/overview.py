@@ -6,7 +6,7 @@ from duebell.dashboard import charts
 from duebell.dashboard.forecasts import Forecasts
 from duebell.dashboard.pages.endpoints import endpoint_names
 from duebell.dashboard.visits import Redirect, View, Visit
-from duebell.service.overview import read_overview
+from duebell.service.history.overview import read_overview
 
 
 class OverviewPage:

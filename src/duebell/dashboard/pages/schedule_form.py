@@ -17,12 +17,12 @@ from duebell.dashboard.schedule_fields import (
 )
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service import schedules
-from duebell.service.documents import CreateAnswer
-from duebell.service.outlook import Outlook, read_outlook
-from duebell.service.preview import PreviewInput, preview_times
-from duebell.service.schedule_inputs import ScheduleInput
-from duebell.service.validation import parse
+from duebell.service.answers.documents import CreateAnswer
+from duebell.service.requests.validation import parse
+from duebell.service.schedules import schedules
+from duebell.service.schedules.inputs import ScheduleInput
+from duebell.service.schedules.preview import PreviewInput, preview_times
+from duebell.service.schedules.summaries import ScheduleDetails, read_details
 from duebell.timing.instants import format_instant
 
 
@@ -43,39 +43,41 @@ async def create(visit: Visit) -> View | Redirect:
 
 async def edit(visit: Visit) -> View:
     visit.caller.require("schedules:write")
-    outlook = await read_outlook(visit.caller, visit.ref)
-    values = shown_values(stored_fields(outlook), visit.clock.zone)
-    return await _page(visit, Form(values | {"etag": outlook.schedule["etag"]}), outlook)
+    details = await read_details(visit.caller, visit.ref)
+    values = shown_values(stored_fields(details), visit.clock.zone)
+    return await _page(visit, Form(values | {"etag": details.schedule["etag"]}), details)
 
 
 async def save(visit: Visit) -> View | Redirect:
     caller = visit.caller
     caller.require("schedules:write")
-    outlook = await read_outlook(caller, visit.ref)
+    details = await read_details(caller, visit.ref)
     try:
-        request = parse(ScheduleInput, typed_request(visit.form, stored_fields(outlook)))
-        answer = await schedules.put(caller, outlook.schedule["id"], request, visit.form.get("etag", ""))
+        request = parse(ScheduleInput, typed_request(visit.form, stored_fields(details)))
+        answer = await schedules.put(caller, details.schedule["id"], request, visit.form.get("etag", ""))
     except Refusal as refusal:
         if refusal.code != "revision_mismatch":
-            return await _page(visit, _refused(visit, refusal, stored_fields(outlook)), outlook, status=400)
+            return await _page(visit, _refused(visit, refusal, stored_fields(details)), details, status=400)
         # Having been shown what it would overwrite, the same form may be saved again.
-        outlook = await read_outlook(caller, visit.ref)
-        form = Form(visit.form | {"etag": outlook.schedule["etag"]})
-        return await _page(visit, form, outlook, differences(visit.form, stored_fields(outlook)), 409)
+        details = await read_details(caller, visit.ref)
+        form = Form(visit.form | {"etag": details.schedule["etag"]})
+        return await _page(visit, form, details, differences(visit.form, stored_fields(details)), 409)
     return _saved(answer, "unchanged" if answer["result"] == "unchanged" else "saved")
 
 
 async def preview(visit: Visit) -> View:
     id = visit.form.get("id")
-    outlook = await read_outlook(visit.caller, id) if id else None
-    return View("preview.html", await _preview(visit, visit.form, outlook))
+    details = await read_details(visit.caller, id) if id else None
+    return View("preview.html", await _preview(visit, visit.form, details))
 
 
-async def _preview(visit: Visit, values: Mapping[str, str], outlook: Outlook | None) -> dict[str, Any]:
+async def _preview(
+    visit: Visit, values: Mapping[str, str], details: ScheduleDetails | None
+) -> dict[str, Any]:
     try:
         timing = typed_request(values, {}, timing_only=True)
-        if outlook and outlook.planned_for and "startsAt" not in timing and _keeps_grid(timing, outlook):
-            timing["startsAt"] = format_instant(outlook.planned_for)
+        if details and details.planned_for and "startsAt" not in timing and _keeps_grid(timing, details):
+            timing["startsAt"] = format_instant(details.planned_for)
         answer = await preview_times(visit.caller, parse(PreviewInput, timing))
     except Refusal as refusal:
         problems = Form.refused(values, refusal).errors.items()
@@ -85,10 +87,10 @@ async def _preview(visit: Visit, values: Mapping[str, str], outlook: Outlook | N
     return {"preview": answer, "zone": zone}
 
 
-def _keeps_grid(timing: Mapping[str, Any], outlook: Outlook) -> bool:
+def _keeps_grid(timing: Mapping[str, Any], details: ScheduleDetails) -> bool:
     """An interval that an edit leaves alone goes on counting from where it began."""
-    stored = outlook.schedule["recurrence"].get("everySeconds")
-    return stored is not None and timing.get("everySeconds") == stored and not outlook.schedule["startsAt"]
+    stored = details.schedule["recurrence"].get("everySeconds")
+    return stored is not None and timing.get("everySeconds") == stored and not details.schedule["startsAt"]
 
 
 def _refused(visit: Visit, refusal: Refusal, stored: Fields) -> Form:
@@ -121,17 +123,17 @@ def _saved(answer: CreateAnswer, done: str) -> View | Redirect:
 async def _page(
     visit: Visit,
     form: Form,
-    outlook: Outlook | None = None,
+    details: ScheduleDetails | None = None,
     conflict: dict[str, str] | None = None,
     status: int = 200,
 ) -> View:
     context = {
         "form": form,
-        "schedule": outlook.schedule if outlook else None,
+        "schedule": details.schedule if details else None,
         "conflict": conflict,
         "kinds": KINDS,
         "fields": FIELDS,
         "zones": sorted(visit.clock.tzdata.names),
         "endpoints": await endpoint_choices(visit, form.values.get("endpoint")),
     }
-    return View("schedule_form.html", context | await _preview(visit, form.values, outlook), status)
+    return View("schedule_form.html", context | await _preview(visit, form.values, details), status)

@@ -6,14 +6,16 @@ from duebell.dashboard.forms import json_text
 from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service import endpoints, history, schedules
-from duebell.service.caller import not_found
-from duebell.service.documents import Page, ScheduleDocument
-from duebell.service.outlook import read_glances, read_outlook
-from duebell.service.paging import ListQuery
-from duebell.service.runs import read_runs, read_timeline
-from duebell.service.schedules import ScheduleQuery
-from duebell.service.validation import is_name, parse
+from duebell.service.answers.documents import Page, ScheduleDocument
+from duebell.service.endpoints import endpoints
+from duebell.service.history import history
+from duebell.service.history.runs import read_runs, read_timeline
+from duebell.service.requests.caller import not_found
+from duebell.service.requests.paging import ListQuery
+from duebell.service.requests.validation import is_name, parse
+from duebell.service.schedules import schedules
+from duebell.service.schedules.schedules import ScheduleQuery
+from duebell.service.schedules.summaries import read_details, read_summaries
 
 TIMELINE_LENGTH = 25
 
@@ -42,9 +44,9 @@ async def listing(visit: Visit) -> View | Redirect:
         if not refusal.errors:
             raise
         error = refusal.errors[0].detail
-    glances = await read_glances(caller, [each["id"] for each in page["items"]])
+    summaries = await read_summaries(caller, [each["id"] for each in page["items"]])
     context = {
-        "rows": [(each, glances[each["id"]]) for each in page["items"] if each["id"] in glances],
+        "rows": [(each, summaries[each["id"]]) for each in page["items"] if each["id"] in summaries],
         "cursor": page["nextCursor"],
         "filters": filters,
         "error": error,
@@ -55,16 +57,16 @@ async def listing(visit: Visit) -> View | Redirect:
 
 async def detail(visit: Visit) -> View:
     caller = visit.caller
-    outlook = await read_outlook(caller, visit.ref)
-    schedule = outlook.schedule
+    details = await read_details(caller, visit.ref)
+    schedule = details.schedule
     query = parse(ListQuery, {"limit": TIMELINE_LENGTH, **visit.query("cursor")})
     endpoint = None
     with suppress(Refusal):  # deleted, or not this key's to read
         endpoint = (await endpoints.read(caller, schedule["endpoint"]))["endpoint"]
     context = {
         "schedule": schedule,
-        "outlook": outlook,
-        "data": json_text(schedule["data"]) if outlook.has_data else None,
+        "details": details,
+        "data": json_text(schedule["data"]) if details.has_data else None,
         "endpoint": endpoint,
         "timeline": await read_timeline(caller, schedule["id"], query),
     }

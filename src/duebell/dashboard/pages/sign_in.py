@@ -9,8 +9,8 @@ from duebell.dashboard.gate import SESSION_COOKIE, read_form
 from duebell.dashboard.rendering import respond
 from duebell.dashboard.visits import Redirect, View, form_token, root_of
 from duebell.rules.refusals import Refusal
-from duebell.service import sessions
-from duebell.service.authentication import Authenticator
+from duebell.service.access import sessions
+from duebell.service.access.authentication import Authenticator
 from duebell.store.database import Database
 from duebell.timing.instants import SECOND
 

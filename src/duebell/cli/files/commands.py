@@ -1,0 +1,168 @@
+"""Schedules as code: `duebell diff`, `duebell apply` and `duebell export`."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from duebell.cli import flags
+from duebell.cli.connection import connected
+from duebell.cli.terminal.failures import ExitCode, fail, file_errors
+from duebell.cli.terminal.output import Json, counted, note, print_json, progress, say
+from duebell.cli.terminal.wording import tzdata
+
+if TYPE_CHECKING:
+    from duebell.client import Client
+    from duebell.files.applying.execution import Execution
+    from duebell.files.applying.plan import Plan
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="A schedules file, or - for standard input.")]
+Prune = Annotated[bool, typer.Option("--prune", help="Delete this file's schedules that it no longer lists.")]
+TakeOver = Annotated[bool, typer.Option("--take-over", help="Take over keys that another file owns.")]
+
+
+@connected
+def diff(
+    client: "Client",
+    file: File,
+    prune: Prune = False,
+    take_over: TakeOver = False,
+    exit_code: Annotated[bool, typer.Option("--exit-code", help="Exit with 6 if anything differs.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show what applying a schedules file would change."""
+    from duebell.cli.files.plans import plan_document, print_plan
+
+    plan = _plan(client, file, prune, take_over)
+    if as_json:
+        print_json(plan_document(plan))
+    else:
+        print_plan(plan, say)
+    if exit_code and plan.has_changes:
+        fail(code=ExitCode.DIFFERENT)
+
+
+@connected
+def apply(
+    client: "Client",
+    file: File,
+    prune: Prune = False,
+    take_over: TakeOver = False,
+    yes: flags.Yes = False,
+    show_secrets: Annotated[
+        bool, typer.Option("--show-secrets", help="Print new signing secrets even if this is no terminal.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Make the server match a schedules file."""
+    from duebell.cli.files.plans import plan_document, print_plan
+    from duebell.files.applying.execution import Execution
+
+    plan = _plan(client, file, prune, take_over)
+    with file_errors():
+        execution = Execution(client, plan, plan.file.secret_headers(os.environ))
+    if not (as_json and yes):
+        print_plan(plan, (lambda line, colour: note(line)) if as_json else say)
+    if plan.has_changes:
+        flags.confirm("Apply these changes?", yes)
+    if plan.secrets_only:
+        sent = "They are sent again." if plan.has_changes or yes else "Add --yes to send them again."
+        note(
+            f"The secret headers of {counted(len(plan.secrets_only), 'endpoint')} cannot be compared. {sent}"
+        )
+    reveals = show_secrets or sys.stdout.isatty()
+    if plan.has_changes or yes:
+        _execute(execution, reveals, as_json)
+    if as_json:
+        secrets = {"signingSecrets": execution.signing_secrets} if reveals else {}
+        print_json(plan_document(plan) | {"failures": execution.failures} | secrets)
+    if execution.failures:
+        fail(*(f"{key}: {detail}" for key, detail in execution.failures.items()))
+    if plan.has_changes and not as_json:
+        say("Applied.")
+
+
+@connected
+def export(
+    client: "Client",
+    owner: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only what the file of this name owns.")
+    ] = None,
+    label: flags.LabelFilter = None,
+    key_prefix: flags.KeyPrefix = None,
+    name: Annotated[str | None, typer.Option(help="The new file's name. By default, the owner's.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Write JSON, not YAML.")] = False,
+) -> None:
+    """Write unfinished, keyed schedules as a schedules file."""
+    from pydantic import ValidationError
+
+    from duebell.files.applying.export import export as build
+    from duebell.files.format.field_errors import explain
+    from duebell.files.format.models import OWNER_LABEL
+    from duebell.files.format.writer import write_json, write_yaml
+
+    flags.refuse_blank(owner=owner, key_prefix=key_prefix, name=name)
+    labels = (flags.labels(label) or {}) | ({} if owner is None else {OWNER_LABEL: owner})
+    schedules = client.schedules.list(
+        status=("active", "paused", "disabled_invalid"), labels=labels, key_prefix=key_prefix
+    )
+    try:
+        with progress("Exporting"):
+            exported = build(schedules, client.endpoints.list(), name or owner)
+    except ValidationError as error:
+        raise typer.BadParameter(next(explain(error))[1], param_hint="--name") from None
+    typer.echo((write_json if as_json else write_yaml)(exported.manifest).encode(), nl=False)
+    if not exported.manifest.schedules:
+        note("Nothing matches, so the file lists no schedules.")
+    elif label or key_prefix:
+        note(
+            f"With --prune, this file would delete whatever else {exported.manifest.name} owns, "
+            "since the filter left it out."
+        )
+    if exported.unowned:
+        note(
+            f"Applying this makes the file named {exported.manifest.name} the owner of "
+            f"{counted(exported.unowned, 'schedule')} that no file owns yet."
+        )
+    for reason in exported.left_out:
+        note(f"Left out: {reason}")
+    if exported.variables:
+        note(
+            f"Secret headers cannot be read back. Before you apply this, set {', '.join(exported.variables)}."
+        )
+
+
+def _plan(client: "Client", path: str, prune: bool, take_over: bool) -> "Plan":
+    from duebell.files.applying.plan import make_plan
+    from duebell.files.format.reader import read_manifest
+
+    with file_errors():
+        with progress("Reading the file"):
+            file = read_manifest(path, tzdata())
+        with progress("Comparing", len(file.manifest.schedules)) as advance:
+            plan = make_plan(client, file, tzdata(), prune, take_over, advance)
+    for warning in plan.warnings:
+        note(f"Warning: {warning}")
+    return plan
+
+
+def _execute(execution: "Execution", reveals: bool, as_json: bool) -> None:
+    """A signing secret comes only once, so it is shown even if the rest fails."""
+    finished = False
+    try:
+        with progress("Applying", execution.size) as advance:
+            execution.run(advance)
+        finished = True
+    finally:
+        secrets = execution.signing_secrets
+        if secrets and not reveals:
+            note(
+                f"The signing secrets of {counted(len(secrets), 'new endpoint')} are not shown, since this "
+                "output may be a log. `duebell endpoints rotate-secret` gives a new one."
+            )
+        elif not (as_json and finished):
+            for title, secret in secrets.items():
+                say(f"Signing secret of {title}, shown only now: {secret}")
+        if not finished:
+            note("The apply did not finish. Run it again to do the rest.")

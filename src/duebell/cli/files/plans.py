@@ -1,0 +1,100 @@
+"""A plan, for people and as JSON."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any
+
+from duebell.cli.terminal.output import counted, json_text
+from duebell.cli.terminal.wording import time_text
+from duebell.files.applying.definitions import Difference, Fields, without_defaults
+from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, EndpointStep
+from duebell.files.applying.plan import Plan, ScheduleStep
+from duebell.files.format.models import OWNER_LABEL
+
+_LONGEST_VALUE = 200
+_MARKS = {"create": ("+", "green"), "change": ("~", "yellow"), "delete": ("-", "red")}
+
+
+def plan_document(plan: Plan) -> dict[str, Any]:
+    return {
+        "name": plan.file.manifest.name,
+        "changes": list(_entries(plan)),
+        "unchanged": plan.unchanged,
+        "leftovers": [schedule.key for schedule in plan.leftovers],
+        "warnings": [str(warning) for warning in plan.warnings],
+    }
+
+
+def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
+    zones = {step.key: step.fields["timeZone"] for step in plan.schedules}
+    entries = list(_entries(plan))
+    for entry in entries:
+        mark, colour = _MARKS[entry["action"]]
+        write(f"{mark} {entry['kind']} {entry['name']}", colour)
+        for change in entry["fields"]:
+            before = "" if entry["action"] == "create" else f"{_value_text(change['old'])} -> "
+            write(f"    {change['field']}: {before}{_value_text(change['new'])}", None)
+        if runs := entry.get("nextRuns"):
+            for line in _run_lines(runs["old"], runs["new"], zones[entry["name"]]):
+                write(f"    {line}", None)
+    counts = {action: sum(entry["action"] == action for entry in entries) for action in _MARKS}
+    summary = ", ".join(f"{count:,} to {action}" for action, count in counts.items() if count)
+    write(f"{summary or 'Nothing to change'}; {counted(plan.unchanged, 'schedule')} unchanged.", None)
+    if plan.leftovers:
+        keys = ", ".join(str(each.key) for each in plan.leftovers[:5]) + (
+            ", ..." if plan.leftovers[5:] else ""
+        )
+        write(
+            f"--prune would delete {counted(len(plan.leftovers), 'schedule')} no longer in the file: {keys}",
+            None,
+        )
+
+
+def _entries(plan: Plan) -> Iterator[dict[str, Any]]:
+    for endpoint in plan.endpoints:
+        yield _entry(
+            "change" if endpoint.differences else "create", "endpoint", endpoint.title, _shown(endpoint)
+        )
+    for step in plan.schedules:
+        entry = _entry("change" if step.stored else "create", "schedule", step.key, _schedule_changes(step))
+        yield entry | {"nextRuns": {"old": step.runs_before, "new": step.runs_after}}
+    for schedule in plan.deletions:
+        yield _entry("delete", "schedule", str(schedule.key), [])
+
+
+def _entry(action: str, kind: str, name: str, changes: list[Difference]) -> dict[str, Any]:
+    return {"action": action, "kind": kind, "name": name, "fields": [each._asdict() for each in changes]}
+
+
+def _shown(endpoint: EndpointStep) -> list[Difference]:
+    defaults = ENDPOINT_DEFAULTS | {"name": endpoint.fields["name"]}
+    return endpoint.differences or _as_new(
+        {name: value for name, value in endpoint.fields.items() if value != defaults.get(name)}
+    )
+
+
+def _schedule_changes(step: ScheduleStep) -> list[Difference]:
+    if step.stored is None:
+        labels = {name: value for name, value in step.fields["labels"].items() if name != OWNER_LABEL}
+        fields = without_defaults(step.fields | {"labels": labels}) | {"endpoint": step.endpoint.title}
+        return _as_new(fields | ({"status": step.status} if step.status == "paused" else {}))
+    status = Difference("status", step.stored.status, step.status)
+    return step.differences + ([] if status.old == status.new else [status])
+
+
+def _as_new(fields: Fields) -> list[Difference]:
+    return [Difference(name, None, value) for name, value in fields.items()]
+
+
+def _value_text(value: object) -> str:
+    text = "(none)" if value is None else json_text(value)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
+
+
+def _run_lines(before: list[datetime], after: list[datetime], zone: str | None) -> Iterator[str]:
+    def listed(runs: list[datetime]) -> str:
+        return ", ".join(str(time_text(run, zone)) for run in runs) or "none"
+
+    if before and before != after:
+        yield f"next runs were: {listed(before)}"
+    yield f"next runs {'stay' if before == after and before else 'will be'}: {listed(after)}"

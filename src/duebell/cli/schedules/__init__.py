@@ -1,0 +1,1 @@
+"""`duebell schedules` and `duebell next`."""

@@ -1,0 +1,139 @@
+"""`duebell keys`, `duebell projects` and `duebell clock`. All but reading the clock need the admin key."""
+
+from typing import TYPE_CHECKING, Annotated, Any, cast
+
+import typer
+
+from duebell.cli import flags
+from duebell.cli.connection import connected
+from duebell.cli.terminal import listings
+from duebell.cli.terminal.failures import fail
+from duebell.cli.terminal.output import Json, print_json, print_result, progress, say
+from duebell.cli.terminal.wording import time_text
+
+if TYPE_CHECKING:
+    from duebell.client import Client
+    from duebell.client.answers import ClockReading
+
+keys_app = typer.Typer(help="Manage API keys.", no_args_is_help=True)
+projects_app = typer.Typer(help="Manage projects.", no_args_is_help=True)
+clock_app = typer.Typer(help="Read the clock, and move a test clock.", no_args_is_help=True)
+
+InProject = Annotated[
+    str | None, typer.Option("--project", metavar="PROJECT", help="A project's name or id.")
+]
+ProjectRef = Annotated[str, typer.Argument(metavar="PROJECT", help="Its name or id.")]
+
+
+@keys_app.command("list")
+@connected
+def list_keys(client: "Client", project: InProject = None, as_json: Json = False) -> None:
+    """List keys. Their secrets are not stored."""
+    names = {each.id: each.name for each in client.projects.list()}
+    listings.show(
+        list(client.keys.list(project=project)),
+        "id, project, scopes, created, description",
+        lambda key: (
+            key.id,
+            names.get(key.project, key.project),
+            "admin" if key.admin else ",".join(key.scopes),
+            time_text(key.created_at),
+            key.description,
+        ),
+        as_json,
+    )
+
+
+@keys_app.command("create")
+@connected
+def create_key(
+    client: "Client",
+    scope: Annotated[
+        list[str],
+        typer.Option(help="schedules:read, schedules:write, endpoints:read or endpoints:write. Repeatable."),
+    ],
+    project: InProject = None,
+    description: flags.Description = None,
+    as_json: Json = False,
+) -> None:
+    """Create a key, and show its secret."""
+    scopes = [each for typed in scope for each in typed.replace(",", " ").split()]
+    answer = client.keys.create(scopes=cast(Any, scopes), project=project, description=description)
+    if answer.secret is None:
+        client.keys.revoke(answer.key.id)
+        fail("The answer with the secret was lost on the way, so that key has been revoked. Try again.")
+    if as_json:
+        print_json(answer)
+    else:
+        say(f"Created {answer.key.id}.")
+        say(f"Its secret, for DUEBELL_API_KEY, shown only now: {answer.secret}")
+
+
+@keys_app.command()
+@connected
+def revoke(
+    client: "Client",
+    id: Annotated[str, typer.Argument(metavar="ID")],
+    yes: flags.Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Revoke a key for good."""
+    flags.confirm("Revoke this key?", yes)
+    key = client.keys.revoke(id.strip())
+    print_result(key, f"Revoked {key.id}.", as_json)
+
+
+@projects_app.command("list")
+@connected
+def list_projects(client: "Client", as_json: Json = False) -> None:
+    """List projects."""
+    found = list(client.projects.list())
+    listings.show(
+        found, "id, name, created", lambda each: (each.id, each.name, time_text(each.created_at)), as_json
+    )
+
+
+@projects_app.command("create")
+@connected
+def create_project(
+    client: "Client", name: Annotated[str, typer.Argument(metavar="NAME")], as_json: Json = False
+) -> None:
+    """Create a project. Work in it with a key of its own."""
+    project = client.projects.create(name.strip())
+    print_result(project, f"Created {project.name}.", as_json)
+
+
+@projects_app.command("delete")
+@connected
+def delete_project(client: "Client", ref: ProjectRef, yes: flags.Yes = False, as_json: Json = False) -> None:
+    """Delete an empty project, and its keys."""
+    project = client.projects.read(ref.strip())
+    flags.confirm(f"Delete {project.name}, with its keys?", yes)
+    print_result(client.projects.delete(project.id), f"Deleted {project.name}.", as_json)
+
+
+@clock_app.command("show")
+@connected
+def show_clock(client: "Client", as_json: Json = False) -> None:
+    """Show the time by which the server schedules."""
+    _report_clock(client.clock.read(), as_json)
+
+
+@clock_app.command()
+@connected
+def advance(
+    client: "Client",
+    to: Annotated[str, typer.Argument(metavar="TIME", help="An instant, or a duration such as 2d.")],
+    wait: Annotated[bool, typer.Option(help="Wait for each call's answer.")] = True,
+    outage: Annotated[bool, typer.Option("--outage", help="Jump, as if the server had been down.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Move a test clock, making the calls that come due."""
+    target = flags.moment(client, to, "TIME", ago=False)
+    with progress(f"Advancing to {time_text(target)}"):
+        reading = client.clock.advance(target, wait=wait, outage=outage)
+    _report_clock(reading, as_json)
+
+
+def _report_clock(reading: "ClockReading", as_json: bool) -> None:
+    print_result(reading, f"{time_text(reading.now)}{' (test clock)' if reading.test_clock else ''}", as_json)

@@ -1,0 +1,1 @@
+"""Schedules as code: the file's format, applying it, and importing into it."""

@@ -1,0 +1,104 @@
+"""Match a file's endpoints, and its schedules' URLs, with the server's endpoints."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from duebell.client import Endpoint
+from duebell.files.applying.definitions import Difference, Fields, differences
+from duebell.files.applying.server_state import ServerState
+from duebell.files.format import models
+from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY
+
+ENDPOINT_DEFAULTS: Fields = {
+    "name": None,
+    "description": None,
+    "headers": {},
+    "secretHeaders": [],
+    "maxConcurrency": DEFAULT_MAX_CONCURRENCY,
+    "maxPerSecond": None,
+    "circuitBreaker": True,
+}
+
+
+@dataclass(eq=False)
+class EndpointStep:
+    """An endpoint as it is to be. `fields` has only the names of secret headers."""
+
+    fields: Fields
+    id: str | None = None  # None until it has been created
+    differences: list[Difference] = field(default_factory=list)
+    declared: bool = False  # under `endpoints` in the file
+
+    @property
+    def title(self) -> str:
+        return str(self.fields["name"] or self.fields["url"])
+
+
+def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
+    return {
+        "name": endpoint.name,
+        "url": endpoint.url,
+        "description": endpoint.description,
+        "headers": endpoint.headers,
+        "secretHeaders": sorted(endpoint.secret_headers),
+        "maxConcurrency": endpoint.max_concurrency,
+        "maxPerSecond": endpoint.max_per_second,
+        "circuitBreaker": endpoint.circuit_breaker,
+    }
+
+
+class Destinations:
+    """The project's endpoints as they will be once the file has been applied."""
+
+    def __init__(self, manifest: models.Manifest, state: ServerState) -> None:
+        self.by_id = {
+            id: EndpointStep(stored_endpoint_fields(each), id) for id, each in state.endpoints.items()
+        }
+        self.steps = list(self.by_id.values())
+        self._by_name = {step.fields["name"]: step for step in self.steps}
+        in_use: defaultdict[str | None, list[EndpointStep]] = defaultdict(list)
+        for schedule in manifest.schedules:
+            if (stored := state.schedules.get(schedule.key)) and stored.endpoint in self.by_id:
+                in_use[schedule.endpoint].append(self.by_id[stored.endpoint])
+        for name, endpoint in manifest.endpoints.items():
+            self._declare(name, endpoint, in_use[name])
+        self._by_url: defaultdict[str, list[EndpointStep]] = defaultdict(list)
+        for step in self.steps:
+            self._by_url[step.fields["url"]].append(step)
+
+    def of(self, schedule: models.Schedule, current_id: str | None) -> EndpointStep:
+        """Raises LookupError, with the fix."""
+        if schedule.url is None:
+            step = self._by_name.get(schedule.endpoint) or self.by_id.get(str(schedule.endpoint))
+            if step is None:
+                raise LookupError(
+                    "the project has no endpoint with this id. Check it, and which key you use."
+                )
+            return step
+        found = self._by_url[schedule.url]
+        if current_id in self.by_id and self.by_id[current_id] in found:
+            return self.by_id[current_id]
+        if len(found) > 1:
+            raise LookupError("several endpoints have this URL. Put endpoint in its place, and name one.")
+        if not found:
+            found.append(self._add(ENDPOINT_DEFAULTS | {"url": schedule.url}))
+        return found[0]
+
+    def _declare(self, name: str, endpoint: models.Endpoint, in_use: list[EndpointStep]) -> None:
+        fields = (
+            ENDPOINT_DEFAULTS
+            | endpoint.fields()
+            | {"name": name, "secretHeaders": sorted(endpoint.secret_headers)}
+        )
+        # Naming the endpoint that these schedules already call keeps the secret that its receiver knows.
+        unnamed = (
+            step for step in in_use if step.fields["name"] is None and step.fields["url"] == endpoint.url
+        )
+        step = self._by_name.get(name) or next(unnamed, None) or self._add(fields)
+        step.differences = list(differences(step.fields, fields))
+        step.fields, step.declared = fields, True
+        self._by_name[name] = step
+
+    def _add(self, fields: Fields) -> EndpointStep:
+        self.steps.append(EndpointStep(fields))
+        return self.steps[-1]

@@ -1,0 +1,82 @@
+"""A server's schedules as a file that applies back unchanged."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from pydantic import ValidationError
+
+from duebell.client import Endpoint, Schedule
+from duebell.files.applying.definitions import Fields, stored_fields, without_defaults
+from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, stored_endpoint_fields
+from duebell.files.format import models
+from duebell.files.format.field_errors import explain
+from duebell.files.importers.credentials import variable_name
+from duebell.files.importers.naming import numbered, url_slug
+
+DEFAULT_NAME = "schedules"
+
+
+@dataclass(frozen=True)
+class Export:
+    manifest: models.Manifest
+    left_out: list[str]  # each with its reason
+    variables: list[str]  # that stand in for secret headers
+    unowned: int  # schedules that applying the file would adopt
+
+
+def export(schedules: Iterable[Schedule], endpoints: Iterable[Endpoint], name: str | None) -> Export:
+    """Without a name, the file takes that of the one file that owns any of the schedules."""
+    found = list(schedules)
+    keyed = sorted((each for each in found if each.key), key=lambda each: str(each.key))
+    left_out = [f"{len(found) - len(keyed):,} without a key."] if len(found) > len(keyed) else []
+    targets, written = _Targets(endpoints), []
+    for schedule in keyed:
+        try:
+            written.append(_schedule(schedule, targets))
+        except ValidationError as error:
+            left_out.append(f"{schedule.key}: {next(explain(error))[1]}")
+        except LookupError:
+            left_out.append(f"{schedule.key}: its endpoint has been deleted.")
+    owners = {each.labels[models.OWNER_LABEL] for each in keyed if models.OWNER_LABEL in each.labels}
+    name = name or (owners.pop() if len(owners) == 1 else DEFAULT_NAME)
+    manifest = models.Manifest(name=name, endpoints=dict(sorted(targets.declared.items())), schedules=written)
+    unowned = sum(models.OWNER_LABEL not in each.labels for each in keyed)
+    return Export(manifest, left_out, sorted(targets.variables), unowned)
+
+
+def _schedule(schedule: Schedule, targets: "_Targets") -> models.Schedule:
+    labels = {name: value for name, value in schedule.labels.items() if name != models.OWNER_LABEL}
+    fields = without_defaults(stored_fields(schedule) | {"labels": labels})
+    fields |= {"key": schedule.key, "paused": schedule.status == "paused" or None}
+    return models.Schedule.model_validate(fields).model_copy(update=targets.of(schedule.endpoint))
+
+
+class _Targets:
+    """How schedules name their endpoints: by URL where that says everything, and otherwise by a name."""
+
+    def __init__(self, endpoints: Iterable[Endpoint]) -> None:
+        self.declared: dict[str, models.Endpoint] = {}
+        self.variables: set[str] = set()
+        self._by_id = {endpoint.id: endpoint for endpoint in endpoints}
+        self._url_counts = Counter(endpoint.url for endpoint in self._by_id.values())
+        self._names = {endpoint.name for endpoint in self._by_id.values() if endpoint.name}
+        self._known: dict[str, Fields] = {}
+
+    def of(self, id: str) -> Fields:
+        if id not in self._known:
+            self._known[id] = self._describe(self._by_id[id])
+        return self._known[id]
+
+    def _describe(self, endpoint: Endpoint) -> Fields:
+        stored = stored_endpoint_fields(endpoint)
+        fields = {name: value for name, value in stored.items() if value != ENDPOINT_DEFAULTS.get(name)}
+        if fields.keys() == {"url"} and self._url_counts[endpoint.url] == 1:
+            return {"url": models.Endpoint(url=endpoint.url).url}
+        name = fields.pop("name", None) or numbered(url_slug(endpoint.url), self._names, "-")
+        fields["secretHeaders"] = {
+            header: f"${{{numbered(variable_name(f'{name}_{header}'), self.variables, '_')}}}"
+            for header in stored["secretHeaders"]
+        }
+        self.declared[name] = models.Endpoint.model_validate(fields)
+        return {"endpoint": name}

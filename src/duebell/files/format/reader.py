@@ -1,0 +1,122 @@
+"""Reads a schedules file, and reports everything that is wrong with it at once."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from duebell.files.format.data import MAX_BYTES, read_data
+from duebell.files.format.field_errors import explain
+from duebell.files.format.http_fields import check_header_value
+from duebell.files.format.models import Manifest
+from duebell.files.format.problems import FileError, Problem
+from duebell.files.format.schedule_checks import schedule_faults
+from duebell.files.format.secret_templates import fill_template, variables_in
+from duebell.files.format.source import Source, read_source
+from duebell.files.format.yaml_tree import Node, parse_documents
+from duebell.timing.zones import Tzdata
+
+
+@dataclass(frozen=True)
+class ManifestFile:
+    """A valid manifest, and where each part of it stands."""
+
+    manifest: Manifest
+    file: str
+    _root: Node
+
+    def schedule_problem(self, key: str, field: str, detail: str) -> Problem:
+        """Place a fault found elsewhere: at the field, or at the schedule if it has no such field."""
+        return Problem(self.file, self._root.line_of(["schedules", self._positions[key], field]), detail)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {schedule.key: index for index, schedule in enumerate(self.manifest.schedules)}
+
+    def endpoint_problem(self, name: str, detail: str) -> Problem:
+        return Problem(self.file, self._root.line_of(["endpoints", name]), detail)
+
+    def secret_headers(self, environment: Mapping[str, str]) -> dict[str, dict[str, str]]:
+        """Each endpoint's secret headers, filled in. Raises FileError for every unusable variable."""
+        filled: dict[str, dict[str, str]] = {}
+        problems = []
+        for name, endpoint in self.manifest.endpoints.items():
+            filled[name] = {}
+            for header, template in endpoint.secret_headers.items():
+                line = self._root.line_of(["endpoints", name, "secretHeaders", header])
+                if faults := list(_variable_faults(template, environment)):
+                    problems += [Problem(self.file, line, f"{header}: {fault}") for fault in faults]
+                else:
+                    filled[name][header] = fill_template(template, environment)
+        if problems:
+            raise FileError(problems)
+        return filled
+
+
+def read_manifest(path: str | Path, tzdata: Tzdata) -> ManifestFile:
+    """Read YAML or JSON from a file, or from standard input for `-`. Raises FileError."""
+    return parse_manifest(read_source(path), tzdata)
+
+
+def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
+    documents, problems = parse_documents(source, field_bytes=MAX_BYTES)
+    if not documents:
+        raise source.error(1, "the file is empty. It needs a name and a list of schedules.")
+    root = documents[0]
+    if root.child("apiVersion"):
+        raise source.error(root.line, "this is for Kubernetes. Convert it with `duebell import kubernetes`.")
+
+    def complain(line: int, detail: str) -> None:
+        problems.append(Problem(source.file, line, detail))
+
+    if len(documents) > 1:
+        complain(documents[1].line, "a second YAML document begins here. Put it in a file of its own.")
+    typed = root.as_text()
+    endpoints = _endpoint_names(root)
+    key_lines: dict[str, int] = {}
+    for node, fields in _schedules(root, typed):
+        for field, detail in schedule_faults(fields, endpoints, tzdata):
+            complain(node.line_of([field]), detail)
+        if data := node.child("data"):
+            fields["data"] = read_data(data, complain)
+        if isinstance(key := fields.get("key"), str):
+            if key in key_lines:
+                complain(node.line_of(["key"]), f"key: line {key_lines[key]} uses {key!r} too. Rename one.")
+            key_lines.setdefault(key, node.line_of(["key"]))
+    try:
+        manifest = Manifest.model_validate(typed, by_name=False)
+    except ValidationError as error:
+        for path, detail in explain(error):
+            complain(root.line_of(path), detail)
+        raise FileError(problems) from None
+    if problems:
+        raise FileError(problems)
+    return ManifestFile(manifest, source.file, root)
+
+
+def _endpoint_names(root: Node) -> list[str]:
+    endpoints = root.child("endpoints")
+    return list(endpoints.value) if endpoints and isinstance(endpoints.value, dict) else []
+
+
+def _schedules(root: Node, typed: Any) -> Iterator[tuple[Node, dict[str, Any]]]:
+    schedules = root.child("schedules")
+    if schedules and isinstance(schedules.value, list):
+        for node, fields in zip(schedules.value, typed["schedules"], strict=True):
+            if isinstance(fields, dict):
+                yield node, fields
+
+
+def _variable_faults(template: str, environment: Mapping[str, str]) -> Iterator[str]:
+    names = variables_in(template)
+    unset = [name for name in names if not environment.get(name, "").strip()]
+    for name in unset:
+        yield f"the environment variable {name} is {'empty' if name in environment else 'not set'}. Set it."
+    if not unset:
+        try:
+            check_header_value(fill_template(template, environment))
+        except ValueError as error:
+            yield f"the environment variable {' or '.join(names)} {error}"

@@ -1,0 +1,71 @@
+"""Checks that span fields. They read the typed text, so that one bad field hides no other fault."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from duebell.files.format.models import nearest
+from duebell.timing.cron import parse_cron
+from duebell.timing.errors import TimingError
+from duebell.timing.instants import parse_instant
+from duebell.timing.recurrence import MIN_EVERY_SECONDS, read_recurrence
+from duebell.timing.zones import Tzdata
+
+# The field at fault (empty for the schedule as a whole), and what is wrong.
+Fault = tuple[str, str]
+
+
+def schedule_faults(typed: dict[str, Any], endpoints: list[str], tzdata: Tzdata) -> Iterator[Fault]:
+    given = {name: value for name, value in typed.items() if value is not None}
+    yield from _target_faults(given, endpoints)
+    if "delaySeconds" not in given:
+        yield from _recurrence_faults(given, tzdata)
+    yield from _bounds_faults(given)
+
+
+def _target_faults(given: dict[str, Any], endpoints: list[str]) -> Iterator[Fault]:
+    name = given.get("endpoint")
+    if ("url" in given) == ("endpoint" in given):
+        yield "url", "a schedule needs exactly one of endpoint and url."
+    elif isinstance(name, str) and name not in endpoints and not name.startswith("ep_"):
+        suggestion = nearest(name, endpoints)
+        fix = f"Did you mean {suggestion}?" if suggestion else "Add it under endpoints."
+        fix = "Give an address as url." if "://" in name else fix
+        yield "endpoint", f"endpoint: this file has no endpoint of that name. {fix}"
+
+
+def _recurrence_faults(given: dict[str, Any], tzdata: Tzdata) -> Iterator[Fault]:
+    if sum(kind in given for kind in ("cron", "everySeconds", "at")) != 1:
+        yield "", "a schedule needs exactly one of cron, everySeconds and at."
+        return
+    cron, at, zone = (given.get(name) for name in ("cron", "at", "timeZone"))
+    if not all(isinstance(text, str | None) for text in (cron, at, zone)):
+        return
+    try:
+        if cron is not None:
+            parse_cron(cron)
+    except TimingError as error:
+        yield "cron", f"cron: {error}"
+        cron = "@daily"  # so that the zone is still checked
+    try:
+        # The model checks the interval itself, and `now` matters only to delaySeconds.
+        interval = MIN_EVERY_SECONDS if "everySeconds" in given else None
+        read_recurrence(cron=cron, at=at, every_seconds=interval, time_zone=zone, now=0, tzdata=tzdata)
+    except TimingError as error:
+        yield error.field, f"{error.field}: {error}"
+
+
+def _bounds_faults(given: dict[str, Any]) -> Iterator[Fault]:
+    bounds = {}
+    for name in ("startsAt", "endsAt", "maxOccurrences"):
+        if name in given and "at" in given:
+            yield (
+                name,
+                f"{name}: applies only to a repeating schedule. Remove it, or use cron or everySeconds.",
+            )
+        elif name != "maxOccurrences" and isinstance(given.get(name), str):
+            try:
+                bounds[name] = parse_instant(given[name], name)
+            except TimingError as error:
+                yield name, f"{name}: {error}"
+    if len(bounds) == 2 and bounds["endsAt"] < bounds["startsAt"]:
+        yield "endsAt", "endsAt: is before startsAt. Swap or correct them."

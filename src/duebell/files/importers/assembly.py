@@ -1,0 +1,134 @@
+"""Gathers converted jobs into one manifest, naming its schedules, endpoints and variables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from duebell.files.format.field_errors import explain
+from duebell.files.format.models import Endpoint, Manifest, Schedule
+from duebell.files.importers.credentials import SHORTEST_SECRET, variable_name
+from duebell.files.importers.jobs import Call, Credential, Entry, Job, SecretValue
+from duebell.files.importers.naming import digest, numbered, url_slug
+from duebell.files.importers.runner import withheld_warning
+
+_LONGEST_KEY = 180
+
+
+@dataclass
+class Variable:
+    """An environment variable that must be set before the file is applied."""
+
+    name: str
+    source: str
+    lines: list[int] = field(default_factory=list)
+
+
+@dataclass
+class Import:
+    manifest: Manifest
+    entries: list[Entry]
+    keys: dict[int, str]  # by position in `entries`
+    variables: list[Variable]
+    secrets: list[str] = field(repr=False)
+
+
+def assemble(name: str, entries: list[Entry]) -> Import:
+    secrets = _secrets(entries)
+    for entry in entries:
+        _keep_secrets_out(entry, secrets)
+    builder = _Builder(name)
+    jobs = [(position, entry.job) for position, entry in enumerate(entries) if entry.job]
+    schedules = {}
+    # Look-alikes are numbered in this order, so it must not depend on the input's.
+    for position, job in sorted(jobs, key=lambda item: _sort_key(item[1])):
+        try:
+            schedules[position] = builder.add(job, entries[position].line)
+        except ValidationError as error:
+            entries[position].refuse(next(explain(error))[1])
+    in_order = [schedules[position] for position in sorted(schedules)]
+    return Import(
+        Manifest(name=name, endpoints=dict(sorted(builder.endpoints.items())), schedules=in_order),
+        entries,
+        {position: schedule.key for position, schedule in schedules.items()},
+        sorted(builder.variables.values(), key=lambda variable: variable.name),
+        secrets,
+    )
+
+
+def _sort_key(job: Job) -> tuple[str, ...]:
+    values = [credential.value or "" for credential in job.call.credentials()]
+    call = job.call
+    return job.stem, job.identity or "", repr(call.secret_headers), *values, repr((job.settings, call.data))
+
+
+def _secrets(entries: list[Entry]) -> list[str]:
+    """The values that become variables, longest first. A login counts whole, and as its password."""
+    values = set()
+    for credential in (c for entry in entries if entry.job for c in entry.job.call.credentials()):
+        if credential.value is not None:
+            values |= {credential.value, credential.value.partition(":")[2] if credential.base64 else ""}
+    return sorted((value for value in values if len(value) >= SHORTEST_SECRET), key=len, reverse=True)
+
+
+def _keep_secrets_out(entry: Entry, secrets: list[str]) -> None:
+    def shows_secret(value: Any) -> bool:
+        return any(secret in text for text in _texts(value) for secret in secrets)
+
+    if job := entry.job:
+        if shows_secret(job.settings.get("description")):
+            del job.settings["description"]
+        for environment in job.call.environments:
+            for name in [name for name, value in environment.items() if shows_secret(value)]:
+                del environment[name]
+                job.warnings.append(withheld_warning([name]))
+        if shows_secret([job.call.url, job.call.headers, job.call.data]):
+            entry.refuse("it would write a credential to the file that is elsewhere kept in a variable")
+
+
+def _texts(value: Any) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for child in [*value, *value.values()] if isinstance(value, dict) else value:
+            yield from _texts(child)
+    elif value is not None:
+        yield str(value)
+
+
+class _Builder:
+    def __init__(self, name: str) -> None:
+        self.endpoints: dict[str, Endpoint] = {}
+        self.variables: dict[Credential, Variable] = {}
+        self._name = name
+        self._keys: set[str] = set()
+        self._variable_names: set[str] = set()
+
+    def add(self, job: Job, line: int) -> Schedule:
+        key = f"{self._name}:{job.stem}"
+        if job.identity is not None or len(key) > _LONGEST_KEY:
+            key = f"{key[:_LONGEST_KEY]}-{digest(job.identity or key)}"
+        fields = {"key": numbered(key, self._keys, "-"), "data": job.call.data, **job.settings}
+        schedule = Schedule.model_validate(fields)
+        return schedule.model_copy(update={"endpoint": self._endpoint(job.call, line)})
+
+    def _endpoint(self, call: Call, line: int) -> str:
+        headers = dict(sorted(call.headers.items()))
+        secret = {name: self._template(value, line) for name, value in sorted(call.secret_headers.items())}
+        name = f"{self._name}:{url_slug(call.url)}-{digest(repr((call.url, headers, secret)))}"
+        self.endpoints[name] = Endpoint(url=call.url, headers=headers, secret_headers=secret)
+        return name
+
+    def _template(self, value: SecretValue, line: int) -> str:
+        return "".join(part if isinstance(part, str) else self._reference(part, line) for part in value)
+
+    def _reference(self, credential: Credential, line: int) -> str:
+        if credential not in self.variables:
+            # Two files applied from one shell must not share a made-up name by accident.
+            wanted = credential.variable
+            wanted = variable_name(f"{self._name}_{wanted}") if credential.made_up else wanted
+            self.variables[credential] = Variable(
+                numbered(wanted, self._variable_names, "_"), credential.source
+            )
+        variable = self.variables[credential]
+        variable.lines.append(line)
+        return f"${{base64:{variable.name}}}" if credential.base64 else f"${{{variable.name}}}"

@@ -1,0 +1,151 @@
+"""Decides whether Duebell can send a request as curl or wget would, and with which settings."""
+
+import ipaddress
+import json
+import math
+import re
+from decimal import Decimal
+from typing import Any
+from urllib.parse import urlsplit
+
+from duebell.files.format.data import check_data, compact_json
+from duebell.files.format.http_fields import check_header_name, check_header_value, check_url
+from duebell.files.importers.credentials import (
+    basic_authorization,
+    holds_credential,
+    is_secret_header,
+    secret_header,
+)
+from duebell.files.importers.jobs import Call, NotConverted
+from duebell.files.importers.request import Request
+from duebell.files.importers.variables import UNKNOWN, Variables
+
+_WITHOUT_BODY = ("GET", "DELETE")
+_ENCODED_URL = re.compile(r"(?:[A-Za-z0-9._~:/?@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})*")
+_JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json\s*(;.*)?", re.I)
+_PRIVATE_HOST = re.compile(r"[^.]+|.*\.(local|localhost|internal|svc|lan)")
+
+
+def to_call(request: Request, variables: Variables) -> Call:
+    for part, text in (("URL", request.url), ("method", request.method), ("body", request.body or "")):
+        _refuse_unknown(part, text, variables)
+        if holds_credential(text, variables):
+            raise NotConverted(
+                f"its {part} holds a credential, and only a header can be kept out of the file. "
+                "Send it in a header, or write this schedule yourself"
+            )
+    if request.method not in ("POST", "PUT", "PATCH", "GET", "DELETE"):
+        raise NotConverted("its method is not one of GET, POST, PUT, PATCH and DELETE")
+    _check_address(request)
+    call = Call(request.url, time_limit=request.time_limit, attempts=request.attempts)
+    call.warnings = [*request.warnings, *address_warnings(request.url)]
+    call.delivery["method"] = request.method
+    _set_headers(request, call, variables)
+    _set_body(request, call)
+    return call
+
+
+def address_warnings(url: str) -> list[str]:
+    parts = urlsplit(url)
+    try:
+        private = not ipaddress.ip_address(parts.hostname or "").is_global
+    except ValueError:
+        private = bool(_PRIVATE_HOST.fullmatch(parts.hostname or ""))
+    warnings = []
+    if private:
+        warnings.append(
+            "The address looks private. It is called from Duebell's server, which needs --allow-destination."
+        )
+    if re.search(r"(^|&)(key|sig|signature|auth|code|pass)=", parts.query, re.I):
+        warnings.append("The query string may hold a credential, and is written to the file as it stands.")
+    return warnings
+
+
+def _refuse_unknown(part: str, text: str, variables: Variables) -> None:
+    if used := UNKNOWN.search(text):
+        if used[1] in variables.stored:
+            raise NotConverted(f"its {part} uses the secret ${used[1]}, and only a header can hold a secret")
+        raise NotConverted(f"its {part} uses ${used[1]}, whose value is not in the input")
+
+
+def _check_address(request: Request) -> None:
+    try:
+        check_url(request.url)
+    except ValueError as error:
+        raise NotConverted(f"its URL {error}") from None
+    if not _ENCODED_URL.fullmatch(request.url):  # curl and wget each treat the rest in their own way
+        raise NotConverted("its URL must be percent-encoded: write a space as %20, and | as %7C")
+    if {".", ".."} & set(urlsplit(request.url).path.split("/")):
+        raise NotConverted("its URL has a . or .. segment, which Duebell would send unresolved")
+    if not request.checks_certificate and request.url.startswith("https:"):
+        raise NotConverted("it skips the certificate check, which Duebell always makes")
+
+
+def _set_headers(request: Request, call: Call, variables: Variables) -> None:
+    host = urlsplit(request.url).hostname or ""
+    for name, value in request.headers:
+        _refuse_unknown("header", name, variables)
+        try:
+            check_header_name(name)
+            check_header_value(UNKNOWN.sub("", value))
+        except ValueError as error:
+            shown = name if re.fullmatch(r"[\w-]{1,40}", name) else "one of its headers"
+            raise NotConverted(f"{shown} {str(error).partition('.')[0]}") from None
+        if is_secret_header(name, value, variables):
+            call.secret_headers[name] = secret_header(name, value, host, variables)
+        elif (name.lower(), value) != ("content-type", "application/json") or request.method in _WITHOUT_BODY:
+            _refuse_unknown(f"{name} header", value, variables)
+            call.headers[name] = value
+    if request.login is not None and not request.has_header("Authorization"):
+        call.secret_headers["Authorization"] = basic_authorization(request.login, host, variables)
+
+
+def _set_body(request: Request, call: Call) -> None:
+    if request.method in _WITHOUT_BODY:
+        if request.body:
+            raise NotConverted(f"it sends a body with {request.method}, which Duebell does not")
+        return
+    call.delivery["body"] = "data"
+    content_type = next((value for name, value in request.headers if name.lower() == "content-type"), None)
+    if content_type is None:
+        call.warnings.append(
+            "The command sent no Content-Type with its empty body. Duebell sends application/json."
+        )
+    if request.body:
+        call.data = _json_value(request.body)
+        # Only a receiver that parses JSON is indifferent to spacing.
+        if not _JSON_TYPE.fullmatch(content_type or "") and compact_json(call.data) != request.body:
+            raise NotConverted(
+                "its body is not sent as application/json, and Duebell would change its spacing. "
+                "Add that Content-Type if the receiver reads JSON"
+            )
+
+
+def _json_value(body: str) -> Any:
+    try:
+        value = json.loads(
+            body, object_pairs_hook=_without_repeats, parse_float=_exact_float, parse_constant=_exact_float
+        )
+        compact_json(value).encode()
+    except (ValueError, RecursionError, ArithmeticError):
+        raise NotConverted("its body is not JSON, and Duebell sends only JSON") from None
+    if value is None:
+        raise NotConverted("its body is null, for which Duebell sends an empty body")
+    try:
+        return check_data(value)
+    except ValueError as error:
+        raise NotConverted(f"its body {error}") from None
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(dict(pairs)) != len(pairs):
+        raise NotConverted("its JSON body repeats a key")
+    return dict(pairs)
+
+
+def _exact_float(text: str) -> float:
+    if not math.isfinite(float(text)):
+        raise ValueError("JSON has no such number")
+    if Decimal(repr(float(text))) != Decimal(text):
+        raise NotConverted("its JSON body has a number that would be rounded")
+    return float(text)

@@ -1,0 +1,57 @@
+"""Checks an imported cron expression, and says where Duebell's clock differs from its old one."""
+
+from functools import cache
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from duebell.files.importers.jobs import NotConverted
+from duebell.timing.clock_changes import change_between, offset_at
+from duebell.timing.cron import normalise, parse_cron
+from duebell.timing.errors import TimingError
+from duebell.timing.instants import DAY, MINUTE, Instant, LocalTime
+from duebell.timing.zones import Tzdata
+
+_DAYS_AHEAD = 5 * 366
+_NAMES_FOR_UTC = ("utc", "uct", "gmt", "gmt0", "zulu", "universal", "greenwich")
+
+
+class Timing(NamedTuple):
+    cron: str
+    time_zone: str
+    meets_skipped_time: bool
+    meets_repeated_time: bool
+
+    @property
+    def fields(self) -> list[str]:
+        return normalise(self.cron).split()
+
+
+def read_zone(name: str, tzdata: Tzdata) -> str:
+    """Raises TimingError. Systems have many names for UTC, all of which mean the same to them."""
+    return "UTC" if name.strip().lower().removeprefix("etc/") in _NAMES_FOR_UTC else tzdata.spelling(name)
+
+
+def read_timing(cron: str, zone_name: str, now: Instant, tzdata: Tzdata) -> Timing:
+    try:
+        pattern = parse_cron(cron)
+        zone = read_zone(zone_name, tzdata)
+    except TimingError as error:
+        raise NotConverted(error.detail) from None
+    met = {
+        "skipped" if before < after else "repeated"
+        for before, after in _clock_changes(tzdata.zone(zone), now // DAY)
+        if pattern.first_after(min(before, after) // MINUTE - 1) < max(before, after)
+    }
+    return Timing(cron, zone, "skipped" in met, "repeated" in met)
+
+
+@cache
+def _clock_changes(zone: ZoneInfo, today: int) -> list[tuple[LocalTime, LocalTime]]:
+    """What clocks show just before and after each of the coming changes."""
+    changes = []
+    for start in range(today * DAY, (today + _DAYS_AHEAD) * DAY, 2 * DAY):
+        before, after = offset_at(zone, start), offset_at(zone, start + 2 * DAY)
+        if before != after:
+            instant = change_between(zone, start, start + 2 * DAY)
+            changes.append((instant + before, instant + after))
+    return changes

@@ -1,0 +1,1 @@
+"""An endpoint: its limits and its circuit breaker."""

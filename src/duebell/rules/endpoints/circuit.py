@@ -1,0 +1,91 @@
+"""The circuit breaker: notice that an endpoint is down, probe it, and ramp it back up."""
+
+from collections.abc import Iterable
+
+from duebell.rules.context import Context
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.occurrences.attempts import GONE, LEASE_EXPIRED, SHUTDOWN, Lease, Reply
+from duebell.timing.instants import MINUTE, SECOND, Instant, format_instant
+
+FAILURES_TO_TRIP = 50
+OCCURRENCES_TO_TRIP = 10
+REMEMBERED_SCHEDULES = 100
+FIRST_PROBE_GAP = 2 * SECOND
+LONGEST_PROBE_GAP = MINUTE
+FIRST_RAMP = 2
+
+
+def note_reply(endpoint: Endpoint, lease: Lease, reply: Reply, context: Context) -> None:
+    """The call has already been taken off `open_calls`."""
+    was_probe = endpoint.down_since is not None and lease.started_at >= endpoint.down_since
+    if endpoint.down_since is not None:
+        _keep_one_slot(endpoint, was_probe)
+    if not endpoint.circuit_breaker or reply is LEASE_EXPIRED or reply is SHUTDOWN:
+        return  # a node's own trouble says nothing about the receiver
+    if reply.outcome == "succeeded" or reply.status == GONE:
+        _note_success(endpoint, was_probe, context)
+    else:
+        _note_failure(endpoint, lease, context)
+
+
+def note_probe(endpoint: Endpoint, now: Instant) -> None:
+    """The gap between probes doubles, since it is as long as the outage so far."""
+    if endpoint.down_since is not None:
+        endpoint.probe_at = now + min(max(now - endpoint.down_since, FIRST_PROBE_GAP), LONGEST_PROBE_GAP)
+
+
+def probe_ranks(endpoint: Endpoint) -> dict[str, int]:
+    """Lowest goes first: schedules not seen to fail (absent here), then those that failed longest ago."""
+    return {schedule_id: rank for rank, schedule_id in enumerate(endpoint.failed_schedules.split(), 1)}
+
+
+def note_queue(endpoint: Endpoint, wakes: Iterable[Instant | None], now: Instant) -> None:
+    """A recovery is over once its backlog has gone, however small that was."""
+    if endpoint.ramp and not endpoint.open_calls and all(wake is None or wake > now for wake in wakes):
+        endpoint.ramp = None
+
+
+def reset(endpoint: Endpoint) -> None:
+    endpoint.failures = 0
+    endpoint.failed_occurrences = endpoint.failed_schedules = ""
+    endpoint.down_since = endpoint.probe_at = endpoint.ramp = None
+
+
+def _keep_one_slot(endpoint: Endpoint, was_probe: bool) -> None:
+    """Probes have a slot beside the calls from before the outage, which may stay open for hours."""
+    slots = (endpoint.ramp or 1) - (0 if was_probe else 1)
+    endpoint.ramp = max(1, min(slots, endpoint.open_calls + 1))
+
+
+def _note_success(endpoint: Endpoint, was_probe: bool, context: Context) -> None:
+    if endpoint.down_since is not None:
+        since = format_instant(endpoint.down_since)
+        context.emit("endpoint.recovered", endpoint.project_id, None, endpoint=endpoint.id, downSince=since)
+        reset(endpoint)
+        # Calls that outlasted the outage must not fill the ramp.
+        endpoint.ramp = FIRST_RAMP + (endpoint.open_calls if was_probe else 0)
+    elif endpoint.ramp is not None:
+        # One more slot for each success doubles the concurrency with every round of calls.
+        endpoint.ramp = endpoint.ramp + 1 if endpoint.ramp < endpoint.max_concurrency else None
+    if endpoint.failures:
+        endpoint.failures = 0
+        endpoint.failed_occurrences = endpoint.failed_schedules = ""
+
+
+def _note_failure(endpoint: Endpoint, lease: Lease, context: Context) -> None:
+    endpoint.failures += 1
+    occurrences = _with_last(endpoint.failed_occurrences, lease.occurrence_id, OCCURRENCES_TO_TRIP)
+    endpoint.failed_occurrences = " ".join(occurrences)
+    endpoint.failed_schedules = " ".join(
+        _with_last(endpoint.failed_schedules, lease.schedule_id, REMEMBERED_SCHEDULES)
+    )
+    tripped = endpoint.failures >= FAILURES_TO_TRIP and len(occurrences) >= OCCURRENCES_TO_TRIP
+    if tripped and endpoint.down_since is None:
+        endpoint.down_since = context.now
+        endpoint.ramp = endpoint.open_calls + 1
+        note_probe(endpoint, context.now)
+        context.emit("endpoint.down", endpoint.project_id, None, endpoint=endpoint.id)
+
+
+def _with_last(ids: str, newest: str, limit: int) -> list[str]:
+    return [*ids.replace(newest, "").split(), newest][-limit:]

@@ -1,0 +1,1 @@
+"""The calls to come, and how they would queue."""

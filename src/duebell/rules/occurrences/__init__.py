@@ -1,0 +1,1 @@
+"""An occurrence: whether it may start, its call, and what follows an attempt."""

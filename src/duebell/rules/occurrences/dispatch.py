@@ -1,0 +1,73 @@
+"""Open an attempt for a waiting occurrence, and apply its reply."""
+
+from duebell.rules.context import Context
+from duebell.rules.occurrences.attempts import Reply
+from duebell.rules.occurrences.lateness import is_stale
+from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.occurrences.overlap import overlap_verdict
+from duebell.rules.occurrences.retry import is_too_old_to_retry, next_attempt_at
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.planning import UNCOMPUTABLE, disable
+from duebell.timing.instants import Instant
+
+
+def start_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    """Open an attempt and say so, or else skip or queue the occurrence."""
+    if occurrence.wake_at is None or occurrence.wake_at > context.now:
+        return False
+    may_start = _may_start if occurrence.state == "due" else _may_retry
+    if not may_start(agenda, occurrence, context):
+        agenda.follow_up_settled(context.now)
+        return False
+    if occurrence.state == "due" and occurrence.origin == "schedule":
+        schedule = agenda.schedule
+        schedule.started_through = max(schedule.started_through or 0, occurrence.planned_for)
+        schedule.started_local = occurrence.local_time
+    occurrence.state = "dispatching"
+    occurrence.wake_at = None
+    # Counted now, or a call that kills its node would be tried for ever.
+    occurrence.attempt_count += 1
+    return True
+
+
+def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context: Context) -> None:
+    now = context.now
+    occurrence.last_outcome = reply.outcome
+    if reply.outcome == "succeeded":
+        occurrence.settle("succeeded", now)
+    elif occurrence.reason is not None:
+        occurrence.settle("cancelled", now, occurrence.reason)
+    elif at := next_attempt_at(agenda.settings_of(occurrence), occurrence, reply, now, context.random()):
+        occurrence.state = "retry_wait"
+        occurrence.wake_at = at
+    else:
+        _give_up(occurrence, now)
+    agenda.follow_up_settled(now)
+
+
+def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    try:
+        stale = is_stale(agenda, occurrence, context)
+    except UNCOMPUTABLE as error:
+        disable(agenda, str(error), context)
+        return False
+    if stale:
+        occurrence.settle("skipped_stale", context.now, "late")
+        return False
+    verdict = overlap_verdict(agenda, occurrence)
+    if verdict == "skip":
+        occurrence.settle("skipped_overlap", context.now)
+    elif verdict == "queue":
+        occurrence.wake_at = None
+    return verdict == "allow"
+
+
+def _may_retry(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    if is_too_old_to_retry(agenda.settings_of(occurrence), occurrence, context.now):
+        _give_up(occurrence, context.now)
+        return False
+    return True
+
+
+def _give_up(occurrence: Occurrence, now: Instant) -> None:
+    occurrence.settle("ambiguous" if occurrence.last_outcome == "ambiguous" else "terminal_failed", now)

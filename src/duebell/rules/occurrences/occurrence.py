@@ -1,0 +1,59 @@
+"""One planned run of a schedule."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from duebell.rules.occurrences.attempts import Outcome
+from duebell.timing.instants import Instant, LocalTime
+
+State = Literal[
+    "planned",
+    "due",
+    "dispatching",
+    "retry_wait",
+    "succeeded",
+    "terminal_failed",
+    "ambiguous",
+    "skipped_stale",
+    "skipped_overlap",
+    "cancelled",
+]
+Reason = Literal["late", "replaced", "cancelled", "paused", "moved", "disabled"]
+Origin = Literal["schedule", "trigger", "replay"]
+
+UNSTARTED: tuple[State, ...] = ("planned", "due")
+RUNNING: tuple[State, ...] = ("dispatching", "retry_wait")
+WAITING: tuple[State, ...] = ("due", "retry_wait")
+FAILED: tuple[State, ...] = ("terminal_failed", "ambiguous")
+
+
+class Occurrence(Struct, array_like=True, gc=False):
+    id: str
+    project_id: str
+    schedule_id: str
+    endpoint_id: str
+    revision: int
+    origin: Origin
+    state: State
+    planned_for: Instant
+    local_time: LocalTime | None
+    due_at: Instant
+    # When the worker should next look at it. None while open, while queued for overlap, and once settled.
+    wake_at: Instant | None
+    # On an open attempt: why the occurrence will be cancelled if that attempt fails.
+    reason: Reason | None = None
+    attempt_count: int = 0
+    last_outcome: Outcome | None = None
+    missed_through: Instant | None = None
+    settled_at: Instant | None = None
+    replayed_as: str | None = None
+    # The definition it started with, copied here only when the schedule is replaced under it.
+    kept_settings: str | None = None
+    kept_data: str | None = None
+
+    def settle(self, state: State, now: Instant, reason: Reason | None = None) -> None:
+        self.state = state
+        self.reason = reason
+        self.settled_at = now
+        self.wake_at = self.kept_settings = self.kept_data = None

@@ -1,0 +1,1 @@
+"""A schedule: its definition, its plan, and the controls on it."""

@@ -1,0 +1,88 @@
+"""Pause, resume, cancel, trigger and replay."""
+
+from duebell.rules.context import Context, EventType
+from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence, Origin, Reason
+from duebell.rules.refusals import Refusal
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.plan import Plan
+from duebell.rules.schedules.planning import UNCOMPUTABLE, disable, start_plan
+from duebell.rules.schedules.schedule import Schedule, Status
+from duebell.timing.instants import Instant
+from duebell.timing.timetable import Time
+
+_WAY_BACK: dict[Status, str] = {
+    "cancelled": "Resume it first.",
+    "completed": "It has no times left; replace it to give it new ones.",
+    "disabled_invalid": "Replace it with a definition that can be computed.",
+}
+
+
+def pause(agenda: Agenda, context: Context) -> None:
+    if agenda.schedule.status == "paused":
+        return
+    _refuse_if(agenda.schedule, "paused", "cancelled", "completed", "disabled_invalid")
+    _cancel_unstarted(agenda, "paused", context.now)
+    _announce(agenda.schedule, "paused", "schedule.paused", context)
+
+
+def resume(agenda: Agenda, context: Context) -> None:
+    schedule = agenda.schedule
+    if schedule.status == "active":
+        return
+    _refuse_if(schedule, "resumed", "completed", "disabled_invalid")
+    try:
+        Plan(schedule, context.tzdata).after(context.now)
+    except UNCOMPUTABLE as error:
+        disable(agenda, str(error), context)
+        return
+    _announce(schedule, "active", "schedule.resumed", context)
+    start_plan(agenda, context)
+
+
+def cancel(agenda: Agenda, context: Context) -> None:
+    if agenda.schedule.status == "cancelled":
+        return
+    _refuse_if(agenda.schedule, "cancelled", "completed")
+    _cancel_unstarted(agenda, "cancelled", context.now)
+    agenda.stop_retries(agenda.occurrences, "cancelled", context.now)
+    _announce(agenda.schedule, "cancelled", "schedule.cancelled", context)
+
+
+def trigger(agenda: Agenda, context: Context) -> Occurrence:
+    _refuse_if(agenda.schedule, "triggered", "cancelled", "disabled_invalid")
+    return _run_now(agenda, context.now, "trigger", context)
+
+
+def replay(agenda: Agenda, original: Occurrence, context: Context) -> Occurrence:
+    if original.settled_at is None:
+        raise Refusal(
+            "state_conflict",
+            f"This occurrence is still {original.state}. Wait until it has settled, then replay it.",
+        )
+    _refuse_if(agenda.schedule, "replayed", "cancelled", "disabled_invalid")
+    occurrence = _run_now(agenda, original.planned_for, "replay", context)
+    original.replayed_as = occurrence.id
+    return occurrence
+
+
+def _run_now(agenda: Agenda, planned_for: Instant, origin: Origin, context: Context) -> Occurrence:
+    if agenda.schedule.status == "completed":
+        agenda.schedule.set_status("active", context.now)
+    return agenda.add("due", Time(planned_for, None), context.now, context, origin)
+
+
+def _refuse_if(schedule: Schedule, action: str, *statuses: Status) -> None:
+    if schedule.status in statuses:
+        raise Refusal(
+            "state_conflict", f"A {schedule.status} schedule cannot be {action}. {_WAY_BACK[schedule.status]}"
+        )
+
+
+def _cancel_unstarted(agenda: Agenda, reason: Reason, now: Instant) -> None:
+    for occurrence in agenda.in_states(*UNSTARTED):
+        occurrence.settle("cancelled", now, reason)
+
+
+def _announce(schedule: Schedule, status: Status, event: EventType, context: Context) -> None:
+    schedule.set_status(status, context.now)
+    context.emit(event, schedule.project_id, schedule.id)

@@ -1,0 +1,98 @@
+"""Give a schedule its definition: at creation, and in place of an earlier one."""
+
+from decimal import Decimal
+
+import msgspec
+
+from duebell.rules.context import Context
+from duebell.rules.occurrences.occurrence import RUNNING, UNSTARTED
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.planning import start_plan
+from duebell.rules.schedules.schedule import Definition, Schedule
+from duebell.rules.schedules.settings import write_settings
+from duebell.rules.schedules.zone_changes import follow_zone_name
+from duebell.timing.errors import TimingError
+from duebell.timing.recurrence import Recurrence, same_recurrence
+
+_decoder = msgspec.json.Decoder(float_hook=Decimal)
+_sorting_encoder = msgspec.json.Encoder(decimal_format="number", order="sorted")
+
+
+def create(
+    project_id: str, key: str | None, definition: Definition, paused: bool, context: Context
+) -> Agenda:
+    now = context.now
+    schedule = Schedule(context.new_id("sch"), project_id, key, "paused" if paused else "active", now, now)
+    schedule.anchor = now
+    schedule.set_recurrence(definition.recurrence)
+    _adopt(schedule, definition)
+    agenda = Agenda(schedule, [])
+    start_plan(agenda, context)
+    return agenda
+
+
+def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
+    """Say whether anything changed."""
+    schedule, now = agenda.schedule, context.now
+    follow_zone_name(schedule, context.tzdata)
+    same_timing = _has_recurrence(schedule, definition.recurrence)
+    if same_timing and _has_details(agenda, definition) and schedule.status != "disabled_invalid":
+        return False
+
+    due, planned = agenda.due, agenda.planned
+    for occurrence in agenda.in_states(*UNSTARTED):
+        occurrence.settle("skipped_stale", now, "replaced")
+    running = agenda.in_states(*RUNNING)
+    for occurrence in running:
+        if occurrence.kept_settings is None:
+            occurrence.kept_settings, occurrence.kept_data = schedule.settings, schedule.data
+
+    was_one_shot, old_zone, old_at = schedule.kind == "at", schedule.time_zone, schedule.at
+    if not same_timing or agenda.settings.starts_at != definition.settings.starts_at:
+        schedule.anchor = now
+    schedule.set_recurrence(definition.recurrence)
+    if same_timing:
+        schedule.at = old_at
+    if schedule.time_zone != old_zone:
+        schedule.started_local = None
+    _adopt(schedule, definition)
+    schedule.revision += 1
+    schedule.set_status("paused" if schedule.status == "paused" else "active", now)
+    context.emit("schedule.replaced", schedule.project_id, schedule.id, revision=schedule.revision)
+    start_plan(agenda, context, due, planned)
+
+    if was_one_shot and schedule.kind == "at" and schedule.at != old_at:
+        agenda.stop_retries([each for each in running if each.origin == "schedule"], "moved", now)
+        agenda.follow_up_settled(now)
+    return True
+
+
+def _adopt(schedule: Schedule, definition: Definition) -> None:
+    schedule.endpoint_id = definition.endpoint_id
+    schedule.settings = write_settings(definition.settings)
+    schedule.description = definition.description
+    schedule.labels = definition.labels
+    schedule.data = definition.data
+
+
+def _has_recurrence(schedule: Schedule, recurrence: Recurrence) -> bool:
+    try:
+        return same_recurrence(schedule.recurrence, recurrence)
+    except TimingError:
+        return False
+
+
+def _has_details(agenda: Agenda, definition: Definition) -> bool:
+    schedule = agenda.schedule
+    return (
+        schedule.endpoint_id == definition.endpoint_id
+        and agenda.settings == definition.settings
+        and schedule.description == definition.description
+        and schedule.labels == definition.labels
+        and (schedule.data == definition.data or _sorted(schedule.data) == _sorted(definition.data))
+    )
+
+
+def _sorted(data: str | None) -> bytes | None:
+    """The order of an object's members is not part of its value."""
+    return None if data is None else _sorting_encoder.encode(_decoder.decode(data))

@@ -1,0 +1,85 @@
+"""A schedule as it is stored, and the definition that a user gives it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from duebell.rules.schedules.settings import Settings
+from duebell.timing.errors import TimingError
+from duebell.timing.instants import Instant, LocalTime
+from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
+
+Status = Literal["active", "paused", "cancelled", "completed", "disabled_invalid"]
+Kind = Literal["at", "every", "cron"]
+
+LIVE_STATUSES: tuple[Status, ...] = ("active", "paused")
+
+
+class Definition(Struct, frozen=True):
+    """What replace replaces. `labels` and `data` are compact JSON."""
+
+    recurrence: Recurrence
+    endpoint_id: str
+    settings: Settings
+    description: str | None = None
+    labels: str = "{}"
+    data: str | None = None
+
+
+class Schedule(Struct, array_like=True, gc=False):
+    id: str
+    project_id: str
+    key: str | None
+    status: Status
+    created_at: Instant
+    updated_at: Instant
+    revision: int = 1
+    endpoint_id: str = ""
+    kind: Kind = "at"
+    at: Instant | None = None
+    local_time: LocalTime | None = None
+    every_seconds: int | None = None
+    cron: str | None = None
+    time_zone: str | None = None
+    anchor: Instant = 0  # when this recurrence was accepted: the origin of an interval's grid
+    settings: str = ""
+    description: str | None = None
+    labels: str = "{}"
+    data: str | None = None
+    times_due: int = 0
+    # The latest planned time that has started. Its local time is kept too, since new zone rules can move it.
+    started_through: Instant | None = None
+    started_local: LocalTime | None = None
+    last_occurrence_id: str | None = None
+    tzdata_version: str = ""
+    zone_rules: str | None = None  # fingerprint of the zone rules behind the waiting occurrences
+    finished_at: Instant | None = None  # retention counts from here
+
+    @property
+    def recurrence(self) -> Recurrence:
+        if self.kind == "cron" and self.cron is not None and self.time_zone is not None:
+            return Cron(self.cron, self.time_zone)
+        if self.kind == "every" and self.every_seconds:
+            return Every(self.every_seconds)
+        if self.kind == "at" and self.local_time is not None and self.time_zone is not None:
+            return LocalAt(self.local_time, self.time_zone)
+        if self.kind == "at" and self.at is not None:
+            return At(self.at)
+        raise TimingError("", "The stored timing is incomplete.")
+
+    def set_recurrence(self, recurrence: Recurrence) -> None:
+        self.at = self.local_time = self.every_seconds = self.cron = self.time_zone = None
+        match recurrence:
+            case At():
+                self.kind, self.at = "at", recurrence.at
+            case LocalAt():
+                self.kind, self.local_time, self.time_zone = "at", recurrence.local, recurrence.time_zone
+            case Every():
+                self.kind, self.every_seconds = "every", recurrence.seconds
+            case Cron():
+                self.kind, self.cron, self.time_zone = "cron", recurrence.expression, recurrence.time_zone
+
+    def set_status(self, status: Status, now: Instant) -> None:
+        self.status = status
+        self.updated_at = now
+        self.finished_at = now if status in ("cancelled", "completed") else None

@@ -1,0 +1,1 @@
+"""Projects, keys and dashboard sessions."""

@@ -1,0 +1,208 @@
+"""Records as users see them."""
+
+from functools import lru_cache
+from http import HTTPStatus
+
+import msgspec
+
+from duebell.rules.context import Event
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.occurrences.attempts import Attempt
+from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.refusals import Code, Refusal
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.settings import read_settings
+from duebell.service.answers.documents import (
+    AttemptDocument,
+    EndpointDocument,
+    EventDocument,
+    OccurrenceDocument,
+    Problem,
+    RecurrenceDocument,
+    ScheduleAnswer,
+    ScheduleDocument,
+    SettingsDocument,
+)
+from duebell.timing.instants import Instant, format_instant, format_local, is_in_range
+
+STATUSES: dict[Code, int] = {
+    "invalid_request": 400,
+    "unauthenticated": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "method_not_allowed": 405,
+    "state_conflict": 409,
+    "revision_mismatch": 412,
+    "too_large": 413,
+    "idempotency_mismatch": 422,
+    "rate_limited": 429,
+    "unavailable": 503,
+}
+
+
+def timestamp(instant: Instant | None) -> str | None:
+    return None if instant is None else format_instant(instant)
+
+
+def problem_view(refusal: Refusal) -> Problem:
+    status = STATUSES[refusal.code]
+    problem = Problem(
+        type="about:blank",
+        title=HTTPStatus(status).phrase,
+        status=status,
+        code=refusal.code,
+        detail=refusal.detail,
+    )
+    if refusal.errors:
+        problem["errors"] = [{"pointer": pointer, "detail": detail} for pointer, detail in refusal.errors]
+    return problem
+
+
+def etag(schedule: Schedule) -> str:
+    return f'"{schedule.id}.{schedule.revision}.{schedule.status}"'
+
+
+def schedule_answer(agenda: Agenda) -> ScheduleAnswer:
+    shown = agenda.planned or agenda.find(agenda.schedule.last_occurrence_id)
+    return {"schedule": schedule_view(agenda), "occurrence": occurrence_view(shown) if shown else None}
+
+
+def in_flight(agenda: Agenda) -> list[str]:
+    return [occurrence.id for occurrence in agenda.in_states("dispatching")]
+
+
+def schedule_view(agenda: Agenda) -> ScheduleDocument:
+    schedule, planned = agenda.schedule, agenda.planned
+    return {
+        "id": schedule.id,
+        "key": schedule.key,
+        "status": schedule.status,
+        "revision": schedule.revision,
+        "etag": etag(schedule),
+        "endpoint": schedule.endpoint_id,
+        "recurrence": _recurrence_view(schedule),
+        "nextRunAt": format_instant(planned.due_at) if planned else None,
+        "tzdataVersion": schedule.tzdata_version,
+        "description": schedule.description,
+        "labels": msgspec.json.decode(schedule.labels),
+        "data": msgspec.Raw(schedule.data or "null"),
+        **_settings_view(schedule.settings),
+        "createdAt": format_instant(schedule.created_at),
+        "updatedAt": format_instant(schedule.updated_at),
+    }
+
+
+def occurrence_view(occurrence: Occurrence) -> OccurrenceDocument:
+    return {
+        "id": occurrence.id,
+        "schedule": occurrence.schedule_id,
+        "endpoint": occurrence.endpoint_id,
+        "revision": occurrence.revision,
+        "state": occurrence.state,
+        "reason": None if occurrence.settled_at is None else occurrence.reason,
+        "plannedFor": format_instant(occurrence.planned_for),
+        "dueAt": format_instant(occurrence.due_at),
+        "origin": occurrence.origin,
+        "attemptCount": occurrence.attempt_count,
+        "nextAttemptAt": timestamp(occurrence.wake_at) if occurrence.state == "retry_wait" else None,
+        "missedThrough": timestamp(occurrence.missed_through),
+        "settledAt": timestamp(occurrence.settled_at),
+        "replayedAs": occurrence.replayed_as,
+    }
+
+
+def attempt_view(attempt: Attempt) -> AttemptDocument:
+    return {
+        "id": attempt.id,
+        "occurrence": attempt.occurrence_id,
+        "number": attempt.number,
+        "startedAt": format_instant(attempt.started_at),
+        "durationMs": attempt.duration_ms,
+        "outcome": attempt.outcome,
+        "responseStatus": attempt.response_status,
+        "error": attempt.error,
+        "errorDetail": attempt.error_detail,
+        "responseBody": attempt.response_body,
+    }
+
+
+def event_view(event: Event) -> EventDocument:
+    return {
+        "id": event.id,
+        "type": event.type,
+        "schedule": event.schedule_id,
+        "createdAt": format_instant(event.created_at),
+        "data": msgspec.json.decode(event.data),
+    }
+
+
+def endpoint_view(endpoint: Endpoint) -> EndpointDocument:
+    is_down = endpoint.down_since is not None
+    return {
+        "id": endpoint.id,
+        "name": endpoint.name,
+        "url": endpoint.url,
+        "description": endpoint.description,
+        "headers": msgspec.json.decode(endpoint.headers),
+        "secretHeaders": list(msgspec.json.decode(endpoint.secret_headers)),
+        "maxConcurrency": endpoint.max_concurrency,
+        "maxPerSecond": endpoint.max_per_second,
+        "circuitBreaker": bool(endpoint.circuit_breaker),
+        "paused": bool(endpoint.paused),
+        "status": "paused" if endpoint.paused else "down" if is_down else "active",
+        "circuit": {
+            "state": "down" if is_down else "recovering" if endpoint.ramp else "up",
+            "consecutiveFailures": endpoint.failures,
+            "downSince": timestamp(endpoint.down_since),
+            "nextProbeAt": timestamp(endpoint.probe_at),
+        },
+        "openCalls": endpoint.open_calls,
+        "createdAt": format_instant(endpoint.created_at),
+        "updatedAt": format_instant(endpoint.updated_at),
+    }
+
+
+def _recurrence_view(schedule: Schedule) -> RecurrenceDocument:
+    view = RecurrenceDocument(kind=schedule.kind)
+    # A damaged time is left out, so that its schedule can still be listed and replaced.
+    if schedule.at is not None and is_in_range(schedule.at):
+        view["at"] = format_instant(schedule.at)
+    if schedule.local_time is not None and is_in_range(schedule.local_time):
+        view["localTime"] = format_local(schedule.local_time)
+    if schedule.every_seconds is not None:
+        view["everySeconds"] = schedule.every_seconds
+    if schedule.cron is not None:
+        view["cron"] = schedule.cron
+    if schedule.time_zone is not None:
+        view["timeZone"] = schedule.time_zone
+    return view
+
+
+@lru_cache(maxsize=1024)
+def _settings_view(text: str) -> SettingsDocument:
+    """Shared between answers, so never to be changed."""
+    settings = read_settings(text)
+    return {
+        "startsAt": timestamp(settings.starts_at),
+        "endsAt": timestamp(settings.ends_at),
+        "maxOccurrences": settings.max_occurrences,
+        "spreadSeconds": settings.spread_seconds,
+        "lateness": {
+            "policy": settings.lateness_policy,
+            "maxStalenessSeconds": settings.max_staleness_seconds,
+        },
+        "delivery": {
+            "method": settings.method,
+            "body": settings.body,
+            "maxDurationSeconds": settings.max_duration_seconds,
+            "onOverlap": settings.on_overlap,
+        },
+        "retry": {
+            "maxAttempts": settings.max_attempts,
+            "initialDelaySeconds": settings.initial_delay_seconds,
+            "maxDelaySeconds": settings.max_delay_seconds,
+            "maxAgeSeconds": settings.max_age_seconds,
+            "onAmbiguous": settings.on_ambiguous,
+        },
+    }

@@ -1,0 +1,1 @@
+"""Use cases for what all nodes share: joining, the clock and tzdata."""

@@ -1,0 +1,1 @@
+"""What every use case starts from: the caller, validation and paging."""

@@ -1,0 +1,147 @@
+"""Who is asking, and their way into the database."""
+
+import asyncio
+import base64
+import zlib
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from sqlalchemy import Connection
+
+from duebell.rules.projects import ApiKey, Scope
+from duebell.rules.refusals import Refusal
+from duebell.store.database import Database
+from duebell.store.errors import Unavailable
+from duebell.store.rows.records import Receipt
+from duebell.store.transaction import Transaction
+from duebell.timing.instants import DAY
+
+T = TypeVar("T")
+
+PATIENCE_SECONDS = 20
+
+# Decimals keep every digit of the numbers in a schedule's data.
+decode_json = msgspec.json.Decoder(float_hook=Decimal).decode
+encode_json = msgspec.json.Encoder(decimal_format="number").encode
+
+
+class Idempotency(NamedTuple):
+    key: str
+    request_hash: str
+
+
+def not_found(noun: str) -> Refusal:
+    return Refusal(
+        "not_found", f"There is no such {noun} in this project. Check the id, and which key you use."
+    )
+
+
+def refuse_if_overtaken(transaction: Transaction) -> None:
+    if transaction.overtaken:
+        raise Refusal(
+            "unavailable",
+            f"This node has tzdata {transaction.context.tzdata.version}, but the database is on "
+            f"{transaction.moment.tzdata_version}. Use another node, or restart this one with that release.",
+        )
+
+
+@dataclass(slots=True)
+class Caller:
+    database: Database
+    key: ApiKey
+    idempotency: Idempotency | None = None
+
+    @property
+    def project_id(self) -> str:
+        return self.key.project_id
+
+    def may(self, scope: Scope) -> bool:
+        return scope in self.key.scopes.split()
+
+    def require(self, scope: Scope) -> None:
+        if not self.may(scope):
+            raise Refusal("forbidden", f"This key lacks the scope {scope}. Use a key that has it.")
+
+    def require_admin(self) -> None:
+        if not self.key.is_admin:
+            raise Refusal("forbidden", "Only the admin key may do this. Use that key.")
+
+    async def read(self, query: Callable[[Connection], T], patience: float = PATIENCE_SECONDS) -> T:
+        return await refuse_if_unavailable(self.database.read(query), patience)
+
+    async def write(self, change: Callable[[Transaction], T], unkept: str | None = None) -> T:
+        """A transaction of its own. The answer's field `unkept` is not stored for a repeat."""
+        return await refuse_if_unavailable(
+            self.database.write(lambda transaction: self._once(transaction, change, unkept))
+        )
+
+    async def write_schedules(self, change: Callable[[Transaction], T], refs: Sequence[str]) -> T:
+        """A change to the schedules with these ids or keys, which shares its commit with others."""
+
+        def apply(transaction: Transaction) -> T:
+            refuse_if_overtaken(transaction)
+            return self._once(transaction, change)
+
+        return await refuse_if_unavailable(
+            self.database.write_grouped(apply, self.project_id, refs, self._receipt_id)
+        )
+
+    async def in_steps(self, work: Callable[[], Awaitable[T]]) -> T:
+        """Work of many transactions that is safe to repeat. Its Idempotency-Key is recorded at the end."""
+        if self.idempotency is None:
+            return await work()
+        earlier: T | None = await refuse_if_unavailable(self.database.write(self._earlier_answer))
+        if earlier is not None:
+            return earlier
+        answer = await work()
+        return await self.write(lambda _: answer)
+
+    def _once(
+        self, transaction: Transaction, change: Callable[[Transaction], T], unkept: str | None = None
+    ) -> T:
+        """Apply the change, unless its Idempotency-Key has an answer already."""
+        if self.idempotency is None or self._receipt_id is None:
+            return change(transaction)
+        earlier: T | None = self._earlier_answer(transaction)
+        if earlier is not None:
+            return earlier
+        answer = change(transaction)
+        kept = {**answer, unkept: None} if unkept and isinstance(answer, dict) else answer
+        text = base64.b64encode(zlib.compress(encode_json(kept), 1)).decode()
+        expires_at = transaction.moment.real_now + DAY
+        transaction.add_receipt(Receipt(self._receipt_id, self.idempotency.request_hash, text, expires_at))
+        return answer
+
+    def _earlier_answer(self, transaction: Transaction) -> Any:
+        receipt = transaction.receipt(self._receipt_id) if self._receipt_id else None
+        if receipt is None or self.idempotency is None:
+            return None
+        if receipt.request_hash != self.idempotency.request_hash:
+            raise Refusal(
+                "idempotency_mismatch",
+                "This Idempotency-Key was used for a different request in the last 24 hours. Use a new one.",
+            )
+        answer = decode_json(zlib.decompress(base64.b64decode(receipt.answer)))
+        if not self.may("endpoints:write"):  # another of the project's keys may have made an endpoint
+            for each in (answer, *answer.get("results", ())):
+                each.pop("secret", None)
+        return answer
+
+    @property
+    def _receipt_id(self) -> str | None:
+        return f"{self.project_id} {self.idempotency.key}" if self.idempotency else None
+
+
+async def refuse_if_unavailable(work: Awaitable[T], seconds: float = PATIENCE_SECONDS) -> T:
+    """Turn a database that is down or silent into a refusal."""
+    try:
+        async with asyncio.timeout(seconds):
+            return await work
+    except (Unavailable, TimeoutError):
+        raise Refusal(
+            "unavailable",
+            "The database is not available. Try again shortly; repeat a write with the same Idempotency-Key.",
+        ) from None

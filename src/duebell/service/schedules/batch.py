@@ -1,0 +1,109 @@
+"""Many changes to schedules in one request and one transaction."""
+
+from typing import Annotated, Literal, NotRequired, cast
+
+from pydantic import ConfigDict, Field, SkipValidation
+from typing_extensions import TypedDict
+
+from duebell.rules.refusals import Refusal, invalid
+from duebell.service.answers import views
+from duebell.service.answers.documents import OccurrenceDocument, Problem, ScheduleDocument, WarningDocument
+from duebell.service.requests.caller import Caller
+from duebell.service.requests.validation import Input, any_case, is_name, parse
+from duebell.service.schedules.changes import ScheduleChanges
+from duebell.service.schedules.inputs import ScheduleInput
+from duebell.store.transaction import Transaction
+
+Op = Literal["put", "pause", "resume", "cancel", "delete"]
+
+_CONTROLS = {
+    "pause": (ScheduleChanges.pause, "paused"),
+    "resume": (ScheduleChanges.resume, "resumed"),
+    "cancel": (ScheduleChanges.cancel, "cancelled"),
+    "delete": (ScheduleChanges.delete, "deleted"),
+}
+
+
+class Operation(Input):
+    op: Annotated[Op, any_case(Op)]
+    ref: str = Field(description="A schedule's id or key.")
+    schedule: SkipValidation[ScheduleInput | None] = Field(None, description="The definition, for `put`.")
+    if_match: str | None = None
+
+
+class BatchInput(Input):
+    model_config = ConfigDict(
+        json_schema_extra={
+            "examples": [
+                {
+                    "operations": [
+                        {
+                            "op": "put",
+                            "ref": "digest:42",
+                            "schedule": {"cron": "@daily", "url": "https://example.com/"},
+                        },
+                        {"op": "cancel", "ref": "booking:7"},
+                    ]
+                }
+            ]
+        }
+    )
+
+    # Each is validated on its own, so that a bad one does not stop the others.
+    operations: list[SkipValidation[Operation]] = Field(max_length=1000)
+
+
+class BatchResult(TypedDict):
+    """Either `problem`, or `result` with the fields that the single request would answer."""
+
+    result: NotRequired[
+        Literal["created", "replaced", "unchanged", "paused", "resumed", "cancelled", "deleted"]
+    ]
+    problem: NotRequired[Problem]
+    schedule: NotRequired[ScheduleDocument]
+    occurrence: NotRequired[OccurrenceDocument | None]
+    warnings: NotRequired[list[WarningDocument]]
+    inFlight: NotRequired[list[str]]
+    secret: NotRequired[str]
+
+
+class BatchAnswer(TypedDict):
+    results: list[BatchResult]
+
+
+async def apply_batch(caller: Caller, request: BatchInput) -> BatchAnswer:
+    caller.require("schedules:write")
+    items = [_read_item(item) for item in request.operations]
+    valid = [item for item in items if isinstance(item, Operation)]
+
+    def change(transaction: Transaction) -> BatchAnswer:
+        named = (item.schedule.endpoint for item in valid if item.schedule and item.schedule.endpoint)
+        transaction.load_endpoints(filter(is_name, set(named)))
+        changes = ScheduleChanges(transaction, caller)
+        return {"results": [_apply_item(changes, item) for item in items]}
+
+    return await caller.write_schedules(change, [item.ref for item in valid if is_name(item.ref)])
+
+
+def _read_item(item: object) -> Operation | Refusal:
+    try:
+        operation = parse(Operation, item)
+        if (operation.op == "put") != (operation.schedule is not None):
+            raise invalid("/schedule", "Send this with put, and with no other op.")
+        if operation.schedule is not None:
+            operation.schedule = parse(ScheduleInput, operation.schedule)
+    except Refusal as refusal:
+        return refusal
+    return operation
+
+
+def _apply_item(changes: ScheduleChanges, item: Operation | Refusal) -> BatchResult:
+    if isinstance(item, Refusal):
+        return {"problem": views.problem_view(item)}
+    try:
+        if item.schedule is not None:
+            return cast(BatchResult, changes.put(item.ref, item.schedule, item.if_match))
+        action, result = _CONTROLS[item.op]
+        return cast(BatchResult, {"result": result} | dict(action(changes, item.ref, item.if_match)))
+    except Refusal as refusal:
+        return {"problem": views.problem_view(refusal)}

@@ -1,0 +1,202 @@
+"""Each change to one schedule, as a step inside a transaction: alone, in a batch, or in a bulk action."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+
+from duebell.rules.occurrences.overlap import overlap_applies
+from duebell.rules.refusals import Refusal, invalid
+from duebell.rules.schedules import controls, definitions
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.planning import bring_up_to_date
+from duebell.rules.schedules.schedule import Definition
+from duebell.service.answers import views
+from duebell.service.answers.documents import (
+    CancelAnswer,
+    CreateAnswer,
+    InFlightAnswer,
+    PutAnswer,
+    ScheduleAnswer,
+    WarningDocument,
+)
+from duebell.service.endpoints.endpoints import new_endpoint
+from duebell.service.requests.caller import Caller, not_found
+from duebell.service.requests.validation import NAME_RULE, is_name
+from duebell.service.schedules.inputs import ScheduleInput
+from duebell.store.queries.agendas import is_id
+from duebell.store.transaction import Transaction
+from duebell.timing.advice import timing_warnings
+
+
+@dataclass(slots=True)
+class ScheduleChanges:
+    transaction: Transaction
+    caller: Caller
+
+    def create(self, request: ScheduleInput) -> CreateAnswer:
+        definition = request.definition(self.transaction.context)
+        if request.key and self._find(request.key):
+            raise Refusal(
+                "state_conflict",
+                f"A schedule with the key {request.key} exists. Replace it with PUT /v1/schedules/KEY.",
+            )
+        return self._define(None, request.key, request, definition)[0]
+
+    def put(self, ref: str, request: ScheduleInput, if_match: str | None = None) -> PutAnswer:
+        if not is_name(ref):
+            raise invalid("/ref", f"This is not a valid key. {NAME_RULE}")
+        definition = request.definition(self.transaction.context)
+        agenda = self._find(ref)
+        if agenda is None and is_id(ref):
+            raise not_found("schedule")
+        key = agenda.schedule.key if agenda else ref
+        if request.key not in (None, key):
+            raise invalid("/key", "A schedule's key cannot change. Leave this out, or make a new schedule.")
+        _check_match(agenda, if_match)
+        answer, result = self._define(agenda, key, request, definition)
+        return {**answer, "result": result, "inFlight": views.in_flight(agenda) if agenda else []}
+
+    def pause(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
+        agenda = self.existing(ref, if_match)
+        controls.pause(agenda, self.transaction.context)
+        return views.schedule_answer(agenda)
+
+    def resume(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
+        agenda = self.runnable(ref, if_match)
+        controls.resume(agenda, self.transaction.context)
+        return views.schedule_answer(agenda)
+
+    def cancel(self, ref: str, if_match: str | None = None) -> CancelAnswer:
+        agenda = self.existing(ref, if_match)
+        controls.cancel(agenda, self.transaction.context)
+        return {**views.schedule_answer(agenda), "inFlight": views.in_flight(agenda)}
+
+    def trigger(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
+        agenda = self.runnable(ref, if_match)
+        occurrence = controls.trigger(agenda, self.transaction.context)
+        return {"schedule": views.schedule_view(agenda), "occurrence": views.occurrence_view(occurrence)}
+
+    def delete(self, ref: str, if_match: str | None = None) -> InFlightAnswer:
+        agenda = self.existing(ref, if_match)
+        self.transaction.erase(agenda)
+        return {"inFlight": views.in_flight(agenda)}
+
+    def existing(self, ref: str, if_match: str | None = None) -> Agenda:
+        agenda = self._find(ref) if is_name(ref) else None
+        if agenda is None:
+            raise not_found("schedule")
+        _check_match(agenda, if_match)
+        return agenda
+
+    def runnable(self, ref: str, if_match: str | None = None) -> Agenda:
+        agenda = self.existing(ref, if_match)
+        if self.transaction.endpoint(self.caller.project_id, agenda.schedule.endpoint_id) is None:
+            raise Refusal(
+                "state_conflict", "Its endpoint has been deleted. Replace it, naming another endpoint."
+            )
+        return agenda
+
+    def _find(self, ref: str) -> Agenda | None:
+        agenda = self.transaction.find(self.caller.project_id, ref)
+        if agenda is not None:
+            bring_up_to_date(agenda, self.transaction.context)
+        return agenda
+
+    def _define(
+        self, agenda: Agenda | None, key: str | None, request: ScheduleInput, definition: Definition
+    ) -> tuple[CreateAnswer, Literal["created", "replaced", "unchanged"]]:
+        context = self.transaction.context
+        endpoint_id, secret = self._destination(request)
+        if request.url:
+            definition = msgspec.structs.replace(definition, endpoint_id=endpoint_id)
+        result: Literal["created", "replaced", "unchanged"]
+        if agenda is None:
+            agenda = definitions.create(
+                self.caller.project_id, key, definition, bool(request.paused), context
+            )
+            self.transaction.add(agenda)
+            result = "created"
+        else:
+            result = "replaced" if definitions.replace(agenda, definition, context) else "unchanged"
+        warnings: list[WarningDocument] = [
+            {"code": code, "detail": detail}
+            for code, detail in timing_warnings(definition.recurrence, context.now, context.tzdata)
+        ]
+        shown = views.schedule_answer(agenda)
+        answer: CreateAnswer = {
+            "schedule": shown["schedule"],
+            "occurrence": shown["occurrence"],
+            "warnings": warnings + _warnings(agenda, request, changed=result != "unchanged"),
+        }
+        if secret:
+            answer["secret"] = secret
+        return answer, result
+
+    def _destination(self, request: ScheduleInput) -> tuple[str, str | None]:
+        """The endpoint's id, and its secret if it had to be made. Nothing may be refused after this."""
+        transaction, project_id = self.transaction, self.caller.project_id
+        if request.url is None:
+            id = request.endpoint or ""
+            if not is_name(id) or transaction.endpoint(project_id, id) is None:
+                raise not_found("endpoint") if id.startswith("ep_") else _not_an_endpoint_id()
+            return id, None
+        found = transaction.endpoints_at(project_id, request.url)
+        if len(found) > 1:
+            raise Refusal(
+                "state_conflict", "Several endpoints have this url. Send the id of one as endpoint."
+            )
+        if found:
+            return found[0].id, None
+        self.caller.require("endpoints:write")
+        endpoint = new_endpoint(project_id, request.url, transaction.context)
+        transaction.add_endpoint(endpoint)
+        return endpoint.id, endpoint.secret
+
+
+def _not_an_endpoint_id() -> Refusal:
+    return Refusal(
+        "not_found",
+        "endpoint takes an id that starts with ep_, as GET /v1/endpoints lists them. Send a URL as url.",
+    )
+
+
+def _check_match(agenda: Agenda | None, if_match: str | None) -> None:
+    if if_match is None:
+        return
+    # A compressing proxy weakens ETags, and people drop the quotes.
+    offered = {tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")}
+    if agenda is None:
+        detail = "No schedule has this key, so If-Match cannot hold. Leave it out to create one."
+    elif offered & {"*", views.etag(agenda.schedule).strip('"')}:
+        return
+    elif any(map(is_id, offered)):
+        detail = "The schedule has changed since that ETag was read. Read it again, then retry."
+    else:
+        detail = "If-Match takes the schedule's whole ETag, not its revision. Send its etag field."
+    raise Refusal("revision_mismatch", detail)
+
+
+def _warnings(agenda: Agenda, request: ScheduleInput, changed: bool) -> list[WarningDocument]:
+    schedule = agenda.schedule
+    warnings: list[WarningDocument] = []
+    if (
+        request.delivery
+        and request.delivery.on_overlap
+        and not overlap_applies(agenda.settings, schedule.kind != "at")
+    ):
+        detail = "onOverlap has no effect: it needs a repeating schedule with maxDurationSeconds above 30."
+        warnings.append({"code": "overlap_ignored", "detail": detail})
+    if request.retry and (request.retry.initial_delay_seconds or 0) > agenda.settings.max_delay_seconds:
+        detail = "initialDelaySeconds is above maxDelaySeconds, which cuts it short. Raise maxDelaySeconds."
+        warnings.append({"code": "delay_capped", "detail": detail})
+    if schedule.status == "cancelled":
+        detail = "The definition is the same, so the schedule stays cancelled. Resume it to make it run."
+        warnings.append({"code": "still_cancelled", "detail": detail})
+    if changed and schedule.status != "paused" and not agenda.planned and not agenda.due:
+        detail = (
+            "No run is planned. Its times are used up, past endsAt, too late to start, or not after one "
+            "that has already started. Give it a later time, or trigger it."
+        )
+        warnings.append({"code": "nothing_planned", "detail": detail})
+    return warnings

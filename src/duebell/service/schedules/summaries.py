@@ -1,0 +1,100 @@
+"""A schedule in brief: its timing in words, its latest outcomes and its next runs."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.plan import Plan
+from duebell.rules.schedules.planning import UNCOMPUTABLE
+from duebell.rules.schedules.schedule import Schedule
+from duebell.service.answers import views
+from duebell.service.answers.documents import ScheduleDocument
+from duebell.service.requests.caller import Caller, not_found
+from duebell.service.schedules import schedules
+from duebell.store.queries import agendas
+from duebell.store.queries.summaries import RecentRun, recent_runs
+from duebell.store.rows.records import SCHEDULES
+from duebell.timing.describe import describe
+from duebell.timing.instants import Instant
+from duebell.timing.preview import PreviewTime, preview
+from duebell.timing.timetable import Time, Timetable
+from duebell.timing.zones import Tzdata
+
+RECENT_RUNS = 12
+NEXT_RUNS = 5
+
+
+class ScheduleSummary(NamedTuple):
+    timing: str
+    recent: list[RecentRun]
+
+
+class ScheduleDetails(NamedTuple):
+    schedule: ScheduleDocument
+    has_data: bool  # the document shows null both for that value and for none
+    summary: ScheduleSummary
+    next_runs: list[PreviewTime]  # `at` includes the spread; `local` is the nominal time
+    planned_for: Instant | None
+
+
+def timing_in_words(schedule: Schedule) -> str:
+    try:
+        return describe(schedule.recurrence)
+    except UNCOMPUTABLE:
+        return "Its timing cannot be read"
+
+
+async def read_summaries(caller: Caller, ids: Sequence[str]) -> dict[str, ScheduleSummary]:
+    caller.require("schedules:read")
+
+    def query(connection: Connection) -> dict[str, ScheduleSummary]:
+        found = SCHEDULES.by_ids(connection, ids)
+        return _summaries(connection, [each for each in found if each.project_id == caller.project_id])
+
+    return await caller.read(query)
+
+
+async def read_details(caller: Caller, ref: str) -> ScheduleDetails:
+    caller.require("schedules:read")
+
+    def query(connection: Connection) -> ScheduleDetails:
+        schedule = schedules.find(connection, caller, ref)
+        if schedule is None:
+            raise not_found("schedule")
+        [agenda] = agendas.with_occurrences(connection, [schedule])
+        return ScheduleDetails(
+            views.schedule_view(agenda),
+            schedule.data is not None,
+            _summaries(connection, [schedule])[schedule.id],
+            _next_runs(agenda, caller.database.tzdata),
+            agenda.planned.planned_for if agenda.planned else None,
+        )
+
+    return await caller.read(query)
+
+
+def _summaries(connection: Connection, found: list[Schedule]) -> dict[str, ScheduleSummary]:
+    recent = recent_runs(connection, [each.id for each in found], RECENT_RUNS)
+    return {each.id: ScheduleSummary(timing_in_words(each), recent[each.id]) for each in found}
+
+
+def _next_runs(agenda: Agenda, tzdata: Tzdata) -> list[PreviewTime]:
+    schedule, settings, planned = agenda.schedule, agenda.settings, agenda.planned
+    if planned is None:
+        return []
+    left = settings.max_occurrences - schedule.times_due if settings.max_occurrences else NEXT_RUNS
+    try:
+        timetable = Timetable(
+            schedule.recurrence,
+            tzdata,
+            anchor=schedule.anchor,
+            starts_at=settings.starts_at,
+            ends_at=settings.ends_at,
+        )
+        plan = Plan(schedule, tzdata)
+        times = preview(timetable, planned.planned_for - 1, min(left, NEXT_RUNS))
+        return [time._replace(at=plan.due_at(Time(time.at, None))) for time in times]
+    except UNCOMPUTABLE:  # the worker will disable it
+        return []

@@ -1,0 +1,1 @@
+"""Connections and transactions on each database, and the threads that use them."""

@@ -1,0 +1,73 @@
+"""Blocking transactions on either database."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, Engine
+from sqlalchemy.exc import DBAPIError
+
+from duebell.store.connections.sqlite import Sqlite
+from duebell.store.errors import StoreError, Unavailable, first_line
+
+if TYPE_CHECKING:
+    from duebell.store.connections.postgresql import Postgresql
+
+READERS = 5
+
+_POSTGRESQL_SCHEME = re.compile(r"\s*postgres(ql)?(\+\w+)?://", re.IGNORECASE)  # SQLAlchemy adds +DRIVER
+
+
+def sqlite_path(url: str) -> Path | None:
+    scheme, _, path = url.strip().partition(":///")
+    return Path(path) if scheme.lower() == "sqlite" and path not in ("", ":memory:") else None
+
+
+class Backend:
+    def __init__(self, url: str) -> None:
+        """`url` is postgresql://…, postgres://… or sqlite:///PATH."""
+        self._driver: Sqlite | Postgresql
+        if path := sqlite_path(url):
+            self._driver = Sqlite(path, READERS)
+        elif scheme := _POSTGRESQL_SCHEME.match(url):
+            from duebell.store.connections import (
+                postgresql,  # spares SQLite users the driver's time and memory
+            )
+
+            self._driver = postgresql.Postgresql(f"postgresql://{url[scheme.end() :].strip()}", READERS)
+        else:
+            raise StoreError("The database must be given as postgresql://USER@HOST/NAME or sqlite:///PATH.")
+        self.name = self._driver.name
+        self.file = path
+
+    def reading(self) -> AbstractContextManager[Connection]:
+        """One consistent view of the data."""
+        return self._transaction(self._driver.reader, self._driver.begin_read)
+
+    def writing(self) -> AbstractContextManager[Connection]:
+        """The only write transaction, on any node, until it ends."""
+        return self._transaction(self._driver.writer, self._driver.begin_write)
+
+    def migrating(self) -> AbstractContextManager[Connection]:
+        return self._transaction(self._driver.migrator, self._driver.begin_migration)
+
+    def stop_waiting(self) -> None:
+        """Make every thread that waits on a silent database give up, so that the node can exit."""
+        if not isinstance(self._driver, Sqlite):
+            self._driver.stop_waiting()
+
+    def close(self) -> None:
+        self._driver.close()
+
+    @contextmanager
+    def _transaction(self, engine: Engine, begin: Callable[[Connection], None]) -> Iterator[Connection]:
+        try:
+            with engine.connect() as connection:
+                begin(connection)
+                yield connection
+                connection.commit()
+        except DBAPIError as error:
+            is_outage = error.connection_invalidated or self._driver.is_outage(error.orig)
+            raise (Unavailable if is_outage else StoreError)(first_line(error.orig)) from None

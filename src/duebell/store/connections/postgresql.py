@@ -1,0 +1,131 @@
+"""Connections to PostgreSQL. Nothing here outlives a transaction, so PgBouncer can sit in between."""
+
+import math
+from collections.abc import Callable
+
+import psycopg
+from psycopg.conninfo import make_conninfo
+from sqlalchemy import Connection, Engine, NullPool, create_engine, event
+from sqlalchemy.engine import ExceptionContext
+from sqlalchemy.exc import OperationalError
+
+from duebell.store.connections.postgresql_connection import TimeLimitedConnection
+from duebell.store.connections.postgresql_url import connection_settings
+from duebell.store.errors import StoreError, Unavailable
+
+OLDEST_VERSION = 15
+SILENCE_SECONDS = 20.0
+
+_LOCK_SPACE = 0x44756562  # "Dueb"
+_WRITE_LOCK, _MIGRATION_LOCK = 1, 2
+_LOCK_TRIES = 5
+
+# Notice a silent peer within seconds. The URL can override each of these.
+_CONNECTION_DEFAULTS = {
+    "application_name": "duebell",
+    "client_encoding": "utf8",
+    "connect_timeout": "5",
+    "keepalives_idle": "5",
+    "keepalives_interval": "2",
+    "keepalives_count": "3",
+    "tcp_user_timeout": "10000",
+}
+_POOLING = {"max_overflow": 0, "pool_pre_ping": True, "pool_use_lifo": True}
+
+# Every query here is written to walk an index. A queue's statistics are stale just when it is busiest, so the
+# planner is not left to guess.
+_SETTINGS = """
+    SET LOCAL enable_seqscan = off; SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off;
+    SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;
+    SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
+"""
+_BEGIN_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_SETTINGS}"
+_BEGIN_WRITE = f"""
+    BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS} SET LOCAL lock_timeout = '2s';
+    SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_WRITE_LOCK})
+"""
+_BEGIN_MIGRATION = f"""
+    BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0;
+    SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
+    SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_MIGRATION_LOCK})
+"""
+# A node that froze or was cut off inside a write would hold up all the others.
+_EVICT_SILENT_WRITER = f"""
+    SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
+    WHERE locktype = 'advisory' AND classid = {_LOCK_SPACE} AND objid = {_WRITE_LOCK} AND granted
+      AND datname = current_database() AND wait_event_type = 'Client'
+      AND state_change < clock_timestamp() - interval '3 seconds'
+"""
+
+
+class Postgresql:
+    def __init__(self, url: str, readers: int) -> None:
+        given = connection_settings(url)
+        self.name = f"PostgreSQL database {given.get('dbname', '')} on {given.get('host', 'this machine')}"
+        self._patience = SILENCE_SECONDS
+        conninfo = make_conninfo("", **(_CONNECTION_DEFAULTS | given))
+        self.writer = _engine(conninfo, lambda: self._patience, pool_size=1, **_POOLING)
+        self.reader = _engine(conninfo, lambda: self._patience, pool_size=readers, **_POOLING)
+        self.migrator = _engine(conninfo, lambda: self._patience, poolclass=NullPool)  # used only at start
+
+    def begin_read(self, connection: Connection) -> None:
+        connection.exec_driver_sql(_BEGIN_READ)
+
+    def begin_write(self, connection: Connection) -> None:
+        """Wait to be the only writer among all nodes, as on SQLite."""
+        for _ in range(_LOCK_TRIES):
+            try:
+                connection.exec_driver_sql(_BEGIN_WRITE)
+            except OperationalError as error:
+                if not isinstance(error.orig, psycopg.errors.LockNotAvailable):
+                    raise
+                connection.rollback()
+                connection.exec_driver_sql(_EVICT_SILENT_WRITER)
+            else:
+                return
+        raise Unavailable("another node has held the write lock for too long")
+
+    def begin_migration(self, connection: Connection) -> None:
+        version, encoding = connection.exec_driver_sql(
+            "SELECT current_setting('server_version_num')::int / 10000, current_setting('server_encoding')"
+        ).one()
+        if version < OLDEST_VERSION:
+            raise StoreError(f"It runs PostgreSQL {version}. Use {OLDEST_VERSION} or newer.")
+        if encoding != "UTF8":
+            raise StoreError(f"Its encoding is {encoding}. Create the database with ENCODING 'UTF8'.")
+        # The server has answered. From here on silence is no fault: building an index can take minutes.
+        driver = connection.connection.driver_connection
+        assert isinstance(driver, TimeLimitedConnection)
+        driver.seconds_to_wait = lambda: math.inf
+        connection.exec_driver_sql(_BEGIN_MIGRATION)
+
+    def is_outage(self, error: BaseException | None) -> bool:
+        # The driver also counts class 54 as operational, but a row past a limit will never fit.
+        return isinstance(error, psycopg.OperationalError) and not (error.sqlstate or "").startswith("54")
+
+    def stop_waiting(self) -> None:
+        self._patience = 0
+
+    def close(self) -> None:
+        self.reader.dispose()
+        self.writer.dispose()
+
+
+def _engine(conninfo: str, seconds_to_wait: Callable[[], float], **pooling: object) -> Engine:
+    def connect() -> TimeLimitedConnection:
+        # Our own BEGIN travels with the settings. The driver's would cost a round trip.
+        connection = TimeLimitedConnection.connect(conninfo, prepare_threshold=None, autocommit=True)
+        connection.seconds_to_wait = seconds_to_wait
+        return connection
+
+    engine = create_engine(
+        "postgresql+psycopg://", creator=connect, use_native_hstore=False, hide_parameters=True, **pooling
+    )
+    event.listen(engine, "handle_error", _leave_a_demoted_primary)
+    return engine
+
+
+def _leave_a_demoted_primary(context: ExceptionContext) -> None:
+    """After a failover, only a new connection reaches the server that takes writes."""
+    if isinstance(context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
+        context.is_disconnect = True

@@ -1,0 +1,86 @@
+"""Connections to a SQLite file."""
+
+import sqlite3
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+
+from duebell.store.errors import StoreError
+from duebell.store.transfer.snapshot import remove_interrupted_snapshots
+
+OLDEST_VERSION = (3, 38)  # for the ->> operator
+
+_WRITER_PRAGMAS = (
+    "journal_mode = WAL",
+    "synchronous = FULL",
+    "fullfsync = ON",
+    "cache_size = -32768",
+    "temp_store = MEMORY",
+    "wal_autocheckpoint = 4000",
+    "journal_size_limit = 33554432",
+)
+# Exactly one connection may write and checkpoint.
+_READER_PRAGMAS = ("query_only = ON", "wal_autocheckpoint = 0")
+
+
+class Sqlite:
+    def __init__(self, path: Path, readers: int) -> None:
+        if sqlite3.sqlite_version_info < OLDEST_VERSION:
+            raise StoreError(
+                f"This Python has SQLite {sqlite3.sqlite_version}, and Duebell needs 3.38 or newer. "
+                "Use a newer Python, or PostgreSQL."
+            )
+        self.path = path
+        self.name = str(path)
+        self._lock = FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
+        try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            self._lock.acquire()
+            remove_interrupted_snapshots(path)
+            with suppress(FileExistsError):
+                path.touch(mode=0o600, exist_ok=False)  # it holds signing secrets
+        except Timeout:
+            raise StoreError(
+                f"A Duebell server is already using {path}. Stop it first; several nodes need PostgreSQL."
+            ) from None
+        except OSError as error:
+            raise StoreError(f"Cannot open {path}: {error.strerror}.") from None
+        self.writer = self.migrator = _engine(path, 1, _WRITER_PRAGMAS)
+        self.reader = _engine(path, readers, _READER_PRAGMAS)
+
+    def begin_read(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN")
+
+    def begin_write(self, connection: Connection) -> None:
+        connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    begin_migration = begin_write
+
+    def is_outage(self, error: BaseException | None) -> bool:
+        """A full or failing disk is; a faulty statement, which the driver raises alike, is not."""
+        return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
+
+    def close(self) -> None:
+        self.reader.dispose()
+        self.writer.dispose()
+        self._lock.release()
+
+
+def _engine(path: Path, size: int, pragmas: tuple[str, ...]) -> Engine:
+    engine = create_engine(
+        URL.create("sqlite", database=str(path)),
+        connect_args={"isolation_level": None, "cached_statements": 512},
+        pool_size=size,
+        max_overflow=0,
+        pool_use_lifo=True,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: sqlite3.Connection, _: object) -> None:
+        for pragma in pragmas:
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine

@@ -1,0 +1,1 @@
+"""The queries, one file for each subject."""

@@ -1,0 +1,52 @@
+"""Look up projects and keys."""
+
+from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, true
+
+from duebell.rules.projects import ApiKey, Project
+from duebell.store.rows.records import API_KEYS, PROJECTS
+from duebell.store.rows.sets import packed
+from duebell.store.schema.tables import (
+    activity,
+    alert_groups,
+    api_keys,
+    endpoints,
+    events,
+    projects,
+    schedules,
+)
+
+
+def find_project(connection: Connection, ref: str) -> Project | None:
+    return next(iter(PROJECTS.where(connection, or_(projects.c.id == ref, projects.c.name == ref))), None)
+
+
+def project_page(connection: Connection, after: str | None, limit: int) -> list[Project]:
+    query = PROJECTS.select(projects.c.id > (after or "")).order_by(projects.c.id).limit(limit)
+    return sorted(PROJECTS.fetch(connection, packed(query)), key=lambda each: each.id)
+
+
+def is_project_in_use(connection: Connection, project_id: str) -> bool:
+    checks = (exists().where(table.c.project_id == project_id) for table in (schedules, endpoints))
+    return bool(connection.scalar(select(or_(*checks))))
+
+
+def erase_project(connection: Connection, project: Project) -> None:
+    for table in (api_keys, alert_groups, activity, events):
+        connection.execute(delete(table).where(table.c.project_id == project.id))
+    PROJECTS.delete(connection, [project])
+
+
+def key_by_hash(connection: Connection, hash: str) -> ApiKey | None:
+    return next(iter(API_KEYS.where(connection, api_keys.c.hash == hash)), None)
+
+
+def admin_keys(connection: Connection) -> list[ApiKey]:
+    return API_KEYS.where(connection, api_keys.c.is_admin == true())
+
+
+def key_page(connection: Connection, project_id: str | None, after: str | None, limit: int) -> list[ApiKey]:
+    conditions: list[ColumnElement[bool]] = [api_keys.c.id > (after or "")]
+    if project_id:
+        conditions.append(api_keys.c.project_id == project_id)
+    query = API_KEYS.select(*conditions).order_by(api_keys.c.id).limit(limit)
+    return sorted(API_KEYS.fetch(connection, packed(query)), key=lambda each: each.id)

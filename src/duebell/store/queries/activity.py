@@ -1,0 +1,41 @@
+"""Running totals per project and period."""
+
+from collections import Counter
+from functools import cache
+
+from sqlalchemy import Connection, Insert, select, true
+from sqlalchemy.dialects import postgresql, sqlite
+
+from duebell.rules.activity import PERIOD
+from duebell.store.rows.sets import fetch, given, pack, packed
+from duebell.store.schema.tables import activity
+from duebell.timing.instants import Instant
+
+Tally = Counter[tuple[str, str]]  # by project and measure
+
+
+def add(connection: Connection, tally: Tally, now: Instant) -> None:
+    if tally:
+        rows = [(project, now - now % PERIOD, measure, count) for (project, measure), count in tally.items()]
+        connection.execute(_upsert(connection.dialect.name), {"rows": pack(rows)})
+
+
+def periods(connection: Connection, project_id: str, starts: range) -> dict[Instant, Counter[str]]:
+    """The totals of the periods that begin at these instants."""
+    c = activity.c
+    query = select(c.period, c.measure, c["count"]).where(
+        c.project_id == project_id, c.period.between(starts[0], starts[-1])
+    )
+    found: dict[Instant, Counter[str]] = {start: Counter() for start in starts}
+    for period, measure, count in fetch(connection, packed(query)):
+        found[period][measure] = count
+    return found
+
+
+@cache
+def _upsert(dialect: str) -> Insert:
+    empty = sqlite.insert(activity) if dialect == "sqlite" else postgresql.insert(activity)
+    # SQLite needs the WHERE to tell this ON from a join's.
+    statement = empty.from_select(list(activity.c), select(given(*activity.c)).where(true()))
+    total = activity.c["count"] + statement.excluded["count"]
+    return statement.on_conflict_do_update(index_elements=activity.primary_key, set_={"count": total})

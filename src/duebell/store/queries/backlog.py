@@ -1,0 +1,51 @@
+"""How much work is overdue."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+from sqlalchemy import Connection, bindparam, func, select
+
+from duebell.rules.occurrences.occurrence import WAITING
+from duebell.store.rows.sets import fetch_groups, given, per_group
+from duebell.store.schema.tables import endpoints, occurrences
+from duebell.timing.instants import Instant
+
+_queues = given(occurrences.c.endpoint_id, occurrences.c.state)
+_OVERDUE = per_group(
+    _queues,
+    select(func.count(), func.min(occurrences.c.wake_at)).where(
+        occurrences.c.endpoint_id == _queues.c.endpoint_id,
+        occurrences.c.state == _queues.c.state,
+        occurrences.c.wake_at <= bindparam("now"),
+    ),
+)
+
+
+class Backlog(NamedTuple):
+    """First attempts and retries whose time has come and that have not started."""
+
+    size: int = 0
+    oldest: Instant | None = None
+
+
+def backlogs(connection: Connection, endpoint_ids: Collection[str], now: Instant) -> dict[str, Backlog]:
+    """By endpoint, leaving out those that have none."""
+    groups = [(id, state) for id in endpoint_ids for state in ("planned", *WAITING)]
+    found: dict[str, Backlog] = {}
+    for (id, _), [(size, oldest)] in fetch_groups(connection, _OVERDUE, groups, now=now):
+        if size:
+            before = found.get(id, Backlog())
+            found[id] = Backlog(before.size + size, min(oldest, before.oldest or oldest))
+    return found
+
+
+def backlogged_endpoints(
+    connection: Connection, now: Instant, project_id: str | None = None
+) -> dict[str, Backlog]:
+    c = endpoints.c
+    # Any other endpoint with overdue work would be awake.
+    may_hold_work = c.paused | c.down_since.is_not(None) | (c.open_calls > 0) | c.max_per_second.is_not(None)
+    query = select(c.id).where((c.wake_at <= now) | may_hold_work)
+    if project_id:
+        query = query.where(c.project_id == project_id)
+    return backlogs(connection, connection.scalars(query).all(), now)

@@ -1,0 +1,35 @@
+"""What a test clock must know before it moves, in one query, since it asks several times at every stop."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Connection, exists, func, select
+
+from duebell.store.schema.tables import alert_groups, endpoints, installation, leases
+from duebell.timing.instants import Instant
+
+_PENDING_WORK = select(
+    installation.c.test_now,
+    exists().where(~leases.c.left_open),
+    exists().where(leases.c.left_open),
+    *(
+        select(func.min(wake)).where(wake.is_not(None)).scalar_subquery()
+        for wake in (endpoints.c.wake_at, alert_groups.c.send_at)
+    ),
+)
+
+
+class PendingWork(NamedTuple):
+    now: Instant
+    has_new_calls: bool
+    has_calls_left_open: bool
+    calls_at: Instant | None
+    alerts_at: Instant | None
+
+    @property
+    def wakes(self) -> list[Instant]:
+        """When the worker next has something to do."""
+        return [wake for wake in (self.calls_at, self.alerts_at) if wake is not None]
+
+
+def pending_work(connection: Connection) -> PendingWork:
+    return PendingWork._make(connection.execute(_PENDING_WORK).one())

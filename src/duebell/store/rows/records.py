@@ -1,0 +1,128 @@
+"""Read and write the rules' structs, a set at a time."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+from itertools import compress, starmap
+from operator import ne, or_
+from typing import Any, Generic, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import astuple
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    Update,
+    delete,
+    insert,
+    select,
+    tuple_,
+    update,
+)
+
+from duebell.rules.alerts import AlertGroup
+from duebell.rules.context import Event
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.occurrences.attempts import Attempt, Lease
+from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.projects import ApiKey, Project
+from duebell.rules.schedules.schedule import Schedule
+from duebell.store.rows.sets import Packed, Row, among, fetch, given, pack, packed
+from duebell.store.schema import tables
+from duebell.timing.instants import Instant
+
+R = TypeVar("R", bound=Struct)
+
+
+class Receipt(Struct, array_like=True, gc=False):
+    """The answer given to a request that had an Idempotency-Key."""
+
+    id: str
+    request_hash: str
+    answer: str
+    expires_at: Instant
+
+
+class Label(Struct, array_like=True, frozen=True, gc=False):
+    project_id: str
+    label: str
+    schedule_id: str
+
+
+class Records(Generic[R]):
+    """A table whose columns are the fields of a struct."""
+
+    def __init__(self, table: Table, struct: type[R]) -> None:
+        self.table = table
+        self.c = table.c
+        self._struct = struct
+        self._columns = [table.c[name] for name in struct.__struct_fields__]
+        self._key_mask = [each.primary_key for each in self._columns]
+        self._keys = list(compress(self._columns, self._key_mask))
+        self._insert = insert(table).from_select(self._columns, select(given(*self._columns)))
+        self._delete = delete(table).where(tuple_(*self._keys).in_(select(given(*self._keys))))
+        self._by_first_key = packed(self.select(among(self._keys[0])))
+        self._update = cache(self._build_update)
+
+    def select(self, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+        return select(*self._columns).where(*conditions)
+
+    def fetch(self, connection: Connection, packed_query: Packed, **parameters: object) -> list[R]:
+        return list(starmap(self._struct, fetch(connection, packed_query, **parameters)))
+
+    def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[R]:
+        return self.fetch(connection, packed(self.select(*conditions)))
+
+    def by_ids(self, connection: Connection, ids: Collection[str]) -> list[R]:
+        return self.fetch(connection, self._by_first_key, values=pack(list(ids))) if ids else []
+
+    def by_id(self, connection: Connection, id: str) -> R | None:
+        return next(iter(self.by_ids(connection, [id])), None)
+
+    def insert(self, connection: Connection, records: Sequence[R]) -> None:
+        if records:
+            connection.execute(self._insert, {"rows": pack(records)})
+
+    def update(self, connection: Connection, changes: Iterable[tuple[Row, Row]]) -> None:
+        """Write only the columns that differ between before and after, which spares their indexes."""
+        by_columns: defaultdict[tuple[bool, ...], list[Row]] = defaultdict(list)
+        for before, after in changes:
+            by_columns[tuple(map(ne, before, after))].append(after)
+        for changed, rows in by_columns.items():
+            sent = tuple(map(or_, changed, self._key_mask))
+            connection.execute(
+                self._update(sent), {"rows": pack([tuple(compress(row, sent)) for row in rows])}
+            )
+
+    def save(self, connection: Connection, before: Row, record: R) -> None:
+        if (after := astuple(record)) != before:
+            self.update(connection, [(before, after)])
+
+    def delete(self, connection: Connection, records: Sequence[R]) -> None:
+        if records:
+            keys = [tuple(compress(astuple(record), self._key_mask)) for record in records]
+            connection.execute(self._delete, {"rows": pack(keys)})
+
+    def _build_update(self, sent: tuple[bool, ...]) -> Update:
+        columns = list(compress(self._columns, sent))
+        rows = given(*columns)
+        return (
+            update(self.table)
+            .where(*(key == rows.c[key.name] for key in self._keys))
+            .values({each: rows.c[each.name] for each in columns if not each.primary_key})
+        )
+
+
+PROJECTS = Records(tables.projects, Project)
+API_KEYS = Records(tables.api_keys, ApiKey)
+ENDPOINTS = Records(tables.endpoints, Endpoint)
+SCHEDULES = Records(tables.schedules, Schedule)
+LABELS = Records(tables.schedule_labels, Label)
+OCCURRENCES = Records(tables.occurrences, Occurrence)
+LEASES = Records(tables.leases, Lease)
+ATTEMPTS = Records(tables.attempts, Attempt)
+EVENTS = Records(tables.events, Event)
+ALERT_GROUPS = Records(tables.alert_groups, AlertGroup)
+RECEIPTS = Records(tables.receipts, Receipt)

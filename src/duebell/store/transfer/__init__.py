@@ -1,0 +1,1 @@
+"""Whole databases: backups, and copying to PostgreSQL."""
