@@ -11,7 +11,7 @@ import pytest
 from sqlalchemy import update
 
 from duebell.server.welcome import welcome
-from duebell.store.connections import postgresql
+from duebell.store.connections import postgresql, threads
 from duebell.store.connections.backend import Backend
 from duebell.store.errors import Unavailable
 from duebell.store.schema.tables import leases
