@@ -37,15 +37,19 @@ class Cluster:
     """A cluster on a free loopback port. Leaving the `with` block stops it and deletes its files.
 
     A cluster given a `folder` is kept there instead, and picks up whatever the folder already holds.
+    `env` adds to the server's variables.
     """
 
-    def __init__(self, durable: bool = False, folder: Path | None = None) -> None:
+    def __init__(
+        self, durable: bool = False, folder: Path | None = None, env: dict[str, str] | None = None
+    ) -> None:
         programs = postgres_programs()
         if programs is None:
             raise RuntimeError("PostgreSQL's initdb and pg_ctl were not found; install the server package")
         self.port = free_port()
         self._programs = programs
         self._durable = durable
+        self._env = os.environ | (env or {})
         self._kept = folder is not None
         self._folder = folder.resolve() if folder else Path(tempfile.mkdtemp(prefix="duebell-postgres-"))
         self._data = self._folder / "data"
@@ -113,6 +117,7 @@ class Cluster:
             [self._programs / program, "--pgdata", self._data, *arguments],
             user=self._user,
             cwd=self._folder,
+            env=None if program == "initdb" else self._env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
