@@ -1,13 +1,15 @@
 """/healthz says whether to restart this node, and /readyz whether to send it requests."""
 
+import asyncio
+
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from duebell.api.problems import refused
 from duebell.rules.refusals import Refusal
-from duebell.service.requests.caller import refuse_if_unavailable
 from duebell.store.database import Database
+from duebell.store.errors import OtherSchema, Unavailable
 from duebell.store.queries.installation import read_moment
 from duebell.worker.worker import Worker
 
@@ -39,10 +41,11 @@ class Health:
         if self.is_stopping:
             return "This node is shutting down."
         try:
-            moment = await refuse_if_unavailable(
-                self._database.read_promptly(read_moment), DATABASE_PATIENCE_SECONDS
-            )
-        except Refusal:
+            async with asyncio.timeout(DATABASE_PATIENCE_SECONDS):
+                moment = await self._database.read_promptly(read_moment)
+        except OtherSchema as error:
+            return f"This node cannot use the database. {error}"
+        except (Unavailable, TimeoutError):
             return "The database is not available. The node will resume by itself when it is."
         if self._worker and self._worker.is_waiting_for_database():
             return "The database answers, but this node's work on it fails. Check for a full disk."

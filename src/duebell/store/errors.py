@@ -9,6 +9,10 @@ class Unavailable(StoreError):
     """The database cannot be reached or written just now. A write that raised this may have committed."""
 
 
+class OtherSchema(Unavailable):
+    """Another release has migrated the database since this node started."""
+
+
 def first_line(driver_error: BaseException | None) -> str:
     """Later lines can quote the row."""
     return " ".join(str(driver_error).partition("\n")[0].split())

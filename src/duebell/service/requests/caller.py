@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 from duebell.rules.projects import ApiKey, Scope
 from duebell.rules.refusals import Refusal
 from duebell.store.database import Database
-from duebell.store.errors import Unavailable
+from duebell.store.errors import OtherSchema, Unavailable
 from duebell.store.rows.records import Receipt
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import DAY
@@ -140,6 +140,8 @@ async def refuse_if_unavailable(work: Awaitable[T], seconds: float = PATIENCE_SE
     try:
         async with asyncio.timeout(seconds):
             return await work
+    except OtherSchema as error:
+        raise Refusal("unavailable", f"This node cannot use the database. {error}") from None
     except (Unavailable, TimeoutError):
         raise Refusal(
             "unavailable",

@@ -3,13 +3,28 @@
 import time
 from typing import NamedTuple
 
-from sqlalchemy import BigInteger, Connection, func, insert, literal_column, null, select, update
+from sqlalchemy import (
+    BigInteger,
+    Connection,
+    column,
+    func,
+    insert,
+    literal_column,
+    null,
+    select,
+    table,
+    update,
+)
 
+from duebell.store.errors import OtherSchema
 from duebell.store.schema.tables import endpoints, installation
+from duebell.store.schema.upgrade import REVISION, VERSION_TABLE
 from duebell.timing.instants import Instant
 
+_REVISION = select(column("version_num")).select_from(table(VERSION_TABLE)).scalar_subquery()
+# A migration must keep the columns read here, so that an older node gets as far as the revision.
 _READ = {
-    dialect: select(clock, installation.c.test_now, installation.c.tzdata_version)
+    dialect: select(_REVISION, clock, installation.c.test_now, installation.c.tzdata_release)
     for dialect, clock in {
         "postgresql": literal_column(
             "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint", BigInteger
@@ -35,6 +50,7 @@ class Moment(NamedTuple):
 
 
 def read_moment(connection: Connection) -> Moment:
+    """Every write begins with this. Raises OtherSchema."""
     asked_at = time.monotonic()
     return _moment(asked_at, *connection.execute(_READ[connection.dialect.name]).one())
 
@@ -47,8 +63,13 @@ def read_moment_and_wake(connection: Connection) -> tuple[Moment, Instant | None
 
 
 def _moment(
-    asked_at: float, real_now: Instant | None, test_now: Instant | None, tzdata_version: str
+    asked_at: float, revision: str, real_now: Instant | None, test_now: Instant | None, tzdata_version: str
 ) -> Moment:
+    if revision != REVISION:
+        raise OtherSchema(
+            f"It has schema {revision}, and this node knows {REVISION}. "
+            "Restart the node with the release that the database is on."
+        )
     real_now = real_now or time.time_ns() // 1_000_000
     now = real_now if test_now is None else test_now
     return Moment(now, real_now, test_now is not None, tzdata_version, asked_at, time.monotonic())
@@ -59,7 +80,7 @@ def is_installed(connection: Connection) -> bool:
 
 
 def install(connection: Connection, tzdata_version: str, test_now: Instant | None) -> None:
-    connection.execute(insert(installation).values(id=1, tzdata_version=tzdata_version, test_now=test_now))
+    connection.execute(insert(installation).values(id=1, tzdata_release=tzdata_version, test_now=test_now))
 
 
 def set_test_clock(connection: Connection, now: Instant) -> None:
@@ -67,4 +88,4 @@ def set_test_clock(connection: Connection, now: Instant) -> None:
 
 
 def set_tzdata_version(connection: Connection, version: str) -> None:
-    connection.execute(update(installation).values(tzdata_version=version))
+    connection.execute(update(installation).values(tzdata_release=version))

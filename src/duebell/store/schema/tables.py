@@ -1,6 +1,6 @@
 """The schema. Instants are integer milliseconds on both databases; JSON is kept as text, exactly as sent."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, text
+from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, false, text
 
 # Compared byte by byte, so that both databases sort alike and a prefix is a range.
 NAME = Text().with_variant(Text(collation="C"), "postgresql")
@@ -16,8 +16,11 @@ installation = Table(
     "installation",
     metadata,
     Column("id", Integer, primary_key=True, autoincrement=False),
-    Column("tzdata_version", Text, nullable=False),
+    Column("tzdata_release", Text, nullable=False),
     Column("test_now", BigInteger),
+    Column("is_restored", Boolean, nullable=False, server_default=false()),  # from a backup, and not released
+    Column("database_identity", Text),  # of the PostgreSQL database that may make calls
+    Column("moved_to", Text),  # where copy-database took the installation
 )
 
 projects = Table(

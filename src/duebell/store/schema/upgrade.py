@@ -1,16 +1,22 @@
 """Bring a database to this release's schema."""
 
+import logging
 from pathlib import Path
 
 from sqlalchemy import Connection, inspect, text
+from sqlalchemy.exc import OperationalError
 
 from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError
 from duebell.store.schema.tables import metadata
 
-REVISION = "0001"
+REVISION = "0002"
 VERSION_TABLE = "duebell_schema"
 MIGRATIONS = Path(__file__).with_name("migrations")
+
+_LOCK_NOT_AVAILABLE = "55P03"
+
+log = logging.getLogger("duebell.server")
 
 
 def migrate(backend: Backend) -> None:
@@ -32,12 +38,35 @@ def upgrade(connection: Connection) -> None:
         raise StoreError(
             f"Another program has a table named {taken[0]} there. Give Duebell its own database."
         )
+    if found is not None:
+        log.info("Migrating the database from schema %s to %s", found, REVISION)
+        if connection.dialect.name == "postgresql":
+            _lock_tables(connection)
     # Alembic is slow to import, and most starts have nothing to migrate.
     from alembic import command, config
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(settings, REVISION)
+
+
+def _lock_tables(connection: Connection) -> None:
+    """Wait out the transactions that running nodes have begun, and keep their next ones waiting.
+
+    The write lock would not do, since those nodes disconnect a holder that is silent for a few seconds.
+    """
+    tables = sorted({VERSION_TABLE, *metadata.tables} & set(inspect(connection).get_table_names()))
+    # Sooner than PostgreSQL looks for a deadlock, which it might resolve by ending the migration.
+    connection.exec_driver_sql("SET LOCAL lock_timeout = '500ms'")
+    while True:
+        try:
+            with connection.begin_nested():
+                connection.exec_driver_sql(f"LOCK TABLE {', '.join(tables)}")
+            break
+        except OperationalError as error:
+            if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
+                raise
+    connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
 
 
 def stored_revision(connection: Connection) -> str | None:
