@@ -63,6 +63,7 @@ class EndpointSettings(TypedDict, total=False):
     description: str | None
     headers: Mapping[str, str] | None
     secret_headers: Mapping[str, str] | None
+    secret_values: Mapping[str, str] | None
     max_concurrency: int | None
     max_per_second: int | None
     circuit_breaker: bool | None

@@ -160,6 +160,7 @@ class Endpoint(Model, frozen=True):
     description: str | None
     headers: dict[str, str]
     secret_headers: list[str]
+    secret_values: list[str]
     max_concurrency: int
     max_per_second: int | None
     circuit_breaker: bool

@@ -10,6 +10,7 @@ from duebell.delivery.sender import Call
 from duebell.rules.activity import lateness_measure
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.urls import fill_url
 from duebell.rules.occurrences.attempts import LEASE, Lease
 from duebell.rules.occurrences.call_body import call_body
 from duebell.rules.occurrences.dispatch import start_attempt
@@ -150,7 +151,7 @@ class Claiming:
             self._transaction.tally[occurrence.project_id, lateness_measure(lateness_ms)] += 1
         settings = agenda.settings_of(occurrence)
         call = Call(
-            endpoint.url,
+            _url(endpoint.url, endpoint.secret_values),
             settings.method,
             _headers(endpoint.headers, endpoint.secret_headers),
             endpoint.signing_secrets(context.now),
@@ -164,6 +165,11 @@ class Claiming:
             context.new_id("att"), occurrence.id, occurrence.schedule_id, endpoint.id, started_at, expires_at
         )
         return Claim(lease, call, wait_ms, lateness_ms)
+
+
+@lru_cache(maxsize=1024)
+def _url(url: str, secret_values: str) -> str:
+    return fill_url(url, msgspec.json.decode(secret_values))
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,6 @@
 """Where calls go, and the state that holds its limits across nodes."""
 
+import msgspec
 from msgspec import Struct
 
 from duebell.timing.instants import DAY, Instant
@@ -11,6 +12,7 @@ class Endpoint(Struct, array_like=True, gc=False):
     id: str
     project_id: str
     url: str
+    normal_url: str  # what look-ups by URL compare
     secret: str
     created_at: Instant
     updated_at: Instant
@@ -18,8 +20,8 @@ class Endpoint(Struct, array_like=True, gc=False):
     description: str | None = None
     headers: str = "{}"
     secret_headers: str = "{}"
-    old_secret: str | None = None
-    old_secret_until: Instant | None = None
+    secret_values: str = "{}"  # for each ${NAME} in the url
+    old_secrets: str = "{}"  # each rotated secret, with the instant at which it stops signing
     max_concurrency: int = DEFAULT_MAX_CONCURRENCY
     max_per_second: int | None = None
     circuit_breaker: bool = True
@@ -36,11 +38,16 @@ class Endpoint(Struct, array_like=True, gc=False):
     probe_at: Instant | None = None
     ramp: int | None = None  # the concurrency allowed while down or recovering
 
-    def rotate_secret(self, secret: str, now: Instant) -> None:
-        self.old_secret, self.old_secret_until = self.secret, now + DAY
-        self.secret = secret
+    def old_secrets_in_use(self, now: Instant) -> dict[str, Instant]:
+        """Each secret that still signs beside the current one, with when it stops. Newest first."""
+        ends = msgspec.json.decode(self.old_secrets)
+        return {secret: until for secret, until in ends.items() if now < until}
 
     def signing_secrets(self, now: Instant) -> tuple[str, ...]:
-        if self.old_secret and self.old_secret_until and now < self.old_secret_until:
-            return (self.secret, self.old_secret)
-        return (self.secret,)
+        if self.old_secrets == "{}":  # spares most calls the decoding
+            return (self.secret,)
+        return (self.secret, *self.old_secrets_in_use(now))
+
+    def rotate_secret(self, secret: str, now: Instant) -> None:
+        old = {self.secret: now + DAY} | self.old_secrets_in_use(now)
+        self.secret, self.old_secrets = secret, msgspec.json.encode(old).decode()

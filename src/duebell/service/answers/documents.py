@@ -151,6 +151,7 @@ class EndpointDocument(TypedDict):
     description: str | None
     headers: dict[str, str]
     secretHeaders: list[str]
+    secretValues: list[str]
     maxConcurrency: int
     maxPerSecond: int | None
     circuitBreaker: bool

@@ -146,6 +146,7 @@ def endpoint_view(endpoint: Endpoint) -> EndpointDocument:
         "description": endpoint.description,
         "headers": msgspec.json.decode(endpoint.headers),
         "secretHeaders": list(msgspec.json.decode(endpoint.secret_headers)),
+        "secretValues": list(msgspec.json.decode(endpoint.secret_values)),
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
         "circuitBreaker": bool(endpoint.circuit_breaker),

@@ -12,12 +12,14 @@ from pydantic import Field
 from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
+from duebell.rules.endpoints.urls import normal_url
 from duebell.rules.occurrences.occurrence import RUNNING, UNSTARTED
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules.schedule import LIVE_STATUSES
 from duebell.service.answers import views
 from duebell.service.answers.documents import EndpointAnswer, EndpointDocument, Page, SecretAnswer
 from duebell.service.endpoints.inputs import EndpointFields, EndpointInput, EndpointPatch
+from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import ListQuery
 from duebell.service.requests.validation import NO_NUL, is_name
@@ -38,7 +40,8 @@ class EndpointQuery(ListQuery):
 
 
 def new_endpoint(project_id: str, url: str, context: Context) -> Endpoint:
-    return Endpoint(context.new_id("ep"), project_id, url, _new_secret(), context.now, context.now)
+    id, now = context.new_id("ep"), context.now
+    return Endpoint(id, project_id, url, normal_url(url), _new_secret(), now, now)
 
 
 async def create(caller: Caller, request: EndpointInput) -> SecretAnswer:
@@ -47,6 +50,7 @@ async def create(caller: Caller, request: EndpointInput) -> SecretAnswer:
     def change(transaction: Transaction) -> SecretAnswer:
         endpoint = new_endpoint(caller.project_id, request.url, transaction.context)
         _configure(transaction, endpoint, request)
+        check_secret_values(endpoint)
         transaction.add_endpoint(endpoint)
         return {"endpoint": views.endpoint_view(endpoint), "secret": endpoint.secret}
 
@@ -79,8 +83,11 @@ async def list_endpoints(caller: Caller, request: EndpointQuery) -> Page[Endpoin
 async def update(caller: Caller, id: str, request: EndpointPatch) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
         before = astuple(endpoint)
-        endpoint.url = request.url or endpoint.url
+        literal_names = names_without_value(endpoint)
+        if request.url:
+            endpoint.url, endpoint.normal_url = request.url, normal_url(request.url)
         _configure(transaction, endpoint, request)
+        check_secret_values(endpoint, literal_names)
         if not endpoint.circuit_breaker:
             circuit.reset(endpoint)
         if astuple(endpoint) != before:
@@ -164,6 +171,7 @@ def _configure(transaction: Transaction, endpoint: Endpoint, request: EndpointFi
         "description": request.description,
         "headers": msgspec.json.encode(request.headers or {}).decode(),
         "secret_headers": msgspec.json.encode(request.secret_headers or {}).decode(),
+        "secret_values": msgspec.json.encode(request.secret_values or {}).decode(),
         "max_concurrency": request.max_concurrency or DEFAULT_MAX_CONCURRENCY,
         "max_per_second": request.max_per_second,
         "circuit_breaker": request.circuit_breaker is not False,

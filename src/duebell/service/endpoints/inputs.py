@@ -6,6 +6,7 @@ from typing import Annotated
 from pydantic import AfterValidator, ConfigDict, Field
 from yarl import URL
 
+from duebell.rules.endpoints.urls import VALUE_NAME, origin
 from duebell.service.requests.validation import NAME_PATTERN, WHOLE, Description, Input, name_rule
 
 _VISIBLE_ASCII = re.compile(r"[!-~]+")
@@ -25,6 +26,8 @@ def _url(text: str) -> str:
         raise ValueError(
             "Percent-encode spaces and other special characters, and write the host in punycode."
         )
+    if "${" in origin(text):
+        raise ValueError("${NAME} may stand only in the path and query. Write the host and port in full.")
     if "#" in text:
         raise ValueError("A fragment is never sent. Remove it, or write # as %23.")
     try:
@@ -54,10 +57,26 @@ def _header_value(value: str) -> str:
     return value.strip()
 
 
+def _value_name(name: str) -> str:
+    if not re.fullmatch(VALUE_NAME, name):
+        raise ValueError("Use letters, digits and underscores, not starting with a digit, as in API_TOKEN.")
+    return name
+
+
+def _secret_value(value: str) -> str:
+    value = value.strip(" ")
+    if not _VISIBLE_ASCII.fullmatch(value) or "#" in value:
+        raise ValueError("A value is sent as given. Fill it in, and percent-encode spaces, # and non-ASCII.")
+    return value
+
+
 Url = Annotated[str, Field(max_length=2048, examples=["https://example.com/hook"]), AfterValidator(_url)]
 HeaderName = Annotated[str, Field(max_length=128), AfterValidator(_header_name)]
 HeaderValue = Annotated[str, Field(max_length=8192), AfterValidator(_header_value)]
 Headers = Annotated[dict[HeaderName, HeaderValue], Field(max_length=32)]
+ValueName = Annotated[str, Field(max_length=128), AfterValidator(_value_name)]
+SecretValue = Annotated[str, Field(max_length=2048), AfterValidator(_secret_value)]
+SecretValues = Annotated[dict[ValueName, SecretValue], Field(max_length=32)]
 
 
 class EndpointFields(Input):
@@ -67,6 +86,9 @@ class EndpointFields(Input):
     description: Description | None = None
     headers: Headers | None = None
     secret_headers: Headers | None = Field(None, description="Like `headers`, but only the names read back.")
+    secret_values: SecretValues | None = Field(
+        None, description="What each `${NAME}` in the url's path and query stands for. Only names read back."
+    )
     max_concurrency: Annotated[int, Field(ge=1, le=10_000), WHOLE] | None = None
     max_per_second: Annotated[int, Field(ge=1, le=100_000), WHOLE] | None = None
     circuit_breaker: bool | None = None

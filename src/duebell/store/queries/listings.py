@@ -9,6 +9,7 @@ from sqlalchemy import Column, ColumnElement, Connection, Select, Table, select,
 
 from duebell.rules.context import Event, EventType
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.urls import normal_url
 from duebell.rules.occurrences.occurrence import Occurrence, State
 from duebell.rules.schedules.schedule import Kind, Schedule, Status
 from duebell.store.rows.records import ENDPOINTS, EVENTS, OCCURRENCES, SCHEDULES
@@ -111,7 +112,11 @@ def endpoint_page(
     if url is None and name is None:
         query = query.order_by(c.id.desc()).limit(limit)
     query = query.where(
-        *(column == value for column, value in ((c.url, url), (c.name, name)) if value is not None)
+        *(
+            column == value
+            for column, value in ((c.normal_url, url and normal_url(url)), (c.name, name))
+            if value is not None
+        )
     )
     return sorted(ENDPOINTS.fetch(connection, packed(query)), key=lambda each: each.id, reverse=True)[:limit]
 
