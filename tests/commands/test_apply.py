@@ -205,3 +205,27 @@ def test_an_interrupted_apply_finishes_when_run_again(cli, server, file, receive
     assert sorted(call.json["schedule"]["key"] for call in receiver.calls) == sorted(
         each["key"] for each in schedules
     )
+
+
+def test_secret_values_reach_the_url_and_no_output(cli, server, file, receiver):
+    values = {"HOOK": "${HOOK}", "TOKEN": "t-${TOKEN}"}
+    endpoints = {"chat": {"url": receiver.url("/in/${HOOK}?token=${TOKEN}"), "secretValues": values}}
+    path = file({"key": "a", **DAILY, "endpoint": "chat"}, endpoints=endpoints)
+    secrets = {"HOOK": "T1/s3cr3t\n", "TOKEN": "s3cr3t?"}
+
+    runs = [
+        cli("apply", path, "--yes", code=1, env=secrets | {"HOOK": bad}) for bad in ("s3cr3t?", "s3cr3t#")
+    ]
+    assert ["variable HOOK" in ran.err for ran in runs] == [True, True]
+    runs += [
+        cli("apply", path, "--yes", "--json", env=secrets | {"TOKEN": "old-s3cr3t"}),
+        cli("apply", path, "--yes", env=secrets),
+        cli("diff", path, "--exit-code"),
+        exported := cli("export"),
+        cli("diff", "-", "--exit-code", stdin=exported.out),
+    ]
+    server.advance("2027-01-01T09:00:00Z")
+
+    assert [call.path for call in receiver.calls] == ["/in/T1/s3cr3t?token=t-s3cr3t?"]
+    assert "set CHAT_HOOK, CHAT_TOKEN" in exported.err
+    assert "s3cr3t" not in repr(runs)

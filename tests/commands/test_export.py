@@ -51,7 +51,7 @@ def test_an_export_applies_back_unchanged_here_and_alike_elsewhere(cli, server, 
     assert exported.err.splitlines() == [
         "Applying this makes the file named schedules the owner of 4 schedules that no file owns yet.",
         "Left out: 1 without a key.",
-        "Secret headers cannot be read back. Before you apply this, set IN_X_KEY.",
+        "Secrets cannot be read back. Before you apply this, set IN_X_KEY.",
     ]
     assert "1.00000000000000000001" in exported.out
     adoption = cli("apply", "-", "--yes", "--json", stdin=exported.out, env=secrets).json["changes"]

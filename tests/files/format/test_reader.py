@@ -5,6 +5,7 @@ import pytest
 from duebell.files.format.durations import parse_duration
 from duebell.files.format.problems import FileError
 from duebell.files.format.reader import read_manifest
+from duebell.files.format.secrets import read_secrets
 
 HEAD = """\
 name: shop
@@ -138,7 +139,10 @@ def test_a_fault_is_reported_once_with_line_and_cause(parse, lines, number, caus
         ("name: shop", "// ours\n{\n name: shop", 1, "begin with #"),
         ("key: report", "key: sch_1", 8, "cannot start with sch_"),
         ("https://", "https://ops:s3cr3t@", 4, "holds credentials"),
-        ("/run", "/${PATH}", 4, "only in secretHeaders"),
+        ("/run", "/${PATH}", 3, "Add PATH: ${VARIABLE} under secretValues"),
+        ("app.example", "${HOST}", 4, "only in its path and query"),
+        ("secretHeaders", "secretValues", 3, "does not use the secret value Authorization"),
+        ("endpoint: api", "url: https://app.example/${PATH}", 9, "only under endpoints"),
         ("${API_TOKEN}", "s3cr3t", 6, "environment variable"),
         ("${API_TOKEN}", "$API_TOKEN", 6, "${NAME}"),
         ("secretHeaders", "headers", 6, "Move the header to secretHeaders"),
@@ -223,7 +227,9 @@ def test_a_later_fault_is_placed_at_its_field_or_else_its_schedule(parse):
 
 def test_secrets_are_filled_from_the_environment(parse):
     file = parse(with_fields(DAILY).replace("Bearer ${API_TOKEN}", "$$ ${A} ${base64:B}"))
-    assert file.secret_headers({"A": "${B}\n", "B": "a:b"}) == {"api": {"Authorization": "$ ${B} YTpi"}}
+    assert read_secrets(file, {"A": "${B}\n", "B": "a:b"})["api"]["secretHeaders"] == {
+        "Authorization": "$ ${B} YTpi"
+    }
 
 
 @pytest.mark.parametrize(
@@ -231,7 +237,7 @@ def test_secrets_are_filled_from_the_environment(parse):
 )
 def test_an_unusable_variable_is_named_with_its_line(parse, value, cause):
     with pytest.raises(FileError, match=f"jobs.yaml:6: Authorization: .* API_TOKEN {cause}") as raised:
-        parse(with_fields(DAILY)).secret_headers({} if value is None else {"API_TOKEN": value})
+        read_secrets(parse(with_fields(DAILY)), {} if value is None else {"API_TOKEN": value})
     assert "cr3t" not in str(raised.value)
 
 

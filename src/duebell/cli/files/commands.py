@@ -58,19 +58,18 @@ def apply(
     """Make the server match a schedules file."""
     from duebell.cli.files.plans import plan_document, print_plan
     from duebell.files.applying.execution import Execution
+    from duebell.files.format.secrets import read_secrets
 
     plan = _plan(client, file, prune, take_over)
     with file_errors():
-        execution = Execution(client, plan, plan.file.secret_headers(os.environ))
+        execution = Execution(client, plan, read_secrets(plan.file, os.environ))
     if not (as_json and yes):
         print_plan(plan, (lambda line, colour: note(line)) if as_json else say)
     if plan.has_changes:
         flags.confirm("Apply these changes?", yes)
     if plan.secrets_only:
         sent = "They are sent again." if plan.has_changes or yes else "Add --yes to send them again."
-        note(
-            f"The secret headers of {counted(len(plan.secrets_only), 'endpoint')} cannot be compared. {sent}"
-        )
+        note(f"The secrets of {counted(len(plan.secrets_only), 'endpoint')} cannot be compared. {sent}")
     reveals = show_secrets or sys.stdout.isatty()
     if plan.has_changes or yes:
         _execute(execution, reveals, as_json)
@@ -128,9 +127,7 @@ def export(
     for reason in exported.left_out:
         note(f"Left out: {reason}")
     if exported.variables:
-        note(
-            f"Secret headers cannot be read back. Before you apply this, set {', '.join(exported.variables)}."
-        )
+        note(f"Secrets cannot be read back. Before you apply this, set {', '.join(exported.variables)}.")
 
 
 def _plan(client: "Client", path: str, prune: bool, take_over: bool) -> "Plan":

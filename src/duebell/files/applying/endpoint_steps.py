@@ -7,6 +7,7 @@ from duebell.client import Endpoint
 from duebell.files.applying.definitions import Difference, Fields, differences
 from duebell.files.applying.server_state import ServerState
 from duebell.files.format import models
+from duebell.files.format.secrets import SECRET_FIELDS
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY
 
 ENDPOINT_DEFAULTS: Fields = {
@@ -14,6 +15,7 @@ ENDPOINT_DEFAULTS: Fields = {
     "description": None,
     "headers": {},
     "secretHeaders": [],
+    "secretValues": [],
     "maxConcurrency": DEFAULT_MAX_CONCURRENCY,
     "maxPerSecond": None,
     "circuitBreaker": True,
@@ -22,12 +24,16 @@ ENDPOINT_DEFAULTS: Fields = {
 
 @dataclass(eq=False)
 class EndpointStep:
-    """An endpoint as it is to be. `fields` has only the names of secret headers."""
+    """An endpoint as it is to be. `fields` has only the names of its secrets."""
 
     fields: Fields
     id: str | None = None  # None until it has been created
     differences: list[Difference] = field(default_factory=list)
     declared: bool = False  # under `endpoints` in the file
+
+    @property
+    def has_secrets(self) -> bool:
+        return any(self.fields[name] for name in SECRET_FIELDS)
 
     @property
     def title(self) -> str:
@@ -41,6 +47,7 @@ def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
         "description": endpoint.description,
         "headers": endpoint.headers,
         "secretHeaders": sorted(endpoint.secret_headers),
+        "secretValues": sorted(endpoint.secret_values),
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
         "circuitBreaker": endpoint.circuit_breaker,
@@ -88,7 +95,11 @@ class Destinations:
         fields = (
             ENDPOINT_DEFAULTS
             | endpoint.fields()
-            | {"name": name, "secretHeaders": sorted(endpoint.secret_headers)}
+            | {"name": name}
+            | {
+                "secretHeaders": sorted(endpoint.secret_headers),
+                "secretValues": sorted(endpoint.secret_values),
+            }
         )
         # Naming the endpoint that these schedules already call keeps the secret that its receiver knows.
         unnamed = (

@@ -7,15 +7,16 @@ from duebell.files.applying.definitions import Fields, without_defaults
 from duebell.files.applying.endpoint_steps import EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep
 from duebell.files.format.models import OWNER_LABEL
+from duebell.files.format.secrets import SECRET_FIELDS, Secrets
 
 _RACED = "It changed on the server after the comparison, and was left alone. Apply again."
 
 
 class Execution:
-    def __init__(self, client: Client, plan: Plan, secret_headers: Mapping[str, dict[str, str]]) -> None:
+    def __init__(self, client: Client, plan: Plan, secrets: Mapping[str, Secrets]) -> None:
         self._client = client
         self._plan = plan
-        self._secret_headers = secret_headers
+        self._secrets = secrets
         self.signing_secrets: dict[str, str] = {}  # of the endpoints created so far, by name or URL
         self.failures: dict[str, str] = {}  # why a schedule was not changed, by key
 
@@ -41,9 +42,9 @@ class Execution:
         self._send([Change.resume(step.key) for step in resumed if step.key not in self.failures], advance)
 
     def _write_endpoint(self, step: EndpointStep) -> None:
-        fields: Fields = step.fields | {
-            "secretHeaders": self._secret_headers[step.title] if step.declared else {}
-        }
+        fields: Fields = step.fields | (
+            self._secrets[step.title] if step.declared else dict.fromkeys(SECRET_FIELDS)
+        )
         if step.id is None:
             answer = self._client.endpoints.create(**fields)
             step.id = answer.endpoint.id

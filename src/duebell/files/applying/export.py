@@ -13,6 +13,7 @@ from duebell.files.format import models
 from duebell.files.format.field_errors import explain
 from duebell.files.importers.credentials import variable_name
 from duebell.files.importers.naming import numbered, url_slug
+from duebell.rules.endpoints.urls import value_names
 
 DEFAULT_NAME = "schedules"
 
@@ -21,7 +22,7 @@ DEFAULT_NAME = "schedules"
 class Export:
     manifest: models.Manifest
     left_out: list[str]  # each with its reason
-    variables: list[str]  # that stand in for secret headers
+    variables: list[str]  # that stand in for secrets
     unowned: int  # schedules that applying the file would adopt
 
 
@@ -74,9 +75,11 @@ class _Targets:
         if fields.keys() == {"url"} and self._url_counts[endpoint.url] == 1:
             return {"url": models.Endpoint(url=endpoint.url).url}
         name = fields.pop("name", None) or numbered(url_slug(endpoint.url), self._names, "-")
-        fields["secretHeaders"] = {
-            header: f"${{{numbered(variable_name(f'{name}_{header}'), self.variables, '_')}}}"
-            for header in stored["secretHeaders"]
-        }
+        fields["secretHeaders"] = {each: self._variable(name, each) for each in stored["secretHeaders"]}
+        used = sorted(set(endpoint.secret_values).intersection(value_names(endpoint.url)))
+        fields["secretValues"] = {each: self._variable(name, each) for each in used}
         self.declared[name] = models.Endpoint.model_validate(fields)
         return {"endpoint": name}
+
+    def _variable(self, endpoint: str, secret: str) -> str:
+        return f"${{{numbered(variable_name(f'{endpoint}_{secret}'), self.variables, '_')}}}"

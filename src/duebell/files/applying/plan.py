@@ -124,7 +124,7 @@ class _Planner:
             if step.differences or (step.id is None and (step.declared or step in needed)):
                 plan.endpoints.append(step)
                 self._warn_of_other_users(step, keys)
-            elif step.declared and step.fields["secretHeaders"]:
+            elif step.declared and step.has_secrets:
                 plan.secrets_only.append(step)
         dropped = [schedule for key, schedule in sorted(self._state.schedules.items()) if key not in keys]
         (plan.deletions if prune else plan.leftovers).extend(dropped)

@@ -3,6 +3,8 @@
 import re
 from urllib.parse import urlsplit
 
+from duebell.rules.endpoints.urls import VALUE_NAME, origin, value_names
+
 _LONGEST_URL = 2048
 _LONGEST_HEADER_NAME = 128
 _LONGEST_HEADER_VALUE = 8192
@@ -14,10 +16,18 @@ _RESERVED_HEADER = re.compile(
 
 
 def check_url(url: str) -> str:
+    """A URL that is sent as it stands."""
+    if "${" in url:
+        raise ValueError("can hold ${NAME} only under endpoints, beside secretValues. Name an endpoint here.")
+    return check_endpoint_url(url)
+
+
+def check_endpoint_url(url: str) -> str:
+    """A URL whose path and query may hold ${NAME}."""
     if not re.match(r"https?://", url, re.I):
         raise ValueError("must begin with http:// or https://.")
-    if "${" in url:
-        raise ValueError("cannot use ${VARIABLE}, which works only in secretHeaders. Write it in full.")
+    if "${" in origin(url):
+        raise ValueError("can hold ${NAME} only in its path and query. Write the host in full.")
     if "#" in url:
         raise ValueError("has a #fragment, which is never sent. Remove it, or write # as %23.")
     _check_length(url, _LONGEST_URL)
@@ -33,6 +43,22 @@ def check_url(url: str) -> str:
     if "@" in parts.netloc:
         raise ValueError("holds credentials. Move them to an Authorization header under secretHeaders.")
     return url
+
+
+def check_value_name(name: str) -> str:
+    if not re.fullmatch(VALUE_NAME, name):
+        raise ValueError("is not a name for a secret value. Use letters, digits and underscores.")
+    return name
+
+
+def check_secret_value(value: str, url: str, name: str) -> str:
+    """What is to stand for ${name} in the URL."""
+    _check_length(value, _LONGEST_URL)
+    if not re.fullmatch(r"[!-~]+", value) or "#" in value:
+        raise ValueError("is sent in a URL as it stands. Percent-encode its spaces, # and non-ASCII.")
+    if "?" in value and name in value_names(url.partition("?")[0]):
+        raise ValueError("holds a ?, which would end the URL's path. Write it as %3F.")
+    return value
 
 
 def check_header_name(name: str) -> str:

@@ -18,8 +18,15 @@ from pydantic.alias_generators import to_camel
 
 from duebell.files.format.data import check_data
 from duebell.files.format.durations import parse_duration
-from duebell.files.format.http_fields import check_header_name, check_header_value, check_url
+from duebell.files.format.http_fields import (
+    check_endpoint_url,
+    check_header_name,
+    check_header_value,
+    check_url,
+    check_value_name,
+)
 from duebell.files.format.secret_templates import check_template
+from duebell.rules.endpoints.urls import value_names
 
 OWNER_LABEL = "duebell-file"
 _MAX_LABELS = 16
@@ -93,6 +100,7 @@ Key = Annotated[str, AfterValidator(_name_check("sch_")), _NAME_SCHEMA]
 EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
 Url = Annotated[str, AfterValidator(str.strip), AfterValidator(check_url)]
 HeaderName = Annotated[str, AfterValidator(check_header_name)]
+ValueName = Annotated[str, Field(max_length=128), AfterValidator(check_value_name)]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
 Description = Annotated[str, Field(max_length=1000), AfterValidator(_without_nul)]
 LabelName = Annotated[str, Field(max_length=128), AfterValidator(_without_nul)]
@@ -119,13 +127,16 @@ class Section(BaseModel):
 class Endpoint(Section):
     """Where calls go."""
 
-    url: Url
+    url: Annotated[str, AfterValidator(str.strip), AfterValidator(check_endpoint_url)]
+    """Its path and query may hold ${NAME}, for each name under secretValues."""
     description: Description | None = None
     headers: dict[HeaderName, Annotated[str, AfterValidator(_check_plain_header)]] = Field(
         default={}, max_length=32
     )
     secret_headers: dict[HeaderName, SecretTemplate] = Field(default={}, max_length=32)
     """Each value holds ${VARIABLE} or ${base64:VARIABLE}, filled from the environment."""
+    secret_values: dict[ValueName, SecretTemplate] = Field(default={}, max_length=32)
+    """What each ${NAME} in the url stands for, filled from the environment as secretHeaders are."""
     max_concurrency: Annotated[int, Field(ge=1, le=10_000)] | None = None
     max_per_second: Annotated[int, Field(ge=1, le=100_000)] | None = None
     circuit_breaker: bool | None = None
@@ -135,6 +146,15 @@ class Endpoint(Section):
         names = [name.lower() for name in (*self.headers, *self.secret_headers)]
         if repeated := sorted({name for name in names if names.count(name) > 1}):
             raise ValueError(f"has the header {repeated[0]} twice, whatever its letter case. Remove one.")
+        return self
+
+    @model_validator(mode="after")
+    def _has_a_value_for_each_name(self) -> Self:
+        in_url = set(value_names(self.url))
+        if name := min(in_url - self.secret_values.keys(), default=None):
+            raise ValueError(f"its url holds ${{{name}}}. Add {name}: ${{VARIABLE}} under secretValues.")
+        if name := min(self.secret_values.keys() - in_url, default=None):
+            raise ValueError(f"its url does not use the secret value {name}. Put ${{{name}}} in it.")
         return self
 
 

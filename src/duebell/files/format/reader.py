@@ -1,6 +1,6 @@
 """Reads a schedules file, and reports everything that is wrong with it at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,11 +10,9 @@ from pydantic import ValidationError
 
 from duebell.files.format.data import MAX_BYTES, read_data
 from duebell.files.format.field_errors import explain
-from duebell.files.format.http_fields import check_header_value
 from duebell.files.format.models import Manifest
 from duebell.files.format.problems import FileError, Problem
 from duebell.files.format.schedule_checks import schedule_faults
-from duebell.files.format.secret_templates import fill_template, variables_in
 from duebell.files.format.source import Source, read_source
 from duebell.files.format.yaml_tree import Node, parse_documents
 from duebell.timing.zones import Tzdata
@@ -36,24 +34,8 @@ class ManifestFile:
     def _positions(self) -> dict[str, int]:
         return {schedule.key: index for index, schedule in enumerate(self.manifest.schedules)}
 
-    def endpoint_problem(self, name: str, detail: str) -> Problem:
-        return Problem(self.file, self._root.line_of(["endpoints", name]), detail)
-
-    def secret_headers(self, environment: Mapping[str, str]) -> dict[str, dict[str, str]]:
-        """Each endpoint's secret headers, filled in. Raises FileError for every unusable variable."""
-        filled: dict[str, dict[str, str]] = {}
-        problems = []
-        for name, endpoint in self.manifest.endpoints.items():
-            filled[name] = {}
-            for header, template in endpoint.secret_headers.items():
-                line = self._root.line_of(["endpoints", name, "secretHeaders", header])
-                if faults := list(_variable_faults(template, environment)):
-                    problems += [Problem(self.file, line, f"{header}: {fault}") for fault in faults]
-                else:
-                    filled[name][header] = fill_template(template, environment)
-        if problems:
-            raise FileError(problems)
-        return filled
+    def endpoint_problem(self, name: str, detail: str, *path: str) -> Problem:
+        return Problem(self.file, self._root.line_of(["endpoints", name, *path]), detail)
 
 
 def read_manifest(path: str | Path, tzdata: Tzdata) -> ManifestFile:
@@ -108,15 +90,3 @@ def _schedules(root: Node, typed: Any) -> Iterator[tuple[Node, dict[str, Any]]]:
         for node, fields in zip(schedules.value, typed["schedules"], strict=True):
             if isinstance(fields, dict):
                 yield node, fields
-
-
-def _variable_faults(template: str, environment: Mapping[str, str]) -> Iterator[str]:
-    names = variables_in(template)
-    unset = [name for name in names if not environment.get(name, "").strip()]
-    for name in unset:
-        yield f"the environment variable {name} is {'empty' if name in environment else 'not set'}. Set it."
-    if not unset:
-        try:
-            check_header_value(fill_template(template, environment))
-        except ValueError as error:
-            yield f"the environment variable {' or '.join(names)} {error}"

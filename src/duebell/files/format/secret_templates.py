@@ -1,4 +1,7 @@
-"""Secret header values: text around `${VARIABLE}` or `${base64:VARIABLE}`, where `$$` is a dollar sign."""
+"""The values of secretHeaders and secretValues: text around `${VARIABLE}` or `${base64:VARIABLE}`.
+
+`$$` is a dollar sign.
+"""
 
 import re
 from base64 import b64encode
