@@ -76,3 +76,23 @@ def test_expired_idempotency_keys_and_sign_ins_go(server):
 
     eventually(lambda: "sessions" not in counts(server))
     assert [row[0] for row in rows_by_table(server.node.database.backend)["receipts"]] == ["default fresh"]
+
+
+def test_a_finished_schedule_is_kept_while_putting_it_again_would_run_something(server, receiver):
+    url = receiver.url()
+    kept = {
+        "cancelled": {"cron": "@daily", "url": url},
+        "used-up": {"cron": "@daily", "maxOccurrences": 1, "url": url},
+        "called-off": {"at": "2027-03-02T00:00:00Z", "url": url},
+    }
+    server.put_many(kept | {"ended": {"cron": "@daily", "endsAt": "2027-01-02T00:00:00Z", "url": url}})
+    server.control("cancelled", "cancel")
+    server.control("called-off", "cancel")
+    server.advance("2027-03-01T00:00:00Z")
+    eventually(lambda: {each["key"] for each in server.items("/v1/schedules")} == kept.keys())
+    assert server.items("/v1/occurrences") == []
+
+    assert {each["result"] for each in server.put_many(kept)} == {"unchanged"}
+    server.advance("2027-03-05T00:00:00Z")
+
+    assert len(receiver.calls) == 2

@@ -25,11 +25,10 @@ def test_each_policy_while_a_call_is_open(server, put, receiver, times):
 
 
 def test_a_retry_of_any_revision_overlaps_and_a_trigger_waits_for_it(server, put, receiver, times):
-    slow_retry = {"retry": {"initialDelaySeconds": 4000}}
-    put("skip", **long_hourly("skip", **slow_retry))
-    put("queue", **long_hourly("queue", **slow_retry))
-    put("stale", **long_hourly("queue", **slow_retry, lateness={"maxStalenessSeconds": 60}))
-    receiver.answer = 500
+    put("skip", **long_hourly("skip"))
+    put("queue", **long_hourly("queue"))
+    put("stale", **long_hourly("queue", lateness={"maxStalenessSeconds": 60}))
+    receiver.answer = (503, {"Retry-After": 4000}, b"")
     server.advance(at("01:30"))
     receiver.answer = 200
     put("skip", **long_hourly("skip", data="revised"))
@@ -57,3 +56,16 @@ def test_overlap_is_judged_again_when_a_waiting_run_is_claimed(server, put, rece
 
     assert server.states("skip") == ["succeeded", "skipped_overlap", "planned"]
     assert len(receiver.calls) == 1
+
+
+def test_one_runs_back_off_does_not_silence_a_receiver_that_has_recovered(server, put, receiver):
+    put("outbox", cron="*/5 * * * *", delivery={"maxDurationSeconds": 600}, retry={"maxAttempts": 50})
+    receiver.answer = 503
+    server.advance(at("00:46"))
+    receiver.answer = 200
+    receiver.calls.clear()
+
+    server.advance(at("01:00"))
+
+    assert receiver.times() == [at("00:05"), at("00:55"), at("01:00")]
+    assert server.attempts(receiver.calls[0].webhook_id)[-1]["startedAt"] == at("00:50")

@@ -4,7 +4,7 @@ from functools import partial
 
 from sqlalchemy import Connection
 
-from duebell.rules.occurrences.lateness import may_be_forgotten
+from duebell.rules.schedules.retention import may_be_forgotten
 from duebell.store.database import Database
 from duebell.store.queries import retention
 from duebell.store.queries.installation import read_moment

@@ -7,6 +7,7 @@ from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.overlap import overlap_verdict
 from duebell.rules.occurrences.retry import is_too_old_to_retry, next_attempt_at
 from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.planning import UNCOMPUTABLE, disable
 from duebell.timing.instants import Instant
 
@@ -17,7 +18,7 @@ def start_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) -> b
         return False
     may_start = _may_start if occurrence.state == "due" else _may_retry
     if not may_start(agenda, occurrence, context):
-        agenda.follow_up_settled(context.now)
+        follow_up(agenda, context.now)
         return False
     if occurrence.state == "due" and occurrence.origin == "schedule":
         schedule = agenda.schedule
@@ -40,9 +41,10 @@ def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context
     elif at := next_attempt_at(agenda.settings_of(occurrence), occurrence, reply, now, context.random()):
         occurrence.state = "retry_wait"
         occurrence.wake_at = at
+        occurrence.retry_after = now + reply.retry_after_ms if reply.retry_after_ms else None
     else:
         _give_up(occurrence, now)
-    agenda.follow_up_settled(now)
+    follow_up(agenda, now)
 
 
 def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:

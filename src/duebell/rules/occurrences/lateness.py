@@ -31,17 +31,6 @@ def is_stale(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
     return next_due_at <= context.now or (outside_window and settings.max_staleness_seconds is not None)
 
 
-def may_be_forgotten(agenda: Agenda, now: Instant) -> bool:
-    """A keyed one-shot must be remembered for as long as putting it again would run it again."""
-    schedule = agenda.schedule
-    if any(occurrence.settled_at is None for occurrence in agenda.occurrences):
-        return False
-    if schedule.key is None or schedule.kind != "at" or schedule.started_through is None:
-        return True
-    settings = agenda.settings
-    return now - schedule.started_through > staleness_window(settings) + settings.spread_seconds * SECOND
-
-
 def _next_due_at(agenda: Agenda, occurrence: Occurrence, context: Context) -> Instant | None:
     if agenda.planned is None:
         return None

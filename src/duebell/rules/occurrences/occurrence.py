@@ -51,9 +51,10 @@ class Occurrence(Struct, array_like=True, gc=False):
     # The definition it started with, copied here only when the schedule is replaced under it.
     kept_settings: str | None = None
     kept_data: str | None = None
+    retry_after: Instant | None = None  # the receiver asked for no retry before this
 
     def settle(self, state: State, now: Instant, reason: Reason | None = None) -> None:
         self.state = state
         self.reason = reason
         self.settled_at = now
-        self.wake_at = self.kept_settings = self.kept_data = None
+        self.wake_at = self.kept_settings = self.kept_data = self.retry_after = None

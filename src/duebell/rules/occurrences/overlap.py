@@ -2,7 +2,7 @@
 
 from duebell.rules.occurrences.occurrence import RUNNING, Occurrence
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.settings import SHORT_DELIVERY_SECONDS, OverlapPolicy, Settings
+from duebell.rules.schedules.settings import SHORT_DELIVERY_SECONDS, UNREADABLE, OverlapPolicy, Settings
 
 
 def overlap_applies(settings: Settings, repeating: bool) -> bool:
@@ -10,9 +10,28 @@ def overlap_applies(settings: Settings, repeating: bool) -> bool:
 
 
 def overlap_verdict(agenda: Agenda, occurrence: Occurrence) -> OverlapPolicy:
-    settings = agenda.settings
-    if not overlap_applies(settings, agenda.schedule.kind != "at") or not agenda.in_states(*RUNNING):
+    if agenda.settings is UNREADABLE:
+        return "queue"  # a trigger or replay waits for the replace that gives it settings to run under
+    policy = _policy(agenda)
+    if policy == "allow" or not agenda.in_states(*RUNNING):
         return "allow"
-    if settings.on_overlap == "skip" and occurrence.origin != "schedule":
-        return "queue"
-    return settings.on_overlap
+    return policy if occurrence.origin == "schedule" else "queue"
+
+
+def release_queued(agenda: Agenda) -> None:
+    for occurrence in agenda.occurrences:
+        is_queued = occurrence.wake_at is None and occurrence.state == "due"
+        if is_queued and overlap_verdict(agenda, occurrence) == "allow":
+            occurrence.wake_at = occurrence.due_at
+
+
+def shorten_retries(agenda: Agenda) -> None:
+    """A retry that would hold back the next time comes no later than that time, unless the receiver asked."""
+    for occurrence in agenda.in_states("retry_wait"):
+        if occurrence.wake_at is not None and (planned := agenda.planned) and _policy(agenda) != "allow":
+            occurrence.wake_at = min(occurrence.wake_at, max(planned.due_at, occurrence.retry_after or 0))
+
+
+def _policy(agenda: Agenda) -> OverlapPolicy:
+    settings = agenda.settings
+    return settings.on_overlap if overlap_applies(settings, agenda.schedule.kind != "at") else "allow"

@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from duebell.rules.context import Context
-from duebell.rules.occurrences.occurrence import RUNNING, Occurrence, Origin, Reason, State
+from duebell.rules.occurrences.ids import planned_id, requested_id
+from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence, Origin, Reason, State
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.settings import Settings, read_settings
 from duebell.timing.instants import Instant
@@ -48,12 +49,37 @@ class Agenda(Struct, gc=False):
     def data_of(self, occurrence: Occurrence) -> str | None:
         return occurrence.kept_data if occurrence.kept_settings else self.schedule.data
 
-    def add(
-        self, state: State, time: Time, due_at: Instant, context: Context, origin: Origin = "schedule"
-    ) -> Occurrence:
+    @property
+    def requested(self) -> list[Occurrence]:
+        """The triggers and replays that have not started."""
+        return [each for each in self.occurrences if each.state == "due" and each.origin != "schedule"]
+
+    @property
+    def unstarted_times(self) -> list[Occurrence]:
+        """The planned occurrence and the due one, which a change to the plan withdraws."""
+        return [each for each in self.occurrences if each.state in UNSTARTED and each.origin == "schedule"]
+
+    def add_time(self, state: State, time: Time, due_at: Instant) -> Occurrence:
+        schedule = self.schedule
+        occurrence = self._add(planned_id(schedule, time), "schedule", state, time, due_at)
+        schedule.planned_through = max(schedule.planned_through, time.at)
+        return occurrence
+
+    def add_requested(self, origin: Origin, planned_for: Instant, context: Context) -> Occurrence:
+        id = requested_id(planned_for, context.new_id("occ"))
+        return self._add(id, origin, "due", Time(planned_for, None), context.now)
+
+    def stop_retries(self, occurrences: list[Occurrence], reason: Reason, now: Instant) -> None:
+        for occurrence in occurrences:
+            if occurrence.state == "retry_wait":
+                occurrence.settle("cancelled", now, reason)
+            elif occurrence.state == "dispatching":
+                occurrence.reason = reason
+
+    def _add(self, id: str, origin: Origin, state: State, time: Time, due_at: Instant) -> Occurrence:
         schedule = self.schedule
         occurrence = Occurrence(
-            context.new_id("occ"),
+            id,
             schedule.project_id,
             schedule.id,
             schedule.endpoint_id,
@@ -66,23 +92,5 @@ class Agenda(Struct, gc=False):
             wake_at=due_at,
         )
         self.occurrences.append(occurrence)
-        schedule.last_occurrence_id = occurrence.id
+        schedule.last_occurrence_id = id
         return occurrence
-
-    def stop_retries(self, occurrences: list[Occurrence], reason: Reason, now: Instant) -> None:
-        for occurrence in occurrences:
-            if occurrence.state == "retry_wait":
-                occurrence.settle("cancelled", now, reason)
-            elif occurrence.state == "dispatching":
-                occurrence.reason = reason
-
-    def follow_up_settled(self, now: Instant) -> None:
-        """Follow up on settled occurrences: wake those queued behind them, and complete a spent schedule."""
-        unsettled = [occurrence for occurrence in self.occurrences if occurrence.settled_at is None]
-        if not unsettled:
-            if self.schedule.status == "active":
-                self.schedule.set_status("completed", now)
-            return
-        for occurrence in unsettled:
-            if occurrence.wake_at is None and occurrence.state == "due" and not self.in_states(*RUNNING):
-                occurrence.wake_at = occurrence.due_at

@@ -8,7 +8,6 @@ from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.planning import UNCOMPUTABLE, disable, start_plan
 from duebell.rules.schedules.schedule import Schedule, Status
 from duebell.timing.instants import Instant
-from duebell.timing.timetable import Time
 
 _WAY_BACK: dict[Status, str] = {
     "cancelled": "Resume it first.",
@@ -21,7 +20,7 @@ def pause(agenda: Agenda, context: Context) -> None:
     if agenda.schedule.status == "paused":
         return
     _refuse_if(agenda.schedule, "paused", "cancelled", "completed", "disabled_invalid")
-    _cancel_unstarted(agenda, "paused", context.now)
+    _cancel_all(agenda.unstarted_times, "paused", context.now)
     _announce(agenda.schedule, "paused", "schedule.paused", context)
 
 
@@ -43,7 +42,7 @@ def cancel(agenda: Agenda, context: Context) -> None:
     if agenda.schedule.status == "cancelled":
         return
     _refuse_if(agenda.schedule, "cancelled", "completed")
-    _cancel_unstarted(agenda, "cancelled", context.now)
+    _cancel_all(agenda.in_states(*UNSTARTED), "cancelled", context.now)
     agenda.stop_retries(agenda.occurrences, "cancelled", context.now)
     _announce(agenda.schedule, "cancelled", "schedule.cancelled", context)
 
@@ -68,7 +67,7 @@ def replay(agenda: Agenda, original: Occurrence, context: Context) -> Occurrence
 def _run_now(agenda: Agenda, planned_for: Instant, origin: Origin, context: Context) -> Occurrence:
     if agenda.schedule.status == "completed":
         agenda.schedule.set_status("active", context.now)
-    return agenda.add("due", Time(planned_for, None), context.now, context, origin)
+    return agenda.add_requested(origin, planned_for, context)
 
 
 def _refuse_if(schedule: Schedule, action: str, *statuses: Status) -> None:
@@ -78,8 +77,8 @@ def _refuse_if(schedule: Schedule, action: str, *statuses: Status) -> None:
         )
 
 
-def _cancel_unstarted(agenda: Agenda, reason: Reason, now: Instant) -> None:
-    for occurrence in agenda.in_states(*UNSTARTED):
+def _cancel_all(occurrences: list[Occurrence], reason: Reason, now: Instant) -> None:
+    for occurrence in occurrences:
         occurrence.settle("cancelled", now, reason)
 
 

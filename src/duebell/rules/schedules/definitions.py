@@ -5,8 +5,9 @@ from decimal import Decimal
 import msgspec
 
 from duebell.rules.context import Context
-from duebell.rules.occurrences.occurrence import RUNNING, UNSTARTED
+from duebell.rules.occurrences.occurrence import RUNNING
 from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.planning import start_plan
 from duebell.rules.schedules.schedule import Definition, Schedule
 from duebell.rules.schedules.settings import write_settings
@@ -40,7 +41,7 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
         return False
 
     due, planned = agenda.due, agenda.planned
-    for occurrence in agenda.in_states(*UNSTARTED):
+    for occurrence in agenda.unstarted_times:
         occurrence.settle("skipped_stale", now, "replaced")
     running = agenda.in_states(*RUNNING)
     for occurrence in running:
@@ -59,11 +60,13 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     schedule.revision += 1
     schedule.set_status("paused" if schedule.status == "paused" else "active", now)
     context.emit("schedule.replaced", schedule.project_id, schedule.id, revision=schedule.revision)
+    for occurrence in agenda.requested:
+        occurrence.endpoint_id, occurrence.revision = schedule.endpoint_id, schedule.revision
     start_plan(agenda, context, due, planned)
 
     if was_one_shot and schedule.kind == "at" and schedule.at != old_at:
         agenda.stop_retries([each for each in running if each.origin == "schedule"], "moved", now)
-        agenda.follow_up_settled(now)
+    follow_up(agenda, now)
     return True
 
 

@@ -2,9 +2,10 @@
 
 from duebell.rules.context import Context
 from duebell.rules.occurrences.lateness import can_catch_up
-from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence
+from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.overlap import overlap_verdict
 from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import LIVE_STATUSES, Schedule
 from duebell.rules.schedules.settings import UNREADABLE
@@ -36,7 +37,7 @@ def bring_up_to_date(agenda: Agenda, context: Context) -> None:
 
 def disable(agenda: Agenda, cause: str, context: Context) -> None:
     schedule = agenda.schedule
-    for occurrence in agenda.in_states(*UNSTARTED):
+    for occurrence in agenda.unstarted_times:
         occurrence.settle("cancelled", context.now, "disabled")
     schedule.set_status("disabled_invalid", context.now)
     schedule.zone_rules = None
@@ -65,11 +66,12 @@ def start_plan(
     stamp_zone_rules(schedule, context.tzdata)
     if schedule.status != "active":
         return
+    schedule.plan_count += 1
     plan = Plan(schedule, context.tzdata)
     floor = started_through(schedule, context.tzdata)
     if due is not None and (carried := plan.matching(due.planned_for)):
         if plan.due_at(carried) <= context.now:
-            agenda.add("due", carried, plan.due_at(carried), context)
+            agenda.add_time("due", carried, plan.due_at(carried))
             floor = max(floor, carried.at)
         else:  # a longer spread has put it back in the future, and it counts when it comes again
             schedule.times_due -= 1
@@ -80,7 +82,7 @@ def start_plan(
         time = plan.matching(planned.planned_for) or time
     _plan(agenda, plan, time, context)
     bring_up_to_date(agenda, context)
-    agenda.follow_up_settled(context.now)
+    follow_up(agenda, context.now)
 
 
 def _first_time(schedule: Schedule, plan: Plan, floor: Instant, now: Instant) -> Time | None:
@@ -98,7 +100,7 @@ def _has_times_left(agenda: Agenda) -> bool:
 
 def _plan(agenda: Agenda, plan: Plan, time: Time | None, context: Context) -> None:
     if time is not None and _has_times_left(agenda):
-        agenda.add("planned", time, plan.due_at(time), context)
+        agenda.add_time("planned", time, plan.due_at(time))
         agenda.schedule.tzdata_version = context.tzdata.version
 
 
@@ -115,7 +117,7 @@ def _come_due(agenda: Agenda, occurrence: Occurrence, context: Context) -> None:
         _recover_from_outage(agenda, occurrence, plan, context)
         following = plan.first_to_come(now)
     _plan(agenda, plan, following, context)
-    agenda.follow_up_settled(now)
+    follow_up(agenda, now)
 
 
 def _join_queue(agenda: Agenda, occurrence: Occurrence, now: Instant) -> None:
@@ -141,4 +143,4 @@ def _recover_from_outage(agenda: Agenda, occurrence: Occurrence, plan: Plan, con
         waiting.settle("skipped_stale", now, "late")
     newest = plan.last_come(now)
     if newest is not None and can_catch_up(settings, plan.due_at(newest), now):
-        _join_queue(agenda, agenda.add("planned", newest, plan.due_at(newest), context), now)
+        _join_queue(agenda, agenda.add_time("planned", newest, plan.due_at(newest)), now)

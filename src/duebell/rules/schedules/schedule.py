@@ -54,6 +54,8 @@ class Schedule(Struct, array_like=True, gc=False):
     tzdata_version: str = ""
     zone_rules: str | None = None  # fingerprint of the zone rules behind the waiting occurrences
     finished_at: Instant | None = None  # retention counts from here
+    plan_count: int = 0  # how often it has been planned afresh: at creation, replace and resume
+    planned_through: Instant = 0  # the latest time that any of those plans has reached
 
     @property
     def recurrence(self) -> Recurrence:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence
 from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import Schedule
 from duebell.timing.errors import TimingError
@@ -67,8 +68,8 @@ def _keep_within_bounds(agenda: Agenda, planned: Occurrence, plan: Plan, context
     if first is None or first.at != planned.planned_for:
         planned.settle("cancelled", context.now, "moved")
         if first is not None:
-            agenda.add("planned", first, plan.due_at(first), context)
-        agenda.follow_up_settled(context.now)
+            agenda.add_time("planned", first, plan.due_at(first))
+        follow_up(agenda, context.now)
 
 
 def _announce(schedule: Schedule, occurrence: Occurrence, local: str, at: Instant, context: Context) -> None:

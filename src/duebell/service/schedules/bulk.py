@@ -210,7 +210,7 @@ def _replayable(found: list[Occurrence], connection: Connection) -> list[Occurre
         for each in owners
         if each.status not in ("cancelled", "disabled_invalid") and each.endpoint_id in endpoint_ids
     }
-    # An edit, pause or cancel calls off a waiting replay, and its original is then still owed.
+    # A replay that was called off before it started leaves its original still owed.
     called_off = {
         each.id
         for each in OCCURRENCES.by_ids(connection, {each.replayed_as for each in found if each.replayed_as})
