@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from duebell.rules.projects import DEFAULT_PROJECT, ApiKey, Project, Scope
 from duebell.service.access.authentication import hash_token
 from duebell.store.errors import StoreError
-from duebell.store.queries import accounts, installation
+from duebell.store.queries import accounts, copies, installation
 from duebell.store.rows.records import API_KEYS, PROJECTS
 from duebell.timing.instants import Instant
 from duebell.timing.zones import release_order
@@ -25,7 +25,10 @@ def join(
         installation.install(connection, tzdata_version, test_now)
         now = installation.read_moment(connection).now
         PROJECTS.insert(connection, [Project(DEFAULT_PROJECT, DEFAULT_PROJECT, now)])
+        copies.ensure_identity(connection)
         return
+    refuse_if_moved(connection)
+    copies.ensure_identity(connection)
     moment = installation.read_moment(connection)
     if moment.test_clock and test_now is None:
         raise StoreError("It runs on a test clock. Pass --test-clock, or use another database for real time.")
@@ -43,6 +46,15 @@ def join(
         installation.set_tzdata_version(connection, tzdata_version)
     if test_now is not None:
         installation.set_test_clock(connection, max(test_now, moment.now))
+
+
+def refuse_if_moved(connection: Connection) -> None:
+    if destination := copies.moved_to(connection):
+        raise StoreError(
+            f"It was moved to {destination}, so give that as --database. If that is empty, the copy was cut "
+            "short: run copy-database again. To take the move back, stop the nodes there, and run "
+            "`duebell restore --in-place` with this server's --data-dir or --database."
+        )
 
 
 def ensure_admin_key(connection: Connection, make_token: Callable[[], str]) -> None:

@@ -17,6 +17,7 @@ from sqlalchemy import (
 )
 
 from duebell.store.errors import OtherSchema
+from duebell.store.queries.copies import IS_RESTORED
 from duebell.store.schema.tables import endpoints, installation
 from duebell.store.schema.upgrade import REVISION, VERSION_TABLE
 from duebell.timing.instants import Instant
@@ -24,7 +25,9 @@ from duebell.timing.instants import Instant
 _REVISION = select(column("version_num")).select_from(table(VERSION_TABLE)).scalar_subquery()
 # A migration must keep the columns read here, so that an older node gets as far as the revision.
 _READ = {
-    dialect: select(_REVISION, clock, installation.c.test_now, installation.c.tzdata_release)
+    dialect: select(
+        _REVISION, clock, installation.c.test_now, installation.c.tzdata_release, IS_RESTORED[dialect]
+    )
     for dialect, clock in {
         "postgresql": literal_column(
             "floor(extract(epoch FROM clock_timestamp()) * 1000)::bigint", BigInteger
@@ -43,6 +46,7 @@ class Moment(NamedTuple):
     real_now: Instant
     test_clock: bool
     tzdata_version: str
+    is_restored: bool  # from a backup, so no call is made until it is released
     # This node's timer on either side of the reading. Deadlines count from the first and waits from the
     # second, so that a pause in between makes nothing late or early.
     asked_at: float
@@ -63,7 +67,12 @@ def read_moment_and_wake(connection: Connection) -> tuple[Moment, Instant | None
 
 
 def _moment(
-    asked_at: float, revision: str, real_now: Instant | None, test_now: Instant | None, tzdata_version: str
+    asked_at: float,
+    revision: str,
+    real_now: Instant | None,
+    test_now: Instant | None,
+    tzdata_version: str,
+    is_restored: bool,
 ) -> Moment:
     if revision != REVISION:
         raise OtherSchema(
@@ -72,7 +81,9 @@ def _moment(
         )
     real_now = real_now or time.time_ns() // 1_000_000
     now = real_now if test_now is None else test_now
-    return Moment(now, real_now, test_now is not None, tzdata_version, asked_at, time.monotonic())
+    return Moment(
+        now, real_now, test_now is not None, tzdata_version, is_restored, asked_at, time.monotonic()
+    )
 
 
 def is_installed(connection: Connection) -> bool:

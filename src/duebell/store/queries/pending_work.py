@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, exists, func, select
 
+from duebell.store.queries.copies import IS_RESTORED
 from duebell.store.schema.tables import alert_groups, endpoints, installation, leases
 from duebell.timing.instants import Instant
 
@@ -16,6 +17,7 @@ _PENDING_WORK = select(
         for wake in (endpoints.c.wake_at, alert_groups.c.send_at)
     ),
 )
+_WITH_IS_RESTORED = {dialect: _PENDING_WORK.add_columns(each) for dialect, each in IS_RESTORED.items()}
 
 
 class PendingWork(NamedTuple):
@@ -32,4 +34,6 @@ class PendingWork(NamedTuple):
 
 
 def pending_work(connection: Connection) -> PendingWork:
-    return PendingWork._make(connection.execute(_PENDING_WORK).one())
+    *fields, is_restored = connection.execute(_WITH_IS_RESTORED[connection.dialect.name]).one()
+    work = PendingWork._make(fields)
+    return work._replace(calls_at=None, has_new_calls=False) if is_restored else work
