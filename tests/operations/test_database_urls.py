@@ -1,8 +1,10 @@
 """PostgreSQL URLs as providers hand them out, and as people mistype them."""
 
 import os
+import ssl
 from contextlib import closing
 from pathlib import Path
+from unittest import mock
 
 import psycopg
 import pytest
@@ -57,6 +59,27 @@ def test_providers_urls_connect_as_their_sslmode_says(cluster, authority_file, t
     trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
     with pytest.raises(Unavailable, match="certificate verify failed"):
         is_encrypted(f"postgres://{place}?sslmode=verify-full&sslrootcert={tmp_path}/other.pem")
+
+
+def test_sslrootcert_system_trusts_the_systems_authorities_and_checks_the_name(
+    cluster, authority_file, monkeypatch
+):
+    def with_system_store(file: Path | None, host: str = "127.0.0.1", query="sslrootcert=system") -> bool:
+        paths = ssl.get_default_verify_paths()._replace(cafile=file and str(file), capath=None)
+        with monkeypatch.context() as patch, mock.patch.dict(os.environ):
+            os.environ.pop("SSL_CERT_FILE", None)
+            patch.setattr(ssl, "get_default_verify_paths", lambda: paths)
+            return is_encrypted(f"postgresql://postgres@{host}:{cluster.port}/postgres?{query}")
+
+    assert with_system_store(authority_file)
+    with pytest.raises(Unavailable, match="certificate verify failed"):
+        with_system_store(None)
+    with pytest.raises(Unavailable, match="does not match host name"):
+        with_system_store(authority_file, "localhost", "sslrootcert=system&hostaddr=127.0.0.1")
+    with pytest.raises(Unavailable, match="verify-full"):
+        with_system_store(authority_file, query="sslrootcert=system&sslmode=require")
+    with mock.patch.dict(os.environ, PGSSLROOTCERT="system"):
+        assert with_system_store(authority_file, query="")
 
 
 @pytest.mark.parametrize(

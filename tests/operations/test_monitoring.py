@@ -4,11 +4,12 @@ import asyncio
 
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
+from sqlalchemy import text
 
-from duebell.worker import loop, worker
-from tests.operations.probes import status
+from duebell.worker import dispatcher, loop, worker
+from tests.operations.probes import execute, status
 from tests.support.api import Api
-from tests.support.marks import only_sqlite
+from tests.support.marks import only_postgresql, only_sqlite
 from tests.support.waiting import eventually
 
 
@@ -44,6 +45,76 @@ def test_a_loop_that_hangs_keeps_failing_or_dies_makes_the_node_unhealthy(step, 
 
     eventually(blames_pruning_but_not_dispatch)
     assert (status(server, "/healthz"), status(server, "/readyz")) == (503, 503)
+
+
+@only_sqlite
+def test_a_dispatch_loop_that_raises_is_reported_at_once_and_until_it_works_again(
+    server, receiver, monkeypatch, caplog
+):
+    monkeypatch.setattr(loop, "RETRY_SECONDS", 0.01)
+    with monkeypatch.context() as patch:
+        patch.setattr(dispatcher, "_turn", lambda *_: 1 / 0)
+        server.put("job", delaySeconds=0, url=receiver.url())
+
+        eventually(lambda: status(server, "/readyz") == 503, 5)
+        assert "dispatch loop fails with ZeroDivisionError" in server.refusal("GET", "/readyz")["detail"]
+
+    eventually(lambda: server.http.get("/readyz").json() == {"status": "ok"})
+    assert caplog.text.count("dispatch loop fails with ZeroDivisionError") == 1
+    receiver.wait_for(1)
+
+
+@only_sqlite
+@pytest.mark.parametrize(
+    ("step", "why"), [(hang, "dispatch loop has waited"), (die, "dispatch loop has died")]
+)
+def test_a_dispatch_loop_that_hangs_or_dies_is_named_in_the_log(step, why, start_server, monkeypatch, caplog):
+    monkeypatch.setattr(dispatcher.Dispatcher, "run_once", step)
+    monkeypatch.setattr(loop, "SLOW_STEP_SECONDS", 0.1)
+    monkeypatch.setattr(worker, "WATCH_SECONDS", 0.05)
+    server = start_server()
+
+    eventually(lambda: why in caplog.text, 5)
+    assert why in server.http.get("/readyz").text
+
+
+@only_sqlite
+def test_a_node_whose_slots_are_full_says_so_and_stays_ready(start_server, receiver, monkeypatch, caplog):
+    server = start_server(clock=None, max_open_calls=1)
+    receiver.hold()
+    server.put_many({key: {"delaySeconds": 0, "url": receiver.url()} for key in ("first", "second")})
+
+    eventually(lambda: "--max-open-calls" in caplog.text, 5)
+    assert "--max-open-calls" in server.get("/readyz")["detail"]
+
+    monkeypatch.setattr(dispatcher, "SHORTAGE_MEMORY_SECONDS", 0.1)
+    receiver.release()
+    eventually(lambda: server.get("/readyz") == {"status": "ok"})
+
+
+@only_postgresql
+def test_readyz_says_why_the_database_cannot_be_used_and_only_the_log_names_it(
+    start_server, database, proxy, caplog
+):
+    server = start_server(database=proxy.url, role="api")
+    with proxy.down():
+        assert server.refusal("GET", "/readyz")["detail"] == "The database is not available."
+    assert "127.0.0.1" in caplog.text
+
+    execute(database, text("UPDATE installation SET tzdata_release = '2999a'"))
+    assert "tzdata 2999a" in server.refusal("GET", "/readyz")["detail"]
+    assert "tzdata 2999a" in caplog.text
+
+    execute(database, text("DROP TABLE installation"))
+    assert "refuses this node's queries" in server.refusal("GET", "/readyz")["detail"]
+    assert "does not exist" in caplog.text
+
+
+@only_postgresql
+def test_a_worker_logs_that_it_was_overtaken_though_nobody_asks(server, database, caplog):
+    execute(database, text("UPDATE installation SET tzdata_release = '2999a'"))
+
+    eventually(lambda: "tzdata 2999a" in caplog.text, 5)
 
 
 def test_metrics_count_what_happened_under_a_fixed_set_of_labels(server, receiver):

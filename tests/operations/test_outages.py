@@ -203,7 +203,7 @@ def test_a_primary_that_turned_read_only_is_left_and_no_result_is_lost(
     take_writes(False)
     proxy.drop_connections()
     receiver.release()
-    eventually(lambda: "this node's work on it fails" in server.http.get("/readyz").text)
+    eventually(lambda: "read-only" in server.http.get("/readyz").text)
     time.sleep(2 * loop.RETRY_SECONDS)
     assert server.refusal("POST", "/v1/schedules/job/pause")["code"] == "unavailable"
     assert status(server, "/readyz") == 503

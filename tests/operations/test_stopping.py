@@ -65,7 +65,7 @@ def test_a_nodes_whole_life_is_logged_as_json_with_no_secret(spawn_server, proxy
     receiver.wait_for(1)
     with proxy.down():
         eventually(lambda: "waiting for the database" in server.log())
-    eventually(lambda: "has the database again" in server.log())
+    eventually(lambda: "loop is over" in server.log())
 
     server.process.terminate()
     eventually(lambda: "signal again" in server.log())

@@ -7,9 +7,11 @@ import subprocess
 import tempfile
 import uuid
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import psycopg
+
+from tests.support.waiting import eventually
 
 # PostgreSQL refuses to run as root.
 UNPRIVILEGED_USER = "nobody"
@@ -37,11 +39,16 @@ class Cluster:
     """A cluster on a free loopback port. Leaving the `with` block stops it and deletes its files.
 
     A cluster given a `folder` is kept there instead, and picks up whatever the folder already holds.
+    One given a `primary` is a streaming standby of that cluster.
     `env` adds to the server's variables.
     """
 
     def __init__(
-        self, durable: bool = False, folder: Path | None = None, env: dict[str, str] | None = None
+        self,
+        durable: bool = False,
+        folder: Path | None = None,
+        env: dict[str, str] | None = None,
+        primary: Self | None = None,
     ) -> None:
         programs = postgres_programs()
         if programs is None:
@@ -49,6 +56,7 @@ class Cluster:
         self.port = free_port()
         self._programs = programs
         self._durable = durable
+        self._primary = primary
         self._env = os.environ | (env or {})
         self._kept = folder is not None
         self._folder = folder.resolve() if folder else Path(tempfile.mkdtemp(prefix="duebell-postgres-"))
@@ -74,7 +82,7 @@ class Cluster:
             self._create()
         options = (
             f"-c port={self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories= "
-            f"-c max_connections=200 -c fsync={'on' if self._durable else 'off'}"
+            f"-c max_connections=200 -c wal_keep_size=256MB -c fsync={'on' if self._durable else 'off'}"
         )
         self._run("pg_ctl", "start", "--wait", "--log", str(self._log), "-o", options)
         self._running = True
@@ -89,25 +97,56 @@ class Cluster:
         self.stop(mode)
         self.start()
 
+    def demote(self, how: Literal["recovery", "setting"]) -> None:
+        """Stay up, read-only: restarted as a standby, or by a setting that leaves connections open."""
+        if how == "recovery":
+            self.stop()
+            (self._data / "standby.signal").touch()
+            self.start()
+        else:
+            self.set("default_transaction_read_only", "on")
+
+    def promote(self) -> None:
+        """Once it has all that its primary has written, as in a failover that loses nothing."""
+        written = self._primary.query(
+            "SELECT CASE WHEN pg_is_in_recovery() THEN pg_last_wal_replay_lsn()"
+            " ELSE pg_current_wal_flush_lsn() END::text"
+        )
+        eventually(lambda: self.query(f"SELECT pg_last_wal_receive_lsn() >= '{written}'"))
+        self._run("pg_ctl", "promote", "--wait")
+
+    def set(self, setting: str, value: str) -> None:
+        self.query(f"ALTER SYSTEM SET {setting} = '{value}'")
+        self.query("SELECT pg_reload_conf()")
+        eventually(lambda: self.query(f"SHOW {setting}") == value)
+
+    def query(self, statement: str):
+        """The first value of its answer, if it has one."""
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            cursor = connection.execute(statement)
+            return cursor.fetchone()[0] if cursor.description else None
+
     def url(self, database: str = "postgres") -> str:
         return f"postgresql://postgres@127.0.0.1:{self.port}/{database}"
 
     def new_database(self) -> str:
         """Make an empty database and return its URL."""
         name = f"duebell_{uuid.uuid4().hex}"
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.query(f"CREATE DATABASE {name}")
         return self.url(name)
 
     def drop_database(self, url: str) -> None:
         """Files that are deleted before they reach the disk go far more quickly."""
-        with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+        self.query(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def _create(self) -> None:
         self._folder.mkdir(parents=True, exist_ok=True)
         if self._user:
             shutil.chown(self._folder, self._user)
+        if self._primary:
+            source = f"--dbname={self._primary.url()}"
+            self._run("pg_basebackup", source, "--write-recovery-conf", "--checkpoint=fast", "--no-sync")
+            return
         self._run(
             "initdb", "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C", "--no-sync"
         )
@@ -117,7 +156,7 @@ class Cluster:
             [self._programs / program, "--pgdata", self._data, *arguments],
             user=self._user,
             cwd=self._folder,
-            env=None if program == "initdb" else self._env,
+            env=self._env if program == "pg_ctl" else None,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,

@@ -43,6 +43,10 @@ class Proxy:
         finally:
             self._is_down = False
 
+    def lead_to(self, port: int) -> None:
+        """As when a name moves: connections that are open stay with the old server."""
+        self._port = port
+
     def silence_connections(self) -> None:
         """Those open now stay open, and carry nothing more."""
         self._silenced = self._links.copy()

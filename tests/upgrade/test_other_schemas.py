@@ -20,7 +20,7 @@ def test_a_node_that_finds_a_newer_schema_changes_nothing_and_says_why(server, d
         ):
             assert problem["code"] == "unavailable"
             assert f"schema 9999, and this node knows {REVISION}" in problem["detail"]
-        eventually(lambda: "dispatch loop is waiting for the database: It has schema 9999" in caplog.text)
+        eventually(lambda: "database, which cannot be used. It has schema 9999" in caplog.text)
         assert other.execute("SELECT state FROM occurrences").fetchall() == [("planned",)]
         assert receiver.calls == []
         assert server.get("/healthz") == {"status": "ok"}

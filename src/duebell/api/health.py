@@ -9,7 +9,7 @@ from starlette.routing import Route
 from duebell.api.problems import refused
 from duebell.rules.refusals import Refusal
 from duebell.store.database import Database
-from duebell.store.errors import OtherSchema, Unavailable
+from duebell.store.errors import StoreError, Unavailable
 from duebell.store.queries.installation import read_moment
 from duebell.worker.worker import Worker
 
@@ -26,34 +26,36 @@ class Health:
         return [Route("/healthz", self._healthz), Route("/readyz", self._readyz)]
 
     async def _healthz(self, request: Request) -> Response:
-        return _verdict(self._why_unhealthy())
+        why = self._why_unhealthy()
+        return _failure(why) if why else JSONResponse({"status": "ok"})
 
     async def _readyz(self, request: Request) -> Response:
-        return _verdict(self._why_unhealthy() or await self._why_unready())
-
-    def _why_unhealthy(self) -> str | None:
-        stalled = self._worker.stalled_loops() if self._worker and not self.is_stopping else []
-        return (
-            f"These loops have died or stalled: {', '.join(stalled)}. Restart the node." if stalled else None
-        )
-
-    async def _why_unready(self) -> str | None:
         if self.is_stopping:
-            return "This node is shutting down."
+            return _failure("This node is shutting down.")
+        await self._check_database()
+        obstacles, unhealthy = self._database.obstacles, self._why_unhealthy()
+        if unhealthy or not obstacles.is_ready:
+            return _failure(f"{obstacles.reasons} {unhealthy}".strip())
+        return JSONResponse({"status": "ok"} | ({"detail": obstacles.reasons} if obstacles.reasons else {}))
+
+    def _why_unhealthy(self) -> str:
+        stalled = self._worker.stalled_loops() if self._worker and not self.is_stopping else []
+        return f"These loops have died or stalled: {', '.join(stalled)}. Restart the node." if stalled else ""
+
+    async def _check_database(self) -> None:
+        """A node with no worker has no loop that would notice."""
+        why, cause = None, ""
         try:
             async with asyncio.timeout(DATABASE_PATIENCE_SECONDS):
-                moment = await self._database.read_promptly(read_moment)
-        except OtherSchema as error:
-            return f"This node cannot use the database. {error}"
-        except (Unavailable, TimeoutError):
-            return "The database is not available. The node will resume by itself when it is."
-        if self._worker and self._worker.is_waiting_for_database():
-            return "The database answers, but this node's work on it fails. Check for a full disk."
-        own = self._database.tzdata.version
-        if moment.tzdata_version != own:
-            return f"The database is on tzdata {moment.tzdata_version}, not {own}. Restart with that release."
-        return None
+                self._database.check_tzdata(await self._database.read_promptly(read_moment))
+        except TimeoutError:
+            why = "The database does not answer."
+        except Unavailable as error:
+            why, cause = f"The database {error.condition}.", str(error)
+        except StoreError as error:
+            why, cause = "The database refuses this node's queries. The log has the cause.", str(error)
+        self._database.obstacles.note("database", why, for_log=cause)
 
 
-def _verdict(trouble: str | None) -> Response:
-    return refused(Refusal("unavailable", trouble)) if trouble else JSONResponse({"status": "ok"})
+def _failure(why: str) -> Response:
+    return refused(Refusal("unavailable", why))

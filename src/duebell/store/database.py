@@ -9,10 +9,12 @@ from typing import Any, TypeVar
 
 from sqlalchemy import Connection
 
+from duebell.obstacles import Obstacles
 from duebell.rules.refusals import Refusal
 from duebell.store.connections.backend import READERS, Backend
 from duebell.store.connections.threads import DatabaseThreads
 from duebell.store.errors import Unavailable
+from duebell.store.queries.installation import Moment
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
@@ -38,6 +40,7 @@ class Database:
     def __init__(self, backend: Backend, tzdata: Tzdata) -> None:
         self.backend = backend
         self.tzdata = tzdata
+        self.obstacles = Obstacles()
         self.totals: Counter[str] = Counter()  # activity measures that this node has committed
         self.on_wake: Callable[[Instant], None] = lambda instant: None  # a local write made work for then
         self.on_clock_move: Callable[[], None] = lambda: None
@@ -65,6 +68,13 @@ class Database:
         self._written.set()
         self._written = asyncio.Event()
         return result
+
+    def check_tzdata(self, moment: Moment) -> bool:
+        """Whether this node has the database's release. If not, that is noted as an obstacle."""
+        own, in_force = self.tzdata.version, moment.tzdata_version
+        why = f"The database is on tzdata {in_force}, not {own}. Restart this node with that release."
+        self.obstacles.note("tzdata release", None if own == in_force else why)
+        return own == in_force
 
     def next_write(self) -> asyncio.Event:
         """Set when this node next commits a write."""

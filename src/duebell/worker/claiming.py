@@ -50,6 +50,7 @@ class Claiming:
     def __init__(self, transaction: Transaction, capacity: Capacity) -> None:
         self.claims: list[Claim] = []
         self.found_work = False
+        self.lacks_slots = False
         self._transaction = transaction
         self._context = transaction.context
         self._capacity = capacity
@@ -100,7 +101,9 @@ class Claiming:
         """No endpoint holds more of the node's slots than stay free, so hung ones cannot take them all."""
         fair = (self._capacity.free - self._capacity.open_by_endpoint.get(endpoint.id, 0) + 1) // 2
         earned = OPENING_SHARE + 2 * self._capacity.finished_by_endpoint.get(endpoint.id, 0)
-        return max(0, min(fair, earned, limits.allowance(endpoint, self._context)))
+        allowance = limits.allowance(endpoint, self._context)
+        self.lacks_slots |= fair <= 0 < allowance
+        return max(0, min(fair, earned, allowance))
 
     def _probe_order(self, endpoint: Endpoint) -> list[queue.Entry]:
         """From both ends of the queue, since the schedules that keep failing may fill either."""

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import math
 from functools import partial
+from time import monotonic
 
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
@@ -20,6 +21,9 @@ HELD_UP_SECONDS = 0.01
 # An idle node takes the turn for the next due instant this much ahead, and the calls wait for that instant.
 # So the time that the turn takes does not make them late.
 LEAD_MS = 40
+# Slots free up and fill again many times a second, and the log should not tell of each.
+SHORTAGE_MEMORY_SECONDS = 10.0
+_SHORT_OF_SLOTS = "Calls that are due wait for this node's slots. Raise --max-open-calls, or add a worker."
 
 log = logging.getLogger("duebell.worker")
 
@@ -31,18 +35,17 @@ class Dispatcher:
         self.resting_until: float = math.inf  # scheduling time; earlier work should wake it
         self._database = database
         self._calls = calls
+        self._short_of_slots_at = -math.inf
 
     async def run_once(self) -> float:
         self.resting_until = math.inf
+        is_short = monotonic() - self._short_of_slots_at < SHORTAGE_MEMORY_SECONDS
+        self._database.obstacles.note("call slots", _SHORT_OF_SLOTS if is_short else None, stays_ready=True)
         await self._calls.wait_for_sender()
         as_of = 0
         if not self._calls.reports:
             moment, wake_at = await self._database.read_promptly(read_moment_and_wake)
-            if (
-                wake_at is None
-                or not self.is_claiming
-                or moment.tzdata_version != self._database.tzdata.version
-            ):
+            if not self._database.check_tzdata(moment) or wake_at is None or not self.is_claiming:
                 return POLL_SECONDS
             rest_ms = wake_at - moment.now - (0 if moment.test_clock else LEAD_MS)
             if rest_ms > 0:
@@ -71,6 +74,8 @@ class Dispatcher:
         self._calls.forget(reports)
         if claiming is not None:
             self._calls.start(claiming.claims, moment)
+            if claiming.lacks_slots:
+                self._short_of_slots_at = monotonic()
         return bool(reports or (claiming and claiming.found_work))
 
     async def _record_singly(self, reports: list[Report]) -> None:

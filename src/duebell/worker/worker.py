@@ -20,6 +20,7 @@ from duebell.worker.pruning import prune_once
 from duebell.worker.recompute import Recompute
 
 LAST_WRITE_SECONDS = 5.0
+WATCH_SECONDS = 1.0
 
 log = logging.getLogger("duebell.worker")
 
@@ -37,14 +38,16 @@ class Worker:
         self.recompute = Recompute(database)
         self._dispatcher = Dispatcher(database, self.calls)
         keeper = LeaseKeeper(database, self.calls)
-        self._dispatch_loop = Loop("dispatch", self._dispatcher.run_once)
+        new_loop = partial(Loop, obstacles=database.obstacles)
+        self._dispatch_loop = new_loop("dispatch", self._dispatcher.run_once)
         self.loops = [
             self._dispatch_loop,
-            Loop("lease", keeper.run_once),
-            Loop("deadline", keeper.give_up_unrenewed),
-            Loop("recompute", self.recompute.run_once),
-            Loop("alert", partial(alert_once, database)),
-            Loop("prune", partial(prune_once, database, retention_ms)),
+            new_loop("lease", keeper.run_once),
+            new_loop("deadline", keeper.give_up_unrenewed),
+            new_loop("recompute", self.recompute.run_once),
+            new_loop("alert", partial(alert_once, database)),
+            new_loop("prune", partial(prune_once, database, retention_ms)),
+            new_loop("watch", self._watch),
         ]
         self.calls.on_report = self._dispatch_loop.wake
         database.on_wake = self._note_work
@@ -58,9 +61,6 @@ class Worker:
         now = monotonic()
         return [loop.name for loop in self.loops if not loop.is_healthy(now)]
 
-    def is_waiting_for_database(self) -> bool:
-        return any(loop.in_outage for loop in self.loops)
-
     async def stop(self, grace_seconds: float, hurry: asyncio.Event) -> None:
         self._dispatcher.is_claiming = False
         await _wait_until(lambda: hurry.is_set() or self._has_nothing_in_hand(), grace_seconds)
@@ -69,6 +69,11 @@ class Worker:
             log.warning("%d results could not be written; their attempts will count as ambiguous", unrecorded)
         for loop in self.loops:
             loop.stop()
+
+    async def _watch(self) -> float:
+        for loop in self.loops:
+            loop.note_if_stuck(monotonic())
+        return WATCH_SECONDS
 
     def _wind_up(self) -> bool:
         self.calls.give_up(self.calls.held_ids, SHUTDOWN)

@@ -69,5 +69,7 @@ class Backend:
                 yield connection
                 connection.commit()
         except DBAPIError as error:
-            is_outage = error.connection_invalidated or self._driver.is_outage(error.orig)
-            raise (Unavailable if is_outage else StoreError)(first_line(error.orig)) from None
+            message = first_line(error.orig)
+            if condition := self._driver.outage_condition(error.orig):
+                raise Unavailable(message, condition) from None
+            raise (Unavailable if error.connection_invalidated else StoreError)(message) from None

@@ -1,12 +1,14 @@
 """Connections to PostgreSQL. Nothing here outlives a transaction, so PgBouncer can sit in between."""
 
 import math
+import os
+import ssl
 from collections.abc import Callable
 
 import psycopg
 from psycopg.conninfo import make_conninfo
-from sqlalchemy import Connection, Engine, NullPool, create_engine, event
-from sqlalchemy.engine import ExceptionContext
+from psycopg.errors import LockNotAvailable, ReadOnlySqlTransaction
+from sqlalchemy import Connection, Engine, NullPool, create_engine
 from sqlalchemy.exc import OperationalError
 
 from duebell.store.connections.postgresql_connection import TimeLimitedConnection
@@ -31,6 +33,16 @@ _CONNECTION_DEFAULTS = {
     "tcp_user_timeout": "10000",
 }
 _POOLING = {"max_overflow": 0, "pool_pre_ping": True, "pool_use_lifo": True}
+
+_READ_ONLY = "is read-only"
+_CONDITIONS = {  # by SQLSTATE
+    "25006": _READ_ONLY,
+    "53100": "has a full disk",
+    "53200": "is out of memory",
+}
+# It is on in a standby, and under default_transaction_read_only. SHOW takes no snapshot, so a BEGIN may
+# follow it in the same round trip.
+_SHOW_READ_ONLY = "SHOW transaction_read_only"
 
 # Every query here is written to walk an index. A queue's statistics are stale just when it is busiest, so the
 # planner is not left to guess.
@@ -62,6 +74,8 @@ class Postgresql:
     def __init__(self, url: str, readers: int) -> None:
         given = connection_settings(url)
         self.name = f"PostgreSQL database {given.get('dbname', '')} on {given.get('host', 'this machine')}"
+        if given.get("sslrootcert", os.environ.get("PGSSLROOTCERT")) == "system":
+            _show_libpq_the_system_certificates()
         self._patience = SILENCE_SECONDS
         conninfo = make_conninfo("", **(_CONNECTION_DEFAULTS | given))
         self.writer = _engine(conninfo, lambda: self._patience, pool_size=1, **_POOLING)
@@ -69,21 +83,21 @@ class Postgresql:
         self.migrator = _engine(conninfo, lambda: self._patience, poolclass=NullPool)  # used only at start
 
     def begin_read(self, connection: Connection) -> None:
-        connection.exec_driver_sql(_BEGIN_READ)
+        _begin_on_the_primary(connection, _BEGIN_READ)
 
     def begin_write(self, connection: Connection) -> None:
         """Wait to be the only writer among all nodes, as on SQLite."""
         for _ in range(_LOCK_TRIES):
             try:
-                connection.exec_driver_sql(_BEGIN_WRITE)
+                _begin_on_the_primary(connection, _BEGIN_WRITE)
             except OperationalError as error:
-                if not isinstance(error.orig, psycopg.errors.LockNotAvailable):
+                if not isinstance(error.orig, LockNotAvailable):
                     raise
                 connection.rollback()
                 connection.exec_driver_sql(_EVICT_SILENT_WRITER)
             else:
                 return
-        raise Unavailable("another node has held the write lock for too long")
+        raise Unavailable("another node has held the write lock for too long", "is locked by another node")
 
     def begin_migration(self, connection: Connection) -> None:
         version, encoding = connection.exec_driver_sql(
@@ -99,9 +113,11 @@ class Postgresql:
         driver.seconds_to_wait = lambda: math.inf
         connection.exec_driver_sql(_BEGIN_MIGRATION)
 
-    def is_outage(self, error: BaseException | None) -> bool:
+    def outage_condition(self, error: BaseException | None) -> str | None:
+        sqlstate = getattr(error, "sqlstate", None) or ""
         # The driver also counts class 54 as operational, but a row past a limit will never fit.
-        return isinstance(error, psycopg.OperationalError) and not (error.sqlstate or "").startswith("54")
+        is_operational = isinstance(error, psycopg.OperationalError) and not sqlstate.startswith("54")
+        return _CONDITIONS.get(sqlstate, "is not available" if is_operational else None)
 
     def stop_waiting(self) -> None:
         self._patience = 0
@@ -112,20 +128,49 @@ class Postgresql:
 
 
 def _engine(conninfo: str, seconds_to_wait: Callable[[], float], **pooling: object) -> Engine:
-    def connect() -> TimeLimitedConnection:
+    return create_engine(
+        "postgresql+psycopg://",
+        creator=lambda: _connect_to_the_primary(conninfo, seconds_to_wait),
+        use_native_hstore=False,
+        hide_parameters=True,
+        **pooling,
+    )
+
+
+def _connect_to_the_primary(conninfo: str, seconds_to_wait: Callable[[], float]) -> TimeLimitedConnection:
+    def connect(target: str | None) -> TimeLimitedConnection:
         # Our own BEGIN travels with the settings. The driver's would cost a round trip.
-        connection = TimeLimitedConnection.connect(conninfo, prepare_threshold=None, autocommit=True)
+        connection = TimeLimitedConnection.connect(
+            conninfo, target_session_attrs=target, prepare_threshold=None, autocommit=True
+        )
         connection.seconds_to_wait = seconds_to_wait
         return connection
 
-    engine = create_engine(
-        "postgresql+psycopg://", creator=connect, use_native_hstore=False, hide_parameters=True, **pooling
-    )
-    event.listen(engine, "handle_error", _leave_a_demoted_primary)
-    return engine
+    # Ask the server before leaving the choice to libpq. It judges by the greeting, and PgBouncer repeats the
+    # greeting of the first server that it met, which may since have been promoted.
+    connection = connect(None)
+    if connection.execute(_SHOW_READ_ONLY).fetchone() == ("off",):
+        return connection
+    connection.close()
+    try:
+        return connect("read-write")  # tries every host of the URL, and every address of each
+    except psycopg.OperationalError as error:
+        raise ReadOnlySqlTransaction(f"found only a read-only server: {error}") from None
 
 
-def _leave_a_demoted_primary(context: ExceptionContext) -> None:
-    """After a failover, only a new connection reaches the server that takes writes."""
-    if isinstance(context.original_exception, psycopg.errors.ReadOnlySqlTransaction):
-        context.is_disconnect = True
+def _begin_on_the_primary(connection: Connection, begin: str) -> None:
+    """Reads too: a demoted primary goes on answering, with data in which no new work ever appears."""
+    for _ in range(2):
+        if connection.exec_driver_sql(f"{_SHOW_READ_ONLY}; {begin}").scalar() == "off":
+            return
+        connection.invalidate()
+        connection.rollback()  # the next statement connects afresh
+    raise Unavailable("the server has turned read-only", _READ_ONLY)
+
+
+def _show_libpq_the_system_certificates() -> None:
+    """psycopg's wheel has its own OpenSSL, which looks for them in a folder that no system has."""
+    paths = ssl.get_default_verify_paths()
+    for variable, path in (("SSL_CERT_FILE", paths.cafile), ("SSL_CERT_DIR", paths.capath)):
+        if path:
+            os.environ.setdefault(variable, path)

@@ -24,6 +24,14 @@ _WRITER_PRAGMAS = (
 # Exactly one connection may write and checkpoint.
 _READER_PRAGMAS = ("query_only = ON", "wal_autocheckpoint = 0")
 
+_CONDITIONS = {
+    sqlite3.SQLITE_FULL: "has a full disk",
+    sqlite3.SQLITE_IOERR: "has a failing or full disk",
+    sqlite3.SQLITE_READONLY: "is read-only",
+    sqlite3.SQLITE_BUSY: "is locked by another program",
+    sqlite3.SQLITE_CANTOPEN: "cannot be opened",
+}
+
 
 class Sqlite:
     def __init__(self, path: Path, readers: int) -> None:
@@ -58,9 +66,11 @@ class Sqlite:
 
     begin_migration = begin_write
 
-    def is_outage(self, error: BaseException | None) -> bool:
-        """A full or failing disk is; a faulty statement, which the driver raises alike, is not."""
-        return isinstance(error, sqlite3.OperationalError) and error.sqlite_errorcode != sqlite3.SQLITE_ERROR
+    def outage_condition(self, error: BaseException | None) -> str | None:
+        """A full or failing disk is an outage; a faulty statement, which the driver raises alike, is not."""
+        if not isinstance(error, sqlite3.OperationalError) or error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
+            return None
+        return _CONDITIONS.get(error.sqlite_errorcode & 0xFF, "is not available")  # without the extended code
 
     def close(self) -> None:
         self.reader.dispose()

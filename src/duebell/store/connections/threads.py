@@ -22,7 +22,7 @@ class DatabaseThreads:
 
     def __init__(self, name: str, threads: int) -> None:
         self._threads = ThreadPoolExecutor(threads, f"duebell-{name}")
-        self._gave_up = (-math.inf, "")  # when, and why
+        self._gave_up = (-math.inf, Unavailable(""))  # when, and why
 
     def run(self, job: Callable[[], T]) -> asyncio.Future[T]:
         return asyncio.get_running_loop().run_in_executor(self._threads, self._attempt, job, monotonic())
@@ -31,13 +31,13 @@ class DatabaseThreads:
         self._threads.shutdown(cancel_futures=True)
 
     def _attempt(self, job: Callable[[], T], queued_at: float) -> T:
-        gave_up_at, reason = self._gave_up
+        gave_up_at, cause = self._gave_up
         if queued_at < gave_up_at:
-            raise Unavailable(reason)
+            raise Unavailable(str(cause), cause.condition)
         started_at = monotonic()
         try:
             return job()
         except Unavailable as error:
             if monotonic() - started_at > SLOW_FAILURE_SECONDS:
-                self._gave_up = (monotonic(), str(error))
+                self._gave_up = (monotonic(), error)
             raise
