@@ -26,3 +26,4 @@ class ApiKey(Struct, array_like=True, gc=False):
     description: str | None
     is_admin: bool
     created_at: Instant
+    is_for_metrics: bool = False  # it reads every project's metrics, and has no scopes

@@ -2,6 +2,8 @@
 
 from hashlib import blake2b
 
+import msgspec
+
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.settings import read_settings
 from duebell.timing.instants import SECOND, Instant
@@ -15,8 +17,13 @@ def spread_offset(schedule_id: str, spread_seconds: int) -> int:
     return int.from_bytes(digest) % (spread_seconds + 1) * SECOND
 
 
+def ran_ahead(schedule: Schedule) -> list[tuple[Instant, Instant]]:
+    """The first and last instant of each span that started before the clock went back, earliest first."""
+    return msgspec.json.decode(schedule.ran_ahead) if schedule.ran_ahead else []
+
+
 class Plan:
-    __slots__ = ("_ends_at", "_offset", "_timetable")
+    __slots__ = ("_ends_at", "_offset", "_ran_ahead", "_timetable")
 
     def __init__(self, schedule: Schedule, tzdata: Tzdata) -> None:
         settings = read_settings(schedule.settings)
@@ -25,10 +32,14 @@ class Plan:
             schedule.recurrence, tzdata, anchor=schedule.anchor, starts_at=settings.starts_at
         )
         self._ends_at = settings.ends_at
+        self._ran_ahead = ran_ahead(schedule)
         self._offset = spread_offset(schedule.id, settings.spread_seconds) if settings.spread_seconds else 0
 
     def after(self, instant: Instant) -> Time | None:
         time = self._timetable.first_after(instant)
+        for first, last in self._ran_ahead:
+            if time and first <= time.at <= last:
+                time = self._timetable.first_after(last)
         return None if time and self._ends_at is not None and time.at > self._ends_at else time
 
     def matching(self, instant: Instant) -> Time | None:
@@ -50,4 +61,8 @@ class Plan:
         return spreading if spreading and self.due_at(spreading) > now else self.after(now)
 
     def _last_until(self, instant: Instant) -> Time | None:
-        return self._timetable.last_until(instant if self._ends_at is None else min(instant, self._ends_at))
+        time = self._timetable.last_until(instant if self._ends_at is None else min(instant, self._ends_at))
+        for first, last in reversed(self._ran_ahead):
+            if time and first <= time.at <= last:
+                time = self._timetable.last_until(first - 1)
+        return time

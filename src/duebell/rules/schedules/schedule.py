@@ -56,6 +56,7 @@ class Schedule(Struct, array_like=True, gc=False):
     finished_at: Instant | None = None  # retention counts from here
     plan_count: int = 0  # how often it has been planned afresh: at creation, replace and resume
     planned_through: Instant = 0  # the latest time that any of those plans has reached
+    ran_ahead: str | None = None  # JSON: spans of times that started before the clock went back
 
     @property
     def recurrence(self) -> Recurrence:

@@ -20,6 +20,9 @@ installation = Table(
     Column("test_now", BigInteger),
     Column("is_restored", Boolean, nullable=False, server_default=false()),  # from a backup, and not released
     Column("database_identity", Text),  # of the PostgreSQL database that may make calls
+    Column("clock", Text),  # JSON: a ClockRecord
+    Column("retention_ms", BigInteger),
+    Column("retention_from", BigInteger),  # real time; until then it is only assumed, and history stays
     Column("moved_to", Text),  # where copy-database took the installation
 )
 
@@ -43,6 +46,7 @@ api_keys = Table(
     Column("description", Text),
     Column("is_admin", Boolean, nullable=False),
     Column("created_at", BigInteger, nullable=False),
+    Column("is_for_metrics", Boolean, nullable=False, server_default=false()),
     Index("api_keys_by_hash", "hash", unique=True),
 )
 
@@ -103,6 +107,7 @@ schedules = Table(
     Column("times_due", BigInteger, nullable=False),
     Column("started_through", BigInteger),
     Column("started_local", BigInteger),
+    Column("ran_ahead", Text),
     Column("last_occurrence_id", NAME),
     Column("tzdata_version", Text, nullable=False),
     Column("zone_rules", NAME),
