@@ -33,7 +33,7 @@ def requested_id(planned_for: Instant, new_id: str) -> str:
 def _shortened(id: str) -> int:
     """An id's millisecond and its last random bits. Unlike a hash, it keeps a batch close in an index."""
     number = int(id.partition("_")[2], 16)
-    return number >> _RANDOM_BITS << _KEPT_RANDOM_BITS | number % 2**_KEPT_RANDOM_BITS
+    return number >> _RANDOM_BITS << _KEPT_RANDOM_BITS | number % (1 << _KEPT_RANDOM_BITS)
 
 
 def _id(planned_for: Instant, rank: int, source: int) -> str:
