@@ -1,13 +1,13 @@
 """YAML or JSON as a tree that keeps line numbers and leaves every scalar as the text that was typed."""
 
-import json
 import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from yaml import CSafeLoader, MarkedYAMLError, events, parse
+import msgspec
+from yaml import CSafeLoader, Mark, MarkedYAMLError, events, parse
 from yaml.reader import ReaderError
 
 from duebell.files.format.problems import FileError, Problem
@@ -19,14 +19,7 @@ _FIELD_DEPTH = 3  # the file, its list, an item, and the item's field
 _ALIAS_ALLOWANCE = 2_000_000
 _NODE_SIZE = 10
 _BARE_CRON = re.compile(r"""(?:^|[\s{,])(?:cron|schedule)["']?:\s+(@\w+|\*\S*[ \t]+[^\s#,}][^#}]*)""")
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"(\s*:)?')
-_SURROGATE_PAIR = re.compile(r"\\\\|(\\ud[89ab]..\\ud[c-f]..)", re.IGNORECASE)
-_PASTED = (
-    (r"\s*```", "this is a Markdown fence. Remove it, and the one that closes it."),
-    (r"[ -]*([^\s:]+: +)?\{\{", "this is a template. Render it first, as `helm template` does."),
-    (r"\s*(//|/\*)", "JSON has no comments, and YAML's begin with #. Remove this one."),
-    (r"[ -]*([^\s:]+:)?\xa0", "this has a no-break space (U+00A0). Retype it as a plain space."),
-)
+_JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+"|[][{}\n]|[\w.+-]+')
 _TEXT_TAGS = ("!", "tag:yaml.org,2002:str")
 
 
@@ -72,30 +65,45 @@ def parse_documents(source: Source, field_bytes: float = math.inf) -> tuple[list
 
     A listed item's field that is sure to exceed `field_bytes` as JSON is refused without reading it all.
     """
-    text = _escape_for_yaml(source.text)
-    builder = _TreeBuilder(source, parse(text, CSafeLoader), field_bytes)
+    builder = _TreeBuilder(source, _events(source.text), field_bytes)
     try:
         return list(builder.documents()), builder.problems
     except MarkedYAMLError as error:
         raise FileError(_syntax_problems(source, error)) from None
     except ReaderError as error:
-        line = text.encode().count(b"\n", 0, error.position) + 1
+        line = source.text.encode().count(b"\n", 0, error.position) + 1
         raise source.error(line, f"holds the control character U+{error.character:04X}. Remove it.") from None
 
 
-def _escape_for_yaml(text: str) -> str:
-    """Respell valid JSON, line for line, where YAML would refuse it or read a character as a line end."""
+def _events(text: str) -> Iterator[events.Event]:
+    """YAML's parser refuses some JSON, such as an escaped emoji, and misreads some, such as U+0085."""
     try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return text
-    escaped = re.sub("[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda found: f"\\u{ord(found[0]):04x}", text)
-    escaped = _SURROGATE_PAIR.sub(
-        lambda found: json.loads(f'"{found[1]}"') if found[1] else found[0], escaped
-    )
-    # Unless a key is marked with ?, YAML limits its length and wants its colon on the same line.
-    marked = _JSON_STRING.sub(lambda found: f"? {found[0]}" if found[1] else found[0], escaped)
-    return marked.replace("\t", " ")
+        msgspec.json.decode(text, type=msgspec.Raw)
+    except (msgspec.DecodeError, RecursionError):
+        return iter(parse(text, CSafeLoader))
+    return _json_events(text)
+
+
+def _json_events(text: str) -> Iterator[events.Event]:
+    """For valid JSON. The tokens are found here only because no JSON decoder tells their lines."""
+    mark = Mark("", 0, 0, 0, None, 0)
+    yield events.DocumentStartEvent()
+    for found in _JSON_TOKEN.finditer(text):
+        match token := found[0]:
+            case "\n":
+                mark = Mark("", 0, mark.line + 1, 0, None, 0)
+            case "[":
+                yield events.SequenceStartEvent(None, None, True, mark)
+            case "{":
+                yield events.MappingStartEvent(None, None, True, mark)
+            case "]" | "}":
+                yield events.CollectionEndEvent()
+            case _ if token.startswith('"'):
+                yield events.ScalarEvent(
+                    None, None, (False, True), msgspec.json.decode(token), mark, style='"'
+                )
+            case _:
+                yield events.ScalarEvent(None, None, (True, False), token, mark)
 
 
 def _bare_cron_problems(source: Source) -> list[Problem]:
@@ -112,31 +120,21 @@ def _bare_cron_problems(source: Source) -> list[Problem]:
 
 
 def _syntax_problems(source: Source, error: MarkedYAMLError) -> list[Problem]:
-    lines = source.text.split("\n")
-    number = min(error.problem_mark.line + 1 if error.problem_mark else 1, len(lines))
+    """The parser's own words, unless the line has an unquoted cron expression."""
+    mark = error.problem_mark or Mark("", 0, 0, 0, None, 0)
+    line = min(mark.line, source.text.count("\n")) + 1
     bare_crons = _bare_cron_problems(source)
-    if any(problem.line == number for problem in bare_crons):
+    if any(problem.line == line for problem in bare_crons):
         return bare_crons
-    # A pasted oddity often breaks the syntax only a line or two later.
-    for earlier in range(max(number - 3, 1), number + 1):
-        for pattern, detail in _PASTED:
-            if re.match(pattern, lines[earlier - 1]):
-                return [Problem(source.file, earlier, detail), *bare_crons]
-    cause = str(error.problem or error.context)
-    if "tab character" in cause or re.match(r" *\t", lines[number - 1]):
-        detail = "YAML does not allow a tab here. Use spaces."
-    elif "cannot start any token" in cause:
-        detail = "a YAML value cannot begin with @, % or `. Put the value in quotes."
-    elif "mapping values are not allowed" in cause:
-        detail = "unexpected colon. Put a value that holds ': ' in quotes, or correct the indentation."
-    elif "Unicode character escape" in cause:
-        detail = "a \\u escape is a surrogate, or beyond Unicode. Write the character itself."
-    elif "escape" in cause or "hexdecimal" in cause:
-        detail = "unknown escape in double quotes. Double the backslash, or use single quotes."
-    else:
-        begun = f" from line {error.context_mark.line + 1}" if error.context_mark else ""
-        detail = f"not valid YAML or JSON: {cause}. Check the indentation, quotes and brackets{begun}."
-    return [Problem(source.file, number, detail), *bare_crons]
+    if "{{" in source.text.split("\n")[line - 1]:
+        return [Problem(source.file, line, "this is a template. Render it first, as `helm template` does.")]
+    begun = error.context_mark
+    context = f" {error.context} from line {begun.line + 1}" if begun else ""
+    detail = (
+        f"not valid YAML or JSON at column {mark.column + 1}: {error.problem}{context}. "
+        "Indent with spaces, and put a value with special characters in quotes."
+    )
+    return [Problem(source.file, line, detail), *bare_crons]
 
 
 class _TreeBuilder:
