@@ -10,8 +10,8 @@ from duebell.client import wire
 from duebell.client.inputs import Definition
 
 MAX_CHANGES = 1000
-# Half of what the server takes: its answer repeats the data, and one request holds the write lock.
-MAX_BYTES = 8 * 1024 * 1024
+# Under the 1 MiB that nginx, and the gateways built on it, let through unless told otherwise.
+MAX_BYTES = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,7 @@
 import os
 import random
 import uuid
+from http import HTTPStatus
 from ipaddress import ip_address
 from typing import Any
 
@@ -94,6 +95,9 @@ class Connection:
         try:
             problem = wire.decode(failure.content, Problem)
         except DuebellError:
+            if status == HTTPStatus.REQUEST_ENTITY_TOO_LARGE:
+                detail = f"A proxy at {self.url} refused the request as too large. Raise its limit to 16 MiB."
+                return DuebellError("too_large", detail, status)
             code = "unavailable" if status in _PASSING_STATUSES else "bad_response"
             detail = f"{self.url} answered {status}, and not as Duebell does. Check the URL and any proxy."
             return DuebellError(code, detail, status)
