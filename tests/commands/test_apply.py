@@ -229,3 +229,33 @@ def test_secret_values_reach_the_url_and_no_output(cli, server, file, receiver):
     assert [call.path for call in receiver.calls] == ["/in/T1/s3cr3t?token=t-s3cr3t?"]
     assert "set CHAT_HOOK, CHAT_TOKEN" in exported.err
     assert "s3cr3t" not in repr(runs)
+
+
+def test_numbers_in_data_are_sent_as_written(cli, server, receiver):
+    def text(data):
+        schedule = f"key: a, cron: 0 9 * * *, url: '{receiver.url()}', delivery: {{body: data}}, data: {data}"
+        return f"name: ops\nschedules: [{{{schedule}}}]"
+
+    written = "{version: 1.10, price: 19.90, others: [1e3, 5e0, 0.5, 1e-7]}"
+    cli("apply", "-", "--yes", stdin=text(written))
+    server.advance("2027-01-01T09:00:00Z")
+
+    assert receiver.calls[0].body == b'{"version":1.10,"price":19.90,"others":[1E+3,5,0.5,1E-7]}'
+    for same in (text(written), cli("export").out, cli("export", "--json").out):
+        cli("diff", "-", "--exit-code", stdin=same)
+    assert "data.version: 1.10 -> 1.1" in cli("diff", "-", stdin=text(written.replace("1.10", "1.1"))).rows
+
+
+def test_a_diff_does_not_show_what_it_moves_into_secrets(cli, file, receiver):
+    clear = {"url": receiver.url("/plain-word"), "headers": {"X-Team": "tigers", "Authorization": "hunter2"}}
+    moved = {
+        "url": receiver.url("/${HOOK}"),
+        "secretValues": {"HOOK": "${A}"},
+        "secretHeaders": {"x-team": "${B}"},
+    }
+    assert "hunter2" not in cli("apply", file(endpoints={"api": clear}), "--yes").out
+
+    shown = cli("diff", file(endpoints={"api": moved}), "--json").out
+
+    assert "headers.X-Team" in shown
+    assert [each for each in ("plain-word", "tigers", "hunter2") if each in shown] == []

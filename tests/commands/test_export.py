@@ -62,3 +62,31 @@ def test_an_export_applies_back_unchanged_here_and_alike_elsewhere(cli, server, 
     cli("diff", "-", "--exit-code", "--prune", stdin=exported.out)
     elsewhere("apply", "-", "--yes", stdin=exported.out, env=secrets)
     assert elsewhere("export", *format).out == cli("export", *format).out == exported.out
+
+
+def test_an_export_that_could_not_be_read_back_is_refused(cli, server, receiver, monkeypatch):
+    for key in ("a:1", "b:1"):
+        server.put(key, cron="@daily", url=receiver.url(), data="é" * 300)
+    monkeypatch.setattr("duebell.files.format.source.MAX_BYTES", 1000)
+
+    assert "--key-prefix" in cli.refusal("export")
+    cli("diff", "-", stdin=cli("export", "--key-prefix", "a:").out)
+
+
+def test_a_secret_in_a_stored_url_is_neither_exported_nor_shown(cli, server, receiver):
+    secret = "xK3p9QzL7mWv2Rt8YbN4cJ6d"
+    server.put("a", cron="@daily", url=receiver.url(f"/services/{secret}?token=hunter2&page=1"))
+    endpoint = server.schedule("a")["endpoint"]
+
+    exported = cli("export")
+    values = {"SERVICES_SECRET": secret, "SERVICES_SECRET_2": "hunter2"}
+    runs = [
+        exported,
+        cli("diff", "-", stdin=exported.out),
+        cli("apply", "-", "--yes", "--json", stdin=exported.out, env=values),
+    ]
+    server.advance("2027-01-02T00:00:00Z")
+
+    assert [each for each in values.values() if each in repr(runs)] == []
+    assert [call.path for call in receiver.calls] == [f"/services/{secret}?token=hunter2&page=1"]
+    assert server.schedule("a")["endpoint"] == endpoint

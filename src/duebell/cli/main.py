@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from duebell.cli.endpoints import alerts_app, endpoints_app
-from duebell.cli.files.commands import apply, diff, export
+from duebell.cli.files.commands import apply, diff, export, validate
 from duebell.cli.files.imports import import_app
 from duebell.cli.forecast import forecast
 from duebell.cli.history import events_app, occurrences_app
@@ -26,6 +26,7 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions
 app.command()(serve)
 app.command()(listen)
 app.command("next")(next_runs)
+app.command()(validate)
 app.command()(diff)
 app.command()(apply)
 app.command()(export)

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import msgspec
 
 from duebell.client.errors import DuebellError, invalid
-from duebell.exact_numbers import exact_number
+from duebell.exact_numbers import as_written, exact_number
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ _DURATIONS = {
     "max_delay",
     "max_age",
 }
-_encoder = msgspec.json.Encoder(decimal_format="number")
+_encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=as_written)
 
 
 def fields(given: Mapping[str, Any]) -> dict[str, Any]:

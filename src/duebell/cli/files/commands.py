@@ -1,4 +1,4 @@
-"""Schedules as code: `duebell diff`, `duebell apply` and `duebell export`."""
+"""Schedules as code: `duebell validate`, `duebell diff`, `duebell apply` and `duebell export`."""
 
 import os
 import sys
@@ -11,6 +11,7 @@ from duebell.cli.connection import connected
 from duebell.cli.terminal.failures import ExitCode, fail, file_errors
 from duebell.cli.terminal.output import Json, counted, note, print_json, progress, say
 from duebell.cli.terminal.wording import tzdata
+from duebell.files.format.problems import FileError
 
 if TYPE_CHECKING:
     from duebell.client import Client
@@ -20,6 +21,27 @@ if TYPE_CHECKING:
 File = Annotated[str, typer.Argument(metavar="FILE", help="A schedules file, or - for standard input.")]
 Prune = Annotated[bool, typer.Option("--prune", help="Delete this file's schedules that it no longer lists.")]
 TakeOver = Annotated[bool, typer.Option("--take-over", help="Take over keys that another file owns.")]
+
+
+def validate(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Schedules files, or - for standard input.")
+    ],
+) -> None:
+    """Check schedules files, with no server and no secrets."""
+    from duebell.files.format.reader import read_manifest
+
+    problems = []
+    for path in files:
+        try:
+            file = read_manifest(path, tzdata())
+        except FileError as error:
+            problems += error.problems
+        else:
+            schedules = counted(len(file.manifest.schedules), "schedule")
+            say(f"{file.file} is valid: {schedules} and {counted(len(file.manifest.endpoints), 'endpoint')}.")
+    if problems:
+        fail(*problems)
 
 
 @connected
@@ -99,6 +121,7 @@ def export(
     from duebell.files.applying.export import export as build
     from duebell.files.format.field_errors import explain
     from duebell.files.format.models import OWNER_LABEL
+    from duebell.files.format.source import MAX_BYTES
     from duebell.files.format.writer import write_json, write_yaml
 
     flags.refuse_blank(owner=owner, key_prefix=key_prefix, name=name)
@@ -111,7 +134,13 @@ def export(
             exported = build(schedules, client.endpoints.list(), name or owner)
     except ValidationError as error:
         raise typer.BadParameter(next(explain(error))[1], param_hint="--name") from None
-    typer.echo((write_json if as_json else write_yaml)(exported.manifest).encode(), nl=False)
+    content = (write_json if as_json else write_yaml)(exported.manifest).encode()
+    if len(content) > MAX_BYTES:
+        fail(
+            f"The file would have {len(content):,} bytes, but only {MAX_BYTES:,} can be read back. "
+            "Export in parts with --owner, --label or --key-prefix, and give each part its own --name."
+        )
+    typer.echo(content, nl=False)
     if not exported.manifest.schedules:
         note("Nothing matches, so the file lists no schedules.")
     elif label or key_prefix:

@@ -6,6 +6,7 @@ from typing import Any
 
 from duebell.cli.terminal.output import counted, json_text
 from duebell.cli.terminal.wording import time_text
+from duebell.files.applying.clear_secrets import masked
 from duebell.files.applying.definitions import Difference, Fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep
@@ -53,7 +54,10 @@ def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
 def _entries(plan: Plan) -> Iterator[dict[str, Any]]:
     for endpoint in plan.endpoints:
         yield _entry(
-            "change" if endpoint.differences else "create", "endpoint", endpoint.title, _shown(endpoint)
+            "change" if endpoint.differences else "create",
+            "endpoint",
+            endpoint.title,
+            _endpoint_changes(endpoint),
         )
     for step in plan.schedules:
         entry = _entry("change" if step.stored else "create", "schedule", step.key, _schedule_changes(step))
@@ -66,11 +70,12 @@ def _entry(action: str, kind: str, name: str, changes: list[Difference]) -> dict
     return {"action": action, "kind": kind, "name": name, "fields": [each._asdict() for each in changes]}
 
 
-def _shown(endpoint: EndpointStep) -> list[Difference]:
+def _endpoint_changes(endpoint: EndpointStep) -> list[Difference]:
     defaults = ENDPOINT_DEFAULTS | {"name": endpoint.fields["name"]}
-    return endpoint.differences or _as_new(
+    changes = endpoint.differences or _as_new(
         {name: value for name, value in endpoint.fields.items() if value != defaults.get(name)}
     )
+    return [masked(change, endpoint.fields["secretHeaders"]) for change in changes]
 
 
 def _schedule_changes(step: ScheduleStep) -> list[Difference]:

@@ -69,7 +69,9 @@ def json_text(value: object) -> str:
 
     import msgspec
 
-    plain = msgspec.to_builtins(value, builtin_types=(datetime, Decimal))
+    from duebell.exact_numbers import as_written
+
+    plain = msgspec.to_builtins(value, builtin_types=(datetime, Decimal), enc_hook=as_written)
     return msgspec.json.Encoder(decimal_format="number").encode(_with_timestamps(plain)).decode()
 
 

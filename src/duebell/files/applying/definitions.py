@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from duebell.client import Schedule
+from duebell.exact_numbers import as_written
 from duebell.files.format import models
 from duebell.rules.schedules.settings import DEFAULT_STALENESS_SECONDS, ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
 from duebell.timing.cron import normalise
@@ -21,7 +22,7 @@ Fields = dict[str, Any]
 
 TIMING = ("cron", "everySeconds", "at", "timeZone", "startsAt", "endsAt", "maxOccurrences")
 _SECTIONS = ("lateness", "delivery", "retry")
-_sorted_json = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
+_sorted_json = msgspec.json.Encoder(decimal_format="number", order="sorted", enc_hook=as_written).encode
 
 
 class Difference(NamedTuple):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from duebell.client import Endpoint
+from duebell.files.applying.clear_secrets import fits, masked_url
 from duebell.files.applying.definitions import Difference, Fields, differences
 from duebell.files.applying.server_state import ServerState
 from duebell.files.format import models
@@ -37,7 +38,7 @@ class EndpointStep:
 
     @property
     def title(self) -> str:
-        return str(self.fields["name"] or self.fields["url"])
+        return str(self.fields["name"] or masked_url(self.fields["url"]))
 
 
 def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
@@ -103,7 +104,7 @@ class Destinations:
         )
         # Naming the endpoint that these schedules already call keeps the secret that its receiver knows.
         unnamed = (
-            step for step in in_use if step.fields["name"] is None and step.fields["url"] == endpoint.url
+            step for step in in_use if step.fields["name"] is None and fits(step.fields["url"], endpoint.url)
         )
         step = self._by_name.get(name) or next(unnamed, None) or self._add(fields)
         step.differences = list(differences(step.fields, fields))

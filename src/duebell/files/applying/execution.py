@@ -48,7 +48,7 @@ class Execution:
         if step.id is None:
             answer = self._client.endpoints.create(**fields)
             step.id = answer.endpoint.id
-            self.signing_secrets[step.title] = answer.secret
+            self.signing_secrets[step.fields["name"] or step.fields["url"]] = answer.secret
         else:
             self._client.endpoints.update(step.id, **fields)
 

@@ -7,10 +7,13 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from duebell.client import Endpoint, Schedule
+from duebell.files.applying.clear_secrets import replace_secrets
 from duebell.files.applying.definitions import Fields, stored_fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, stored_endpoint_fields
 from duebell.files.format import models
 from duebell.files.format.field_errors import explain
+from duebell.files.format.likely_secrets import is_secret_name
+from duebell.files.format.secrets import SECRET_FIELDS
 from duebell.files.importers.credentials import variable_name
 from duebell.files.importers.naming import numbered, url_slug
 from duebell.rules.endpoints.urls import value_names
@@ -70,16 +73,29 @@ class _Targets:
         return self._known[id]
 
     def _describe(self, endpoint: Endpoint) -> Fields:
-        stored = stored_endpoint_fields(endpoint)
+        stored = stored_endpoint_fields(endpoint) | _with_secrets_named(endpoint)
         fields = {name: value for name, value in stored.items() if value != ENDPOINT_DEFAULTS.get(name)}
         if fields.keys() == {"url"} and self._url_counts[endpoint.url] == 1:
             return {"url": models.Endpoint(url=endpoint.url).url}
-        name = fields.pop("name", None) or numbered(url_slug(endpoint.url), self._names, "-")
-        fields["secretHeaders"] = {each: self._variable(name, each) for each in stored["secretHeaders"]}
-        used = sorted(set(endpoint.secret_values).intersection(value_names(endpoint.url)))
-        fields["secretValues"] = {each: self._variable(name, each) for each in used}
+        slug = url_slug(replace_secrets(endpoint.url, lambda: ""))
+        name = fields.pop("name", None) or numbered(slug, self._names, "-")
+        for field in SECRET_FIELDS:
+            fields[field] = {each: self._variable(name, each) for each in stored[field]}
         self.declared[name] = models.Endpoint.model_validate(fields)
         return {"endpoint": name}
 
     def _variable(self, endpoint: str, secret: str) -> str:
         return f"${{{numbered(variable_name(f'{endpoint}_{secret}'), self.variables, '_')}}}"
+
+
+def _with_secrets_named(endpoint: Endpoint) -> Fields:
+    """What looks like a secret in its URL or headers becomes one, and so stays out of the file."""
+    names = set(endpoint.secret_values).intersection(value_names(endpoint.url))
+    url = replace_secrets(endpoint.url, lambda: f"${{{numbered('SECRET', names, '_')}}}")
+    headers = {name: value for name, value in endpoint.headers.items() if not is_secret_name(name)}
+    return {
+        "url": url,
+        "headers": headers,
+        "secretHeaders": sorted([*endpoint.secret_headers, *endpoint.headers.keys() - headers.keys()]),
+        "secretValues": sorted(names),
+    }

@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from duebell.exact_numbers import exact_number
+from duebell.exact_numbers import as_written, exact_number
 from duebell.files.format.yaml_tree import Node
 
 MAX_BYTES = 65_536
 MAX_DEPTH = 64
-_encoder = msgspec.json.Encoder(decimal_format="number")
+_encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=as_written)
 # As YAML spells them, and as Python writes them into JSON.
 _NOT_FINITE = re.compile(r"[-+]?((?i:\.inf|\.nan)|Infinity|NaN)")
 _INTEGER = re.compile(r"[-+]?(0|[1-9][0-9]*)")

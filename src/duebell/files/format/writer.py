@@ -1,6 +1,5 @@
 """Writes a schedules file that reads back the same, here and in other YAML readers."""
 
-import json
 import re
 import sys
 from decimal import Decimal
@@ -42,8 +41,13 @@ def _node(value: Any) -> Node:
     if isinstance(value, str):
         unquoted = _SAFE_UNQUOTED.fullmatch(value) and value.lower() not in _KEYWORDS
         return ScalarNode(_TAG + "str", value, style=None if unquoted else '"')
-    if isinstance(value, float | Decimal):
-        # YAML 1.1 takes 1e+20 for text; 1.0e+20 is a number in every version.
-        return ScalarNode(_TAG + "float", re.sub(r"^(-?\d+)e", r"\1.0e", str(value).lower()))
+    text = compact_json(value).lower()
+    if isinstance(value, float | Decimal) and not text.lstrip("-").isdecimal():
+        return ScalarNode(_TAG + "float", _for_every_yaml(text))
     kind = "null" if value is None else "bool" if isinstance(value, bool) else "int"
-    return ScalarNode(_TAG + kind, json.dumps(value))
+    return ScalarNode(_TAG + kind, text)
+
+
+def _for_every_yaml(number: str) -> str:
+    """YAML 1.1 takes 1e20 for text. 1.e+20 is a number in every version, and has the same digits."""
+    return re.sub(r"e(?=\d)", "e+", re.sub(r"^(-?\d+)e", r"\1.e", number))
