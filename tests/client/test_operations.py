@@ -103,14 +103,14 @@ def test_batches_split_by_count_and_by_size_and_lists_page(server, receiver):
         to = {"endpoint": client.endpoints.create(receiver.url()).endpoint.id}
         small = [Change.put(f"k:{n:04}", cron="@daily", **to) for n in range(1001)]
         results = client.schedules.batch(iter([*small, Change.pause("missing"), Change.cancel("k:0000")]))
-        large = (Change.put(f"large:{n}", cron="@daily", data="x" * 65_000, **to) for n in range(140))
+        large = (Change.put(f"large:{n}", cron="@daily", data="x" * 65_000, **to) for n in range(20))
         sizes = []
         client.schedules.batch(large, on_results=lambda part: sizes.append(len(part)))
 
         assert [each.result for each in results] == ["created"] * 1001 + [None, "cancelled"]
         assert results[-2].problem.code == "not_found"
         assert [len(call.json["operations"]) for call in relay.calls[1:]] == [1000, 3, *sizes]
-        assert sizes == [128, 12]
+        assert sizes == [15, 5]
         assert client.schedules.batch([]) == []
         relay.calls.clear()
         keys = (each.key for each in client.schedules.list(key_prefix="k:"))

@@ -26,6 +26,7 @@ class Endpoint(Struct, array_like=True, gc=False):
     max_per_second: int | None = None
     circuit_breaker: bool = True
     paused: bool = False
+    owner: str | None = None  # the name of the schedules file that declares it
 
     wake_at: Instant | None = None  # when the worker can next do something for it
     open_calls: int = 0

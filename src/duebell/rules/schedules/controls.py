@@ -16,10 +16,12 @@ _WAY_BACK: dict[Status, str] = {
 }
 
 
-def pause(agenda: Agenda, context: Context) -> None:
+def pause(agenda: Agenda, context: Context, by_file: str | None = None) -> None:
+    """Whoever pauses last owns the pause, so a file cannot undo one that a person has repeated."""
+    _refuse_if(agenda.schedule, "paused", "cancelled", "completed", "disabled_invalid")
+    agenda.schedule.paused_by_file = by_file
     if agenda.schedule.status == "paused":
         return
-    _refuse_if(agenda.schedule, "paused", "cancelled", "completed", "disabled_invalid")
     _cancel_all(agenda.unstarted_times, "paused", context.now)
     _announce(agenda.schedule, "paused", "schedule.paused", context)
 

@@ -57,6 +57,7 @@ class Schedule(Struct, array_like=True, gc=False):
     plan_count: int = 0  # how often it has been planned afresh: at creation, replace and resume
     planned_through: Instant = 0  # the latest time that any of those plans has reached
     ran_ahead: str | None = None  # JSON: spans of times that started before the clock went back
+    paused_by_file: str | None = None  # the name of the schedules file whose pause this is
 
     @property
     def recurrence(self) -> Recurrence:
@@ -84,5 +85,7 @@ class Schedule(Struct, array_like=True, gc=False):
 
     def set_status(self, status: Status, now: Instant) -> None:
         self.status = status
+        if status != "paused":
+            self.paused_by_file = None
         self.updated_at = now
         self.finished_at = now if status in ("cancelled", "completed") else None

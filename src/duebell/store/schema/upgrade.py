@@ -10,7 +10,7 @@ from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError
 from duebell.store.schema.tables import metadata
 
-REVISION = "0005"
+REVISION = "0006"
 VERSION_TABLE = "duebell_schema"
 MIGRATIONS = Path(__file__).with_name("migrations")
 
