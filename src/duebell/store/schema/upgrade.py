@@ -8,6 +8,7 @@ from sqlalchemy.exc import OperationalError
 
 from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError
+from duebell.store.schema.privileges import revoke_from_other_roles
 from duebell.store.schema.tables import metadata
 
 REVISION = "0006"
@@ -27,8 +28,13 @@ def migrate(backend: Backend) -> None:
 def upgrade(connection: Connection) -> None:
     """Within a transaction from `Backend.migrating`."""
     found = stored_revision(connection)
-    if found == REVISION:
-        return
+    if found != REVISION:
+        _run_migrations(connection, found)
+    if connection.dialect.name == "postgresql":
+        revoke_from_other_roles(connection, [VERSION_TABLE, *metadata.tables])
+
+
+def _run_migrations(connection: Connection, found: str | None) -> None:
     if found is not None and found > REVISION:
         raise StoreError(
             f"It was written by a newer Duebell (schema {found}; this release knows {REVISION}). "
