@@ -168,7 +168,9 @@ def test_input_as_people_send_it_is_the_same_as_clean_input(api):
     assert api.call("PUT", "/v1/schedules/digest", content=body, headers=headers)["result"] == "unchanged"
     for nothing in (b"", b"{}", b"null", b"\r\n"):
         api.call("POST", "/v1/schedules/digest/pause", content=nothing)
-    assert api.items("/v1/schedules", status="Active, PAUSED,") == [api.schedule("digest")]
+    assert api.items("/v1/schedules", status="Active, PAUSED,", include="Definition") == [
+        api.schedule("digest")
+    ]
 
 
 @only_sqlite
@@ -191,10 +193,11 @@ def test_one_thing_mistaken_for_another_is_named_and_changes_nothing(api):
 def test_a_wrong_route_or_method_is_a_problem_document(api):
     assert api.refusal("GET", "/v1/schedule")["code"] == "not_found"
     assert "slash" in api.refusal("POST", "/v1/schedules/", DAILY)["detail"]
-    assert api.refusal("PATCH", "/v1/schedules/digest")["status"] == 405
-    assert set(api.http.patch("/v1/schedules/x").headers["allow"].split(", ")) == {
+    assert api.refusal("POST", "/v1/schedules/digest")["status"] == 405
+    assert set(api.http.post("/v1/schedules/x").headers["allow"].split(", ")) == {
         "GET",
         "HEAD",
         "PUT",
+        "PATCH",
         "DELETE",
     }

@@ -46,7 +46,7 @@ def test_create_takes_every_setting_and_update_keeps_the_rest(cli, server, recei
 
     after = server.schedule("a")
     changed = {name for name in before if before[name] != after[name]}
-    assert changed == {"revision", "etag", "recurrence", "nextRunAt", "retry", "labels"}
+    assert changed == {"revision", "etag", "recurrence", "nextRunAt", "retry", "labels", "definition"}
     assert (after["retry"], after["labels"]) == (before["retry"] | {"maxAttempts": 3}, {"a": "b", "c": "d"})
     assert after["recurrence"]["timeZone"] == "Asia/Tokyo"
     assert "once, Fri 2027-01-01 01:30 UTC" in cli("schedules", "update", "a", "--in", "90m").out

@@ -7,13 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from duebell.definition.defaults import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.definition.reading import Definition
 from duebell.rules.context import Context
 from duebell.rules.occurrences.attempts import Reply
 from duebell.rules.occurrences.dispatch import finish_attempt, start_attempt
 from duebell.rules.schedules import controls, definitions
 from duebell.rules.schedules.planning import bring_up_to_date
-from duebell.rules.schedules.schedule import Definition
-from duebell.rules.schedules.settings import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
 from duebell.timing.instants import DAY, HOUR, MINUTE, parse_instant
 from duebell.timing.recurrence import Cron, LocalAt
 from duebell.timing.zones import Tzdata
@@ -106,9 +106,9 @@ class Run:
 def test_a_daily_or_single_run_happens_exactly_once(
     release, case, backwards, minutes, kind, spread, lead, steps
 ):
-    policies = ONE_SHOT_DEFAULTS if kind == "once" else replace(REPEATING_DEFAULTS, lateness_policy=kind)
+    policies = ONE_SHOT_DEFAULTS if kind == "once" else REPEATING_DEFAULTS._replace(lateness_policy=kind)
     timing = minutes * MINUTE if kind == "once" else f"{minutes % 60} {minutes // 60 % 24} * * *"
-    run = Run(release, case, backwards, timing, replace(policies, spread_seconds=spread))
+    run = Run(release, case, backwards, timing, policies._replace(spread_seconds=spread))
 
     run.finish([max(0, minutes + 120 - lead), *steps], 2 * DAY)
 
@@ -129,7 +129,7 @@ def test_a_daily_or_single_run_happens_exactly_once(
 def test_no_local_time_runs_twice_or_out_of_order(
     release, case, backwards, cron, policy, spread, lead, steps
 ):
-    policies = replace(REPEATING_DEFAULTS, lateness_policy=policy, spread_seconds=spread)
+    policies = REPEATING_DEFAULTS._replace(lateness_policy=policy, spread_seconds=spread)
     run = Run(release, case, backwards, cron, policies)
 
     run.finish([lead, *steps], 4 * HOUR)

@@ -96,8 +96,8 @@ def _parameters(operation: Operation) -> list[Json]:
         }
         for name in re.findall(r"{(\w+)}", operation.path)
     ]
-    if operation.input and operation.method == "GET":
-        query = operation.input.model_json_schema(schema_generator=_WithoutFieldTitles)
+    if model := operation.input if operation.method == "GET" else operation.query:
+        query = model.model_json_schema(schema_generator=_WithoutFieldTitles)
         for name, schema in query["properties"].items():
             about = {"description": schema.pop("description")} if "description" in schema else {}
             # A query has no null, so an optional parameter is just its first alternative.

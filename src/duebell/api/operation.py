@@ -23,7 +23,7 @@ class Operation:
         """`statuses` starts with the usual one, and leaves out those that every operation can give.
 
         Beside the caller, the use case may take the path's parameter, `if_match`, and `request`: the query of
-        a GET, or the body of anything else.
+        a GET, or the body of anything else. Beside a body, the query is `query`.
         """
         self.id = id
         self.method, self.path = route.split()
@@ -34,6 +34,7 @@ class Operation:
         self.max_body = max_body
         hints = get_type_hints(use_case)
         self.input: type[Input] | None = hints.get("request")
+        self.query: type[Input] | None = hints.get("query")
         self.answer: type = hints["return"]
         self.takes_if_match = "if_match" in hints
         self.writes = self.method != "GET" and needs is not None

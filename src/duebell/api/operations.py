@@ -17,6 +17,8 @@ OPERATIONS = (
               schedules.read, "schedules:read"),
     Operation("schedules.replace", "PUT /v1/schedules/{ref}", "Replace a schedule, or create it by key",
               schedules.put, "schedules:write", (200, 201, 409)),
+    Operation("schedules.update", "PATCH /v1/schedules/{ref}", "Change some of a schedule's fields",
+              schedules.patch, "schedules:write", (200, 409)),
     Operation("schedules.delete", "DELETE /v1/schedules/{ref}", "Cancel a schedule and erase its history",
               schedules.delete, "schedules:write"),
     Operation("schedules.pause", "POST /v1/schedules/{ref}/pause", "Pause a schedule",

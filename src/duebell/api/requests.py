@@ -63,7 +63,7 @@ def if_match(request: Request) -> str | None:
 
 
 def query_value(request: Request, model: type[Input]) -> dict[str, object]:
-    """A known parameter that is left empty counts as absent."""
+    """A known parameter that is left empty counts as absent, but for `dryRun`, which would then be real."""
     takes_list = _parameters(model)
     value: dict[str, object] = {}
     for name in islice(request.query_params, len(takes_list) + 1):  # any more are sure to be refused
@@ -74,6 +74,8 @@ def query_value(request: Request, model: type[Input]) -> dict[str, object]:
             raise invalid(f"/{name}", "This is given more than once. Keep one.")
         elif given:
             value[name] = given[0]
+        elif name == "dryRun":
+            raise invalid("/dryRun", "This has no value. Send true or false.")
     return value
 
 

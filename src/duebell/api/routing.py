@@ -55,6 +55,8 @@ async def _perform(operation: Operation, request: Request, caller: Caller) -> Re
     elif operation.needs:
         caller.require(operation.needs)
     arguments: dict[str, Any] = dict(request.path_params)
+    if operation.query:
+        arguments["query"] = parse(operation.query, requests.query_value(request, operation.query))
     given = await _read_input(operation, request, caller)
     if operation.input:
         arguments["request"] = given
@@ -73,7 +75,8 @@ async def _read_input(operation: Operation, request: Request, caller: Caller) ->
     model = operation.input or Input
     if operation.method == "GET":
         return parse(model, requests.query_value(request, model))
-    if request.scope["query_string"] and (name := next(iter(request.query_params), None)) is not None:
+    has_stray_query = request.scope["query_string"] and not operation.query
+    if has_stray_query and (name := next(iter(request.query_params), None)) is not None:
         fix = "Send its fields in the JSON body." if operation.input else "Remove this."
         raise invalid(pointer_to([name]), f"This operation takes no query parameters. {fix}")
     body = await requests.read_body(request, operation.max_body)

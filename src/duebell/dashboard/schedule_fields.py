@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 from duebell.dashboard import forms
 from duebell.dashboard.clock import duration
 from duebell.dashboard.forms import Reader
+from duebell.definition.defaults import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.definition.settings import DEFAULT_STALENESS_SECONDS
 from duebell.files.format.durations import parse_duration
 from duebell.rules.refusals import invalid
-from duebell.rules.schedules.settings import DEFAULT_STALENESS_SECONDS, ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
 from duebell.service.requests.caller import decode_json, encode_json
 from duebell.service.schedules.summaries import ScheduleDetails
 from duebell.timing.errors import TimingError

@@ -4,9 +4,10 @@ from http.client import responses
 from typing import Literal, NamedTuple
 
 from duebell.dashboard.clock import Clock, counted, roughly
+from duebell.definition.settings import Settings
+from duebell.definition.stored import read_settings
 from duebell.rules.occurrences.attempts import GONE, Attempt
 from duebell.rules.occurrences.occurrence import Reason, State
-from duebell.rules.schedules.settings import Settings, read_settings
 from duebell.service.answers.documents import EndpointDocument, EventDocument
 from duebell.service.history.overview import OVERDUE_AFTER
 from duebell.service.history.runs import Run

@@ -4,12 +4,12 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+from duebell.definition.defaults import ONE_SHOT_DEFAULTS
+from duebell.definition.reading import Definition
 from duebell.rules.context import Context, Event, EventType
 from duebell.rules.occurrences.occurrence import FAILED, Occurrence
 from duebell.rules.schedules import definitions
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.schedule import Definition
-from duebell.rules.schedules.settings import ONE_SHOT_DEFAULTS
 from duebell.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, format_instant
 from duebell.timing.recurrence import At
 
@@ -31,8 +31,8 @@ _ALERTING_EVENTS: dict[EventType, AlertType] = {
     "endpoint.down": "endpoint.down",
     "endpoint.recovered": "endpoint.recovered",
 }
-_NOTICE_SETTINGS = msgspec.structs.replace(
-    ONE_SHOT_DEFAULTS, body="data", max_staleness_seconds=30 * DAY // SECOND, is_alert=True
+_NOTICE_SETTINGS = ONE_SHOT_DEFAULTS._replace(
+    body="data", max_staleness_seconds=30 * DAY // SECOND, is_alert=True
 )
 
 

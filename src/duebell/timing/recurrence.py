@@ -6,11 +6,8 @@ from typing import TypeAlias
 from duebell.timing.cron import normalise, parse_cron
 from duebell.timing.errors import TimingError, quote
 from duebell.timing.instants import SECOND, Instant, LocalTime, parse_date_time, require_in_range
+from duebell.timing.limits import MAX_DELAY_SECONDS, MAX_EVERY_SECONDS, MIN_EVERY_SECONDS
 from duebell.timing.zones import Tzdata
-
-MAX_DELAY_SECONDS = 315_360_000
-MIN_EVERY_SECONDS = 60
-MAX_EVERY_SECONDS = 31_536_000
 
 
 @dataclass(frozen=True, slots=True)

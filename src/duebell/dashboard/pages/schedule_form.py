@@ -90,7 +90,9 @@ async def _preview(
 def _keeps_grid(timing: Mapping[str, Any], details: ScheduleDetails) -> bool:
     """An interval that an edit leaves alone goes on counting from where it began."""
     stored = details.schedule["recurrence"].get("everySeconds")
-    return stored is not None and timing.get("everySeconds") == stored and not details.schedule["startsAt"]
+    return (
+        stored is not None and timing.get("everySeconds") == stored and not details.schedule.get("startsAt")
+    )
 
 
 def _refused(visit: Visit, refusal: Refusal, stored: Fields) -> Form:
@@ -107,7 +109,7 @@ def _refused(visit: Visit, refusal: Refusal, stored: Fields) -> Form:
 
     def check(values: Mapping[str, str]) -> None:
         request = parse(ScheduleInput, typed_request(values, stored))
-        request.bounds(request.recurrence(visit.clock.now, visit.clock.tzdata))
+        request.definition(visit.clock.now, visit.clock.tzdata)
 
     form = Form.refused(visit.form, refusal)
     form.mark_the_rest(check, STAND_INS)

@@ -5,6 +5,7 @@ from contextlib import suppress
 from duebell.dashboard.forms import json_text
 from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.definition.text import is_name
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers.documents import Page, ScheduleDocument
 from duebell.service.endpoints import endpoints
@@ -12,7 +13,7 @@ from duebell.service.history import history
 from duebell.service.history.runs import read_runs, read_timeline
 from duebell.service.requests.caller import not_found
 from duebell.service.requests.paging import ListQuery
-from duebell.service.requests.validation import is_name, parse
+from duebell.service.requests.validation import parse
 from duebell.service.schedules import schedules
 from duebell.service.schedules.schedules import ScheduleQuery
 from duebell.service.schedules.summaries import read_details, read_summaries

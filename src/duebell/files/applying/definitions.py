@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from duebell.client import Schedule
+from duebell.definition.defaults import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.definition.settings import DEFAULT_STALENESS_SECONDS
 from duebell.exact_numbers import as_written
 from duebell.files.format import models
-from duebell.rules.schedules.settings import DEFAULT_STALENESS_SECONDS, ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
 from duebell.timing.cron import normalise
 from duebell.timing.instants import format_instant, format_local, from_datetime, parse_instant
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, read_recurrence

@@ -7,7 +7,8 @@ from duebell.files.format.models import nearest
 from duebell.timing.cron import parse_cron
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import parse_instant
-from duebell.timing.recurrence import MIN_EVERY_SECONDS, read_recurrence
+from duebell.timing.limits import MIN_EVERY_SECONDS
+from duebell.timing.recurrence import read_recurrence
 from duebell.timing.zones import Tzdata
 
 # The field at fault (empty for the schedule as a whole), and what is wrong.

@@ -7,8 +7,9 @@ from functools import lru_cache
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from duebell.definition.settings import Settings
+from duebell.definition.stored import read_settings
 from duebell.rules.occurrences.lateness import staleness_window
-from duebell.rules.schedules.settings import Settings, read_settings
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import LAST_INSTANT, MINUTE, SECOND, Instant
 from duebell.timing.recurrence import Cron

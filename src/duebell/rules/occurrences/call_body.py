@@ -2,9 +2,9 @@
 
 import msgspec
 
+from duebell.definition.settings import Settings
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.settings import Settings
 from duebell.timing.instants import format_instant
 
 _encode = msgspec.json.Encoder().encode

@@ -1,10 +1,10 @@
 """Whether a first attempt is too late to start."""
 
+from duebell.definition.settings import DEFAULT_STALENESS_SECONDS, Settings
 from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.plan import Plan
-from duebell.rules.schedules.settings import DEFAULT_STALENESS_SECONDS, Settings
 from duebell.timing.instants import MINUTE, SECOND, Instant
 
 

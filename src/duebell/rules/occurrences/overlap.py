@@ -1,8 +1,11 @@
 """What a due occurrence does while another of its schedule has not finished."""
 
+from duebell.definition.settings import OverlapPolicy, Settings
+from duebell.definition.stored import UNREADABLE
 from duebell.rules.occurrences.occurrence import RUNNING, Occurrence
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.settings import SHORT_DELIVERY_SECONDS, UNREADABLE, OverlapPolicy, Settings
+
+SHORT_DELIVERY_SECONDS = 30
 
 
 def overlap_applies(settings: Settings, repeating: bool) -> bool:

@@ -2,11 +2,12 @@
 
 from msgspec import Struct
 
+from duebell.definition.settings import Settings
+from duebell.definition.stored import read_settings
 from duebell.rules.context import Context
 from duebell.rules.occurrences.ids import planned_id, requested_id
 from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence, Origin, Reason, State
 from duebell.rules.schedules.schedule import Schedule
-from duebell.rules.schedules.settings import Settings, read_settings
 from duebell.timing.instants import Instant
 from duebell.timing.timetable import Time
 

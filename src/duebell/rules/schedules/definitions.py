@@ -4,13 +4,14 @@ from decimal import Decimal
 
 import msgspec
 
+from duebell.definition.reading import Definition
+from duebell.definition.stored import write_settings
 from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import RUNNING
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.planning import start_plan
-from duebell.rules.schedules.schedule import Definition, Schedule
-from duebell.rules.schedules.settings import write_settings
+from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.zone_changes import follow_zone_name
 from duebell.timing.errors import TimingError
 from duebell.timing.recurrence import Recurrence, same_recurrence
@@ -73,6 +74,7 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
 def _adopt(schedule: Schedule, definition: Definition) -> None:
     schedule.endpoint_id = definition.endpoint_id
     schedule.settings = write_settings(definition.settings)
+    schedule.has_end = (definition.settings.ends_at, definition.settings.max_occurrences) != (None, None)
     schedule.description = definition.description
     schedule.labels = definition.labels
     schedule.data = definition.data

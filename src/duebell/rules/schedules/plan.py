@@ -4,8 +4,8 @@ from hashlib import blake2b
 
 import msgspec
 
+from duebell.definition.stored import read_settings
 from duebell.rules.schedules.schedule import Schedule
-from duebell.rules.schedules.settings import read_settings
 from duebell.timing.instants import SECOND, Instant
 from duebell.timing.timetable import Time, Timetable
 from duebell.timing.zones import Tzdata

@@ -1,8 +1,8 @@
 """When a finished schedule may be forgotten."""
 
+from duebell.definition.stored import UNREADABLE
 from duebell.rules.occurrences.lateness import staleness_window
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.settings import UNREADABLE
 from duebell.timing.instants import SECOND, Instant
 
 

@@ -1,10 +1,9 @@
-"""A schedule as it is stored, and the definition that a user gives it."""
+"""A schedule as it is stored."""
 
 from typing import Literal
 
 from msgspec import Struct
 
-from duebell.rules.schedules.settings import Settings
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, LocalTime
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
@@ -13,17 +12,6 @@ Status = Literal["active", "paused", "cancelled", "completed", "disabled_invalid
 Kind = Literal["at", "every", "cron"]
 
 LIVE_STATUSES: tuple[Status, ...] = ("active", "paused")
-
-
-class Definition(Struct, frozen=True):
-    """What replace replaces. `labels` and `data` are compact JSON."""
-
-    recurrence: Recurrence
-    endpoint_id: str
-    settings: Settings
-    description: str | None = None
-    labels: str = "{}"
-    data: str | None = None
 
 
 class Schedule(Struct, array_like=True, gc=False):
@@ -43,6 +31,7 @@ class Schedule(Struct, array_like=True, gc=False):
     time_zone: str | None = None
     anchor: Instant = 0  # when this recurrence was accepted: the origin of an interval's grid
     settings: str = ""
+    has_end: bool = False  # it has endsAt or maxOccurrences; here so that SQL need not read the settings
     description: str | None = None
     labels: str = "{}"
     data: str | None = None

@@ -6,13 +6,15 @@ from pydantic import ConfigDict, Field
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from duebell.definition.models import Description, any_case, name_rule
+from duebell.definition.text import NAME_PATTERN, is_name
 from duebell.rules.projects import DEFAULT_PROJECT, ApiKey, Project, Scope
 from duebell.rules.refusals import Refusal
 from duebell.service.access.authentication import hash_token, new_token
 from duebell.service.answers.documents import KeyDocument, Page, ProjectDocument
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
-from duebell.service.requests.validation import NAME_PATTERN, Description, Input, any_case, is_name, name_rule
+from duebell.service.requests.validation import Input
 from duebell.store.queries import accounts
 from duebell.store.rows.records import API_KEYS, PROJECTS
 from duebell.store.transaction import Transaction

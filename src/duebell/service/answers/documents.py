@@ -1,22 +1,27 @@
 """The shapes of answers. They type the use cases, and describe them in the OpenAPI document."""
 
-from typing import Annotated, Any, Generic, Literal, NotRequired, TypeVar
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, NotRequired, TypeVar
 
-from pydantic import Field
+import pydantic
 from typing_extensions import TypedDict
 
+from duebell.definition.field import Field
+from duebell.definition.fields import SETTINGS, by_section
 from duebell.rules.context import EventType
 from duebell.rules.occurrences.attempts import Outcome
 from duebell.rules.occurrences.occurrence import Origin, Reason, State
 from duebell.rules.projects import Scope
 from duebell.rules.refusals import Code
 from duebell.rules.schedules.schedule import Kind, Status
-from duebell.rules.schedules.settings import AmbiguousPolicy, BodyMode, LatenessPolicy, Method, OverlapPolicy
 
 Item = TypeVar("Item")
 Timestamp = Annotated[
-    str, Field(examples=["2027-03-29T08:00:00.000Z"], json_schema_extra={"format": "date-time"})
+    str, pydantic.Field(examples=["2027-03-29T08:00:00.000Z"], json_schema_extra={"format": "date-time"})
 ]
+_DEFINITION = pydantic.Field(
+    description="The shortest request body that makes it. Lists and batches need `?include=definition`."
+)
 
 
 class Page(TypedDict, Generic[Item]):
@@ -52,34 +57,28 @@ class RecurrenceDocument(TypedDict):
     timeZone: NotRequired[str]
 
 
-class LatenessDocument(TypedDict):
-    policy: LatenessPolicy
-    maxStalenessSeconds: int | None
+def _settings_document(name: str, members: Mapping[str, Field | list[Field]]) -> Any:
+    hints = {
+        member: _setting_hint(inner)
+        if isinstance(inner, Field)
+        else _settings_document(f"{member.capitalize()}Document", {each.name: each for each in inner})
+        for member, inner in members.items()
+    }
+    return TypedDict(name, hints)  # type: ignore[operator]
 
 
-class DeliveryDocument(TypedDict):
-    method: Method
-    body: BodyMode
-    maxDurationSeconds: int
-    onOverlap: OverlapPolicy
+def _setting_hint(field: Field) -> Any:
+    others = {"instant": Timestamp, "seconds": int, "count": int, "switch": bool}
+    hint: Any = Literal[field.choices] if field.choices else others.get(field.type, str)
+    return Annotated[hint | None if field.default is None else hint, pydantic.Field(description=field.help)]
 
 
-class RetryDocument(TypedDict):
-    maxAttempts: int
-    initialDelaySeconds: int
-    maxDelaySeconds: int
-    maxAgeSeconds: int | None
-    onAmbiguous: AmbiguousPolicy
+if TYPE_CHECKING:  # which cannot see into a class that is made at run time
 
-
-class SettingsDocument(TypedDict):
-    startsAt: Timestamp | None
-    endsAt: Timestamp | None
-    maxOccurrences: int | None
-    spreadSeconds: int
-    lateness: LatenessDocument
-    delivery: DeliveryDocument
-    retry: RetryDocument
+    class SettingsDocument(TypedDict):
+        pass
+else:
+    SettingsDocument = _settings_document("SettingsDocument", by_section(SETTINGS.values()))
 
 
 class ScheduleDocument(SettingsDocument):
@@ -95,6 +94,7 @@ class ScheduleDocument(SettingsDocument):
     description: str | None
     labels: dict[str, str]
     data: Any  # in Python, a msgspec.Raw: the JSON text as stored
+    definition: NotRequired[Annotated[dict[str, Any], _DEFINITION]]
     createdAt: Timestamp
     updatedAt: Timestamp
 
@@ -191,9 +191,17 @@ class CancelAnswer(ScheduleAnswer, InFlightAnswer):
     pass
 
 
+class UpcomingDocument(TypedDict):
+    plannedFor: Timestamp
+    dueAt: Timestamp
+    local: str
+    note: Literal["gap", "repeated"] | None
+
+
 class CreateAnswer(ScheduleAnswer):
     warnings: list[WarningDocument]
     secret: NotRequired[str]
+    upcoming: NotRequired[list[UpcomingDocument]]
 
 
 class PutAnswer(CreateAnswer, InFlightAnswer):

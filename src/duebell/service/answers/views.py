@@ -2,17 +2,22 @@
 
 from functools import lru_cache
 from http import HTTPStatus
+from typing import cast
 
 import msgspec
 
+from duebell.definition.reading import Body
+from duebell.definition.stored import read_settings
+from duebell.definition.writing import all_settings, details_body, timing_body
 from duebell.rules.context import Event
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.refusals import Code, Refusal
 from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.planning import UNCOMPUTABLE
 from duebell.rules.schedules.schedule import Schedule
-from duebell.rules.schedules.settings import read_settings
+from duebell.rules.schedules.upcoming import UpcomingRun
 from duebell.service.answers.documents import (
     AttemptDocument,
     EndpointDocument,
@@ -22,7 +27,7 @@ from duebell.service.answers.documents import (
     RecurrenceDocument,
     ScheduleAnswer,
     ScheduleDocument,
-    SettingsDocument,
+    UpcomingDocument,
 )
 from duebell.timing.instants import Instant, format_instant, format_local, is_in_range
 
@@ -63,18 +68,21 @@ def etag(schedule: Schedule) -> str:
     return f'"{schedule.id}.{schedule.revision}.{schedule.status}"'
 
 
-def schedule_answer(agenda: Agenda) -> ScheduleAnswer:
+def schedule_answer(agenda: Agenda, with_definition: bool = True) -> ScheduleAnswer:
     shown = agenda.planned or agenda.find(agenda.schedule.last_occurrence_id)
-    return {"schedule": schedule_view(agenda), "occurrence": occurrence_view(shown) if shown else None}
+    return {
+        "schedule": schedule_view(agenda, with_definition),
+        "occurrence": occurrence_view(shown) if shown else None,
+    }
 
 
 def in_flight(agenda: Agenda) -> list[str]:
     return [occurrence.id for occurrence in agenda.in_states("dispatching")]
 
 
-def schedule_view(agenda: Agenda) -> ScheduleDocument:
+def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocument:
     schedule, planned = agenda.schedule, agenda.planned
-    return {
+    view: dict[str, object] = {
         "id": schedule.id,
         "key": schedule.key,
         "status": schedule.status,
@@ -90,6 +98,28 @@ def schedule_view(agenda: Agenda) -> ScheduleDocument:
         **_settings_view(schedule.settings),
         "createdAt": format_instant(schedule.created_at),
         "updatedAt": format_instant(schedule.updated_at),
+    }
+    if with_definition:
+        view["definition"] = definition_view(schedule)
+    return cast(ScheduleDocument, view)
+
+
+def definition_view(schedule: Schedule) -> Body:
+    try:
+        timing = timing_body(schedule.recurrence)
+    except UNCOMPUTABLE:  # left out, so that its schedule can still be read and given another
+        timing = {}
+    settings, one_shot = read_settings(schedule.settings), schedule.kind == "at"
+    details = details_body(settings, schedule.description, schedule.labels, schedule.data, one_shot)
+    return timing | {"endpoint": schedule.endpoint_id} | details
+
+
+def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
+    return {
+        "plannedFor": format_instant(run.planned_for),
+        "dueAt": format_instant(run.due_at),
+        "local": run.local,
+        "note": run.note,
     }
 
 
@@ -181,29 +211,6 @@ def _recurrence_view(schedule: Schedule) -> RecurrenceDocument:
 
 
 @lru_cache(maxsize=1024)
-def _settings_view(text: str) -> SettingsDocument:
+def _settings_view(text: str) -> Body:
     """Shared between answers, so never to be changed."""
-    settings = read_settings(text)
-    return {
-        "startsAt": timestamp(settings.starts_at),
-        "endsAt": timestamp(settings.ends_at),
-        "maxOccurrences": settings.max_occurrences,
-        "spreadSeconds": settings.spread_seconds,
-        "lateness": {
-            "policy": settings.lateness_policy,
-            "maxStalenessSeconds": settings.max_staleness_seconds,
-        },
-        "delivery": {
-            "method": settings.method,
-            "body": settings.body,
-            "maxDurationSeconds": settings.max_duration_seconds,
-            "onOverlap": settings.on_overlap,
-        },
-        "retry": {
-            "maxAttempts": settings.max_attempts,
-            "initialDelaySeconds": settings.initial_delay_seconds,
-            "maxDelaySeconds": settings.max_delay_seconds,
-            "maxAgeSeconds": settings.max_age_seconds,
-            "onAmbiguous": settings.on_ambiguous,
-        },
-    }
+    return all_settings(read_settings(text))

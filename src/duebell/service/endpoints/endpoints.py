@@ -9,6 +9,8 @@ import msgspec
 from msgspec.structs import astuple
 from pydantic import Field
 
+from duebell.definition.models import NO_NUL
+from duebell.definition.text import is_name
 from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
@@ -22,7 +24,6 @@ from duebell.service.endpoints.inputs import EndpointFields, EndpointInput, Endp
 from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import ListQuery
-from duebell.service.requests.validation import NO_NUL, is_name
 from duebell.store.queries.listings import (
     OccurrenceFilter,
     ScheduleFilter,

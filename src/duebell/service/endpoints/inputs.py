@@ -4,57 +4,12 @@ import re
 from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
-from yarl import URL
 
-from duebell.rules.endpoints.urls import VALUE_NAME, origin
-from duebell.service.requests.validation import NAME_PATTERN, WHOLE, Description, Input, name_rule
-
-_VISIBLE_ASCII = re.compile(r"[!-~]+")
-_HOST = re.compile(r"([a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?|[0-9a-f:.]+:[0-9a-f:.]*", re.IGNORECASE)
-_HEADER_NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
-_HEADER_VALUE = re.compile(r"[\t -~]*")
-_RESERVED_HEADERS = re.compile(
-    r"host|content-length|transfer-encoding|connection|upgrade|expect|webhook-.*|duebell-.*", re.IGNORECASE
-)
-
-
-def _url(text: str) -> str:
-    text = text.strip()
-    if not text.lower().startswith(("http://", "https://")):
-        raise ValueError("Start the URL with https:// or http://.")
-    if not _VISIBLE_ASCII.fullmatch(text):
-        raise ValueError(
-            "Percent-encode spaces and other special characters, and write the host in punycode."
-        )
-    if "${" in origin(text):
-        raise ValueError("${NAME} may stand only in the path and query. Write the host and port in full.")
-    if "#" in text:
-        raise ValueError("A fragment is never sent. Remove it, or write # as %23.")
-    try:
-        url = URL(text, encoded=True)
-        host, port, authority = url.raw_host, url.port, url.raw_authority
-    except ValueError:
-        raise ValueError("The host or port is not valid. Write https://HOST[:PORT]/PATH.") from None
-    if "@" in authority or "@" in text.split("/")[2].partition("?")[0]:
-        raise ValueError("Remove the credentials from the URL, and send them in secretHeaders.")
-    if not host or not _HOST.fullmatch(host) or not port:
-        raise ValueError("The host or port is not valid. Write https://HOST[:PORT]/PATH.")
-    return text
-
-
-def _header_name(name: str) -> str:
-    name = name.strip(" ")
-    if not _HEADER_NAME.fullmatch(name):
-        raise ValueError("A header's name takes letters, digits and dashes, with no spaces or line breaks.")
-    if _RESERVED_HEADERS.fullmatch(name):
-        raise ValueError("Duebell controls this header itself. Remove it.")
-    return name
-
-
-def _header_value(value: str) -> str:
-    if not _HEADER_VALUE.fullmatch(value):
-        raise ValueError("A header's value must be printable ASCII with no line breaks. Encode it first.")
-    return value.strip()
+from duebell.definition.http_fields import MOST_HEADERS, VISIBLE_ASCII, HeaderName, HeaderValue, Url
+from duebell.definition.models import WHOLE, Description, name_rule
+from duebell.definition.text import NAME_PATTERN
+from duebell.rules.endpoints.urls import VALUE_NAME
+from duebell.service.requests.validation import Input
 
 
 def _value_name(name: str) -> str:
@@ -65,15 +20,12 @@ def _value_name(name: str) -> str:
 
 def _secret_value(value: str) -> str:
     value = value.strip(" ")
-    if not _VISIBLE_ASCII.fullmatch(value) or "#" in value:
+    if not VISIBLE_ASCII.fullmatch(value) or "#" in value:
         raise ValueError("A value is sent as given. Fill it in, and percent-encode spaces, # and non-ASCII.")
     return value
 
 
-Url = Annotated[str, Field(max_length=2048, examples=["https://example.com/hook"]), AfterValidator(_url)]
-HeaderName = Annotated[str, Field(max_length=128), AfterValidator(_header_name)]
-HeaderValue = Annotated[str, Field(max_length=8192), AfterValidator(_header_value)]
-Headers = Annotated[dict[HeaderName, HeaderValue], Field(max_length=32)]
+Headers = Annotated[dict[HeaderName, HeaderValue], Field(max_length=MOST_HEADERS)]
 ValueName = Annotated[str, Field(max_length=128), AfterValidator(_value_name)]
 SecretValue = Annotated[str, Field(max_length=2048), AfterValidator(_secret_value)]
 SecretValues = Annotated[dict[ValueName, SecretValue], Field(max_length=32)]

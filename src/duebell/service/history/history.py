@@ -5,6 +5,8 @@ from typing import Annotated
 from pydantic import Field
 from sqlalchemy import Connection
 
+from duebell.definition.models import any_case
+from duebell.definition.text import is_name
 from duebell.rules.context import EventType
 from duebell.rules.occurrences.occurrence import Occurrence, State
 from duebell.rules.schedules import controls
@@ -18,7 +20,7 @@ from duebell.service.answers.documents import (
 )
 from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken
 from duebell.service.requests.paging import COMMAS, ListQuery, QueryInstant
-from duebell.service.requests.validation import any_case, is_name, read_instant
+from duebell.service.requests.validation import read_instant
 from duebell.service.schedules import schedules
 from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.schedules import FilterText

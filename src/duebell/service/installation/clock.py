@@ -9,10 +9,11 @@ from pydantic import ConfigDict, Field
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from duebell.definition.models import InstantText
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers.documents import Timestamp
 from duebell.service.requests.caller import Caller, refuse_if_overtaken, refuse_if_unavailable
-from duebell.service.requests.validation import Input, InstantText, read_instant
+from duebell.service.requests.validation import Input, read_instant
 from duebell.store.queries import leases, zones
 from duebell.store.queries.installation import read_moment, set_test_clock
 from duebell.store.queries.pending_work import PendingWork, pending_work

@@ -10,14 +10,14 @@ from pydantic import Field
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from duebell.definition.models import NO_NUL
+from duebell.definition.stored import UNREADABLE
 from duebell.rules.occurrences.occurrence import UNSTARTED
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.settings import UNREADABLE
 from duebell.service.answers.documents import Page, Timestamp
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
-from duebell.service.requests.validation import NO_NUL
 from duebell.store.queries import agendas, zones
 from duebell.store.queries.installation import read_moment
 from duebell.timing.errors import TimingError

@@ -89,6 +89,16 @@ class Caller:
             self.database.write_grouped(apply, self.project_id, refs, self._receipt_id)
         )
 
+    async def rehearse(self, change: Callable[[Transaction], T]) -> T:
+        """A change to schedules, on a connection that cannot write. It takes no lock and keeps no receipt."""
+
+        def query(connection: Connection) -> T:
+            transaction = Transaction(connection, self.database.tzdata)
+            refuse_if_overtaken(transaction)
+            return change(transaction)
+
+        return await self.read(query)
+
     async def in_steps(self, work: Callable[[], Awaitable[T]]) -> T:
         """Work of many transactions that is safe to repeat. Its Idempotency-Key is recorded at the end."""
         if self.idempotency is None:

@@ -7,9 +7,11 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
+from duebell.definition.models import InstantText
+from duebell.definition.text import NAME_PATTERN
 from duebell.rules.refusals import invalid
 from duebell.service.answers.documents import Page
-from duebell.service.requests.validation import NAME_PATTERN, Input, InstantText
+from duebell.service.requests.validation import Input
 
 Record = TypeVar("Record")
 Document = TypeVar("Document")

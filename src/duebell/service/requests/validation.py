@@ -1,33 +1,25 @@
 """The ground rules for requests, and messages that name the field, the cause and the fix."""
 
-import re
 from collections.abc import Iterable
-from decimal import Decimal
 from difflib import get_close_matches
 from functools import cache
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args
 
 from pydantic import (
-    AfterValidator,
     BaseModel,
-    BeforeValidator,
     ConfigDict,
-    Field,
     ValidationError,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
-from duebell.rules.refusals import FieldError, Refusal, invalid, invalid_fields
+from duebell.rules.refusals import FieldError, invalid, invalid_fields
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, parse_instant
 
 MOST_ERRORS = 10
-NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._:@-]{0,199}$"
-NAME_RULE = "Use 1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or digit."
 
-_NAME = re.compile(NAME_PATTERN)
 # What other schedulers call a field. Its spelling would suggest the wrong one, or none.
 _SYNONYMS = {
     "tz": "timezone",
@@ -59,6 +51,7 @@ _MESSAGES = {
     "too_long": "This has too many entries. Send at most {max_length:,}.",
     "literal_error": "This is not one of the choices. Send {expected}.",
     "bool_type": "Send true or false, without quotes.",
+    "bool_parsing": "Send true or false.",
     "string_type": "Send a string, in quotes.",
 }
 
@@ -137,58 +130,8 @@ def _message(error: ErrorDetails) -> str:
     return message if message[-1] in ".?" else f"{message}."
 
 
-def timing_refusal(error: TimingError) -> Refusal:
-    return invalid(f"/{error.field}" if error.field else "", error.detail)
-
-
 def read_instant(text: str | None, field: str) -> Instant | None:
     try:
         return None if text is None else parse_instant(text, field)
     except TimingError as error:
-        raise timing_refusal(error) from None
-
-
-def is_name(text: str) -> bool:
-    """Whether it could be a key, a name or an id. Anything else is never sent to the database."""
-    return _NAME.fullmatch(text) is not None
-
-
-def name_rule(id_prefix: str) -> AfterValidator:
-    def check(text: str) -> str:
-        if not is_name(text):
-            raise ValueError(NAME_RULE)
-        if text.startswith(id_prefix):
-            raise ValueError(f"Only ids start with {id_prefix}; choose another beginning.")
-        return text
-
-    return AfterValidator(check)
-
-
-def any_case(literal: Any) -> BeforeValidator:
-    """Accept a fixed choice whatever its letter case and surrounding spaces."""
-    choices = {choice.lower(): choice for choice in get_args(literal)}
-    return BeforeValidator(
-        lambda value: choices.get(value.strip().lower(), value) if isinstance(value, str) else value
-    )
-
-
-def _whole(value: object) -> object:
-    """JSON makes no difference between 60 and 60.0."""
-    if isinstance(value, Decimal) and value.adjusted() < 20 and value == value.to_integral_value():
-        return int(value)
-    return value
-
-
-def _without_nul(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("Remove the NUL character.")
-    return text
-
-
-WHOLE = BeforeValidator(_whole)
-NO_NUL = AfterValidator(_without_nul)
-Description = Annotated[str, Field(max_length=1000), NO_NUL]
-# A Unix time is let through to the reader of instants, which says more than "send a string" would.
-InstantText = Annotated[
-    str, Field(examples=["2027-07-28T15:00:00Z"], strict=False, coerce_numbers_to_str=True)
-]
+        raise invalid(f"/{field}", error.detail) from None

@@ -5,13 +5,15 @@ from typing import Annotated, Literal, NotRequired, cast
 from pydantic import ConfigDict, Field, SkipValidation
 from typing_extensions import TypedDict
 
+from duebell.definition.models import any_case
+from duebell.definition.text import is_name
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers import views
 from duebell.service.answers.documents import OccurrenceDocument, Problem, ScheduleDocument, WarningDocument
 from duebell.service.requests.caller import Caller
-from duebell.service.requests.validation import Input, any_case, is_name, parse
+from duebell.service.requests.validation import Input, parse
 from duebell.service.schedules.changes import ScheduleChanges
-from duebell.service.schedules.inputs import ScheduleInput
+from duebell.service.schedules.inputs import IncludeQuery, ScheduleInput
 from duebell.store.transaction import Transaction
 
 Op = Literal["put", "pause", "resume", "cancel", "delete"]
@@ -71,7 +73,7 @@ class BatchAnswer(TypedDict):
     results: list[BatchResult]
 
 
-async def apply_batch(caller: Caller, request: BatchInput) -> BatchAnswer:
+async def apply_batch(caller: Caller, request: BatchInput, query: IncludeQuery) -> BatchAnswer:
     caller.require("schedules:write")
     items = [_read_item(item) for item in request.operations]
     valid = [item for item in items if isinstance(item, Operation)]
@@ -79,7 +81,7 @@ async def apply_batch(caller: Caller, request: BatchInput) -> BatchAnswer:
     def change(transaction: Transaction) -> BatchAnswer:
         named = (item.schedule.endpoint for item in valid if item.schedule and item.schedule.endpoint)
         transaction.load_endpoints(filter(is_name, set(named)))
-        changes = ScheduleChanges(transaction, caller)
+        changes = ScheduleChanges(transaction, caller, with_definition="definition" in query.include)
         return {"results": [_apply_item(changes, item) for item in items]}
 
     return await caller.write_schedules(change, [item.ref for item in valid if is_name(item.ref)])

@@ -9,6 +9,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, StringConstraints, mode
 from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
+from duebell.definition.models import NO_NUL, InstantText, any_case
 from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import FAILED, Occurrence
 from duebell.rules.refusals import Refusal, invalid
@@ -19,7 +20,7 @@ from duebell.rules.schedules.schedule import Schedule, Status
 from duebell.service.history.history import replay_one
 from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken, refuse_if_unavailable
 from duebell.service.requests.paging import COMMAS
-from duebell.service.requests.validation import NO_NUL, Input, InstantText, any_case, read_instant
+from duebell.service.requests.validation import Input, read_instant
 from duebell.service.schedules import schedules
 from duebell.service.schedules.schedules import LabelPair
 from duebell.store.queries.agendas import label_rows

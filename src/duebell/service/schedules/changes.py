@@ -5,12 +5,17 @@ from typing import Literal
 
 import msgspec
 
+from duebell.definition.models import body_of
+from duebell.definition.patching import patched
+from duebell.definition.reading import Definition
+from duebell.definition.stored import UNREADABLE
+from duebell.definition.text import NAME_RULE, is_name
 from duebell.rules.occurrences.overlap import overlap_applies
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules import controls, definitions
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import bring_up_to_date
-from duebell.rules.schedules.schedule import Definition
+from duebell.rules.schedules.upcoming import upcoming_runs
 from duebell.service.answers import views
 from duebell.service.answers.documents import (
     CancelAnswer,
@@ -21,21 +26,26 @@ from duebell.service.answers.documents import (
     WarningDocument,
 )
 from duebell.service.endpoints.endpoints import new_endpoint
-from duebell.service.requests.caller import Caller, not_found
-from duebell.service.requests.validation import NAME_RULE, is_name
-from duebell.service.schedules.inputs import ScheduleInput
+from duebell.service.requests.caller import Caller, decode_json, encode_json, not_found
+from duebell.service.requests.validation import parse
+from duebell.service.schedules.inputs import ScheduleInput, SchedulePatch
 from duebell.store.queries.agendas import is_id
 from duebell.store.transaction import Transaction
 from duebell.timing.advice import timing_warnings
+
+Result = Literal["created", "replaced", "unchanged"]
 
 
 @dataclass(slots=True)
 class ScheduleChanges:
     transaction: Transaction
     caller: Caller
+    with_definition: bool = True
+    dry_run: bool = False  # the transaction is one from `Caller.rehearse`
+    upcoming: int = 0  # how many next runs a create, put or patch answers with
 
     def create(self, request: ScheduleInput) -> CreateAnswer:
-        definition = request.definition(self.transaction.context)
+        definition = self._read(request)
         if request.key and self._find(request.key):
             raise Refusal(
                 "state_conflict",
@@ -46,7 +56,7 @@ class ScheduleChanges:
     def put(self, ref: str, request: ScheduleInput, if_match: str | None = None) -> PutAnswer:
         if not is_name(ref):
             raise invalid("/ref", f"This is not a valid key. {NAME_RULE}")
-        definition = request.definition(self.transaction.context)
+        definition = self._read(request)
         agenda = self._find(ref)
         if agenda is None and is_id(ref):
             raise not_found("schedule")
@@ -57,20 +67,29 @@ class ScheduleChanges:
         answer, result = self._define(agenda, key, request, definition)
         return {**answer, "result": result, "inFlight": views.in_flight(agenda) if agenda else []}
 
+    def patch(self, ref: str, patch: SchedulePatch, if_match: str | None = None) -> PutAnswer:
+        agenda = self.existing(ref, if_match)
+        if agenda.settings is UNREADABLE:
+            raise Refusal(
+                "state_conflict", "Its stored settings cannot be read, so none can be kept. Replace it whole."
+            )
+        stored = decode_json(encode_json(views.definition_view(agenda.schedule)))
+        return self.put(ref, parse(ScheduleInput, patched(stored, body_of(patch))))
+
     def pause(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.existing(ref, if_match)
         controls.pause(agenda, self.transaction.context)
-        return views.schedule_answer(agenda)
+        return views.schedule_answer(agenda, self.with_definition)
 
     def resume(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.runnable(ref, if_match)
         controls.resume(agenda, self.transaction.context)
-        return views.schedule_answer(agenda)
+        return views.schedule_answer(agenda, self.with_definition)
 
     def cancel(self, ref: str, if_match: str | None = None) -> CancelAnswer:
         agenda = self.existing(ref, if_match)
         controls.cancel(agenda, self.transaction.context)
-        return {**views.schedule_answer(agenda), "inFlight": views.in_flight(agenda)}
+        return {**views.schedule_answer(agenda, self.with_definition), "inFlight": views.in_flight(agenda)}
 
     def trigger(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.runnable(ref, if_match)
@@ -97,6 +116,9 @@ class ScheduleChanges:
             )
         return agenda
 
+    def _read(self, request: ScheduleInput) -> Definition:
+        return request.definition(self.transaction.context.now, self.transaction.context.tzdata)
+
     def _find(self, ref: str) -> Agenda | None:
         agenda = self.transaction.find(self.caller.project_id, ref)
         if agenda is not None:
@@ -105,12 +127,12 @@ class ScheduleChanges:
 
     def _define(
         self, agenda: Agenda | None, key: str | None, request: ScheduleInput, definition: Definition
-    ) -> tuple[CreateAnswer, Literal["created", "replaced", "unchanged"]]:
+    ) -> tuple[CreateAnswer, Result]:
         context = self.transaction.context
         endpoint_id, secret = self._destination(request)
         if request.url:
             definition = msgspec.structs.replace(definition, endpoint_id=endpoint_id)
-        result: Literal["created", "replaced", "unchanged"]
+        result: Result
         if agenda is None:
             agenda = definitions.create(
                 self.caller.project_id, key, definition, bool(request.paused), context
@@ -118,19 +140,24 @@ class ScheduleChanges:
             self.transaction.add(agenda)
             result = "created"
         else:
+            if agenda.settings.is_alert:  # which no request can say
+                settings = definition.settings._replace(is_alert=True)
+                definition = msgspec.structs.replace(definition, settings=settings)
             result = "replaced" if definitions.replace(agenda, definition, context) else "unchanged"
         warnings: list[WarningDocument] = [
             {"code": code, "detail": detail}
             for code, detail in timing_warnings(definition.recurrence, context.now, context.tzdata)
         ]
-        shown = views.schedule_answer(agenda)
+        shown = views.schedule_answer(agenda, self.with_definition)
         answer: CreateAnswer = {
             "schedule": shown["schedule"],
             "occurrence": shown["occurrence"],
-            "warnings": warnings + _warnings(agenda, request, changed=result != "unchanged"),
+            "warnings": warnings + _warnings(agenda, request, result),
         }
         if secret:
             answer["secret"] = secret
+        if self.upcoming:
+            answer["upcoming"] = list(map(views.upcoming_view, upcoming_runs(agenda, self.upcoming, context)))
         return answer, result
 
     def _destination(self, request: ScheduleInput) -> tuple[str, str | None]:
@@ -150,6 +177,8 @@ class ScheduleChanges:
             return found[0].id, None
         self.caller.require("endpoints:write")
         endpoint = new_endpoint(project_id, request.url, transaction.context)
+        if self.dry_run:
+            return endpoint.id, None
         transaction.add_endpoint(endpoint)
         return endpoint.id, endpoint.secret
 
@@ -177,23 +206,26 @@ def _check_match(agenda: Agenda | None, if_match: str | None) -> None:
     raise Refusal("revision_mismatch", detail)
 
 
-def _warnings(agenda: Agenda, request: ScheduleInput, changed: bool) -> list[WarningDocument]:
-    schedule = agenda.schedule
+def _warnings(agenda: Agenda, request: ScheduleInput, result: Result) -> list[WarningDocument]:
+    schedule, settings = agenda.schedule, agenda.settings
     warnings: list[WarningDocument] = []
     if (
         request.delivery
         and request.delivery.on_overlap
-        and not overlap_applies(agenda.settings, schedule.kind != "at")
+        and not overlap_applies(settings, schedule.kind != "at")
     ):
         detail = "onOverlap has no effect: it needs a repeating schedule with maxDurationSeconds above 30."
         warnings.append({"code": "overlap_ignored", "detail": detail})
-    if request.retry and (request.retry.initial_delay_seconds or 0) > agenda.settings.max_delay_seconds:
+    if request.retry and (request.retry.initial_delay_seconds or 0) > settings.max_delay_seconds:
         detail = "initialDelaySeconds is above maxDelaySeconds, which cuts it short. Raise maxDelaySeconds."
         warnings.append({"code": "delay_capped", "detail": detail})
+    if request.paused and schedule.status == "active":
+        detail = "paused counts only at creation, so this existing schedule was not paused. Pause it."
+        warnings.append({"code": "paused_ignored", "detail": detail})
     if schedule.status == "cancelled":
         detail = "The definition is the same, so the schedule stays cancelled. Resume it to make it run."
         warnings.append({"code": "still_cancelled", "detail": detail})
-    if changed and schedule.status != "paused" and not agenda.planned and not agenda.due:
+    if result != "unchanged" and schedule.status != "paused" and not agenda.planned and not agenda.due:
         detail = (
             "No run is planned. Its times are used up, past endsAt, too late to start, or not after one "
             "that has already started. Give it a later time, or trigger it."

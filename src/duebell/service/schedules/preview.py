@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 from pydantic import ConfigDict, Field
 from typing_extensions import TypedDict
 
+from duebell.definition.models import WHOLE, InstantText, body_of
 from duebell.service.answers.documents import Timestamp, WarningDocument
 from duebell.service.requests.caller import Caller
-from duebell.service.requests.validation import WHOLE, InstantText, read_instant
+from duebell.service.requests.validation import read_instant
 from duebell.service.schedules.inputs import TimingInput
 from duebell.store.queries.installation import read_moment
 from duebell.timing.advice import Advice, timing_warnings
@@ -48,12 +49,13 @@ async def preview_times(caller: Caller, request: PreviewInput) -> PreviewAnswer:
     after = read_instant(request.after, "after")
     if after is None:
         after = (await caller.read(read_moment)).now
-    recurrence = request.recurrence(after, tzdata)
-    starts_at, ends_at = request.bounds(recurrence)
-    timetable = Timetable(recurrence, tzdata, anchor=after, starts_at=starts_at, ends_at=ends_at)
-    count = min(request.count or 5, request.max_occurrences or 1000)
-    times = preview(timetable, after - 1 if request.delay_seconds == 0 else after, count)
-    warnings = timing_warnings(recurrence, after, tzdata) + ([_SPREAD] if request.spread_seconds else [])
+    recurrence, settings = request.timing(after, tzdata)
+    timetable = Timetable(
+        recurrence, tzdata, anchor=after, starts_at=settings.starts_at, ends_at=settings.ends_at
+    )
+    count = min(request.count or 5, settings.max_occurrences or 1000)
+    times = preview(timetable, after - 1 if body_of(request).get("delaySeconds") == 0 else after, count)
+    warnings = timing_warnings(recurrence, after, tzdata) + ([_SPREAD] if settings.spread_seconds else [])
     return {
         "description": describe(recurrence),
         "times": [{"at": format_instant(time.at), "local": time.local, "note": time.note} for time in times],

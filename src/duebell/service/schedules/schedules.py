@@ -1,11 +1,14 @@
 """Create, read, list, replace and control schedules."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated, TypeVar
 
 from pydantic import AfterValidator, Field
 from sqlalchemy import Connection
 
+from duebell.definition.models import NO_NUL, any_case
+from duebell.definition.text import is_name
 from duebell.rules.schedules.schedule import Kind, Schedule, Status
 from duebell.service.answers import views
 from duebell.service.answers.documents import (
@@ -19,13 +22,15 @@ from duebell.service.answers.documents import (
 )
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import COMMAS, ListQuery
-from duebell.service.requests.validation import NO_NUL, any_case, is_name
 from duebell.service.schedules.changes import ScheduleChanges
-from duebell.service.schedules.inputs import ScheduleInput
+from duebell.service.schedules.inputs import IncludeQuery, ScheduleInput, SchedulePatch, WriteQuery
 from duebell.store.queries import agendas
 from duebell.store.queries.listings import ScheduleFilter, schedule_page
+from duebell.store.transaction import Transaction
 
 T = TypeVar("T")
+
+_FOR_REAL = WriteQuery.model_validate({})
 
 
 def _label_pair(text: str) -> str:
@@ -39,7 +44,7 @@ LabelPair = Annotated[str, Field(max_length=400), NO_NUL, AfterValidator(_label_
 FilterText = Annotated[str, Field(max_length=200), NO_NUL]
 
 
-class ScheduleQuery(ListQuery):
+class ScheduleQuery(IncludeQuery, ListQuery):
     status: Annotated[list[Annotated[Status, any_case(Status)]], COMMAS] = Field(default_factory=list)
     kind: Annotated[list[Annotated[Kind, any_case(Kind)]], COMMAS] = Field(default_factory=list)
     endpoint: FilterText | None = None
@@ -49,16 +54,39 @@ class ScheduleQuery(ListQuery):
     key_prefix: FilterText | None = Field(None, description="Orders the list by key instead of newest first.")
 
 
-async def create(caller: Caller, request: ScheduleInput) -> CreateAnswer:
+async def create(caller: Caller, request: ScheduleInput, query: WriteQuery = _FOR_REAL) -> CreateAnswer:
+    return await _define(caller, lambda changes: changes.create(request), request.key or "", query)
+
+
+async def put(
+    caller: Caller,
+    ref: str,
+    request: ScheduleInput,
+    if_match: str | None = None,
+    query: WriteQuery = _FOR_REAL,
+) -> PutAnswer:
+    return await _define(caller, lambda changes: changes.put(ref, request, if_match), ref, query)
+
+
+async def patch(
+    caller: Caller,
+    ref: str,
+    request: SchedulePatch,
+    if_match: str | None = None,
+    query: WriteQuery = _FOR_REAL,
+) -> PutAnswer:
+    return await _define(caller, lambda changes: changes.patch(ref, request, if_match), ref, query)
+
+
+async def _define(caller: Caller, action: Callable[[ScheduleChanges], T], ref: str, query: WriteQuery) -> T:
     caller.require("schedules:write")
-    return await caller.write_schedules(
-        lambda transaction: ScheduleChanges(transaction, caller).create(request),
-        [request.key] if request.key else [],
-    )
 
+    def change(transaction: Transaction) -> T:
+        return action(ScheduleChanges(transaction, caller, dry_run=query.dry_run, upcoming=query.upcoming))
 
-async def put(caller: Caller, ref: str, request: ScheduleInput, if_match: str | None = None) -> PutAnswer:
-    return await _change(caller, lambda changes, ref, tag: changes.put(ref, request, tag), ref, if_match)
+    if query.dry_run:
+        return await caller.rehearse(change)
+    return await caller.write_schedules(change, [ref] if is_name(ref) else [])
 
 
 async def pause(caller: Caller, ref: str, if_match: str | None = None) -> ScheduleAnswer:
@@ -113,7 +141,8 @@ async def list_schedules(caller: Caller, request: ScheduleQuery) -> Page[Schedul
     def query(connection: Connection) -> Page[ScheduleDocument]:
         found = schedule_page(connection, wanted, after, request.limit + 1)
         loaded = agendas.with_occurrences(connection, found)
-        return request.page(loaded, views.schedule_view, lambda agenda: wanted.position(agenda.schedule))
+        view = partial(views.schedule_view, with_definition="definition" in request.include)
+        return request.page(loaded, view, lambda agenda: wanted.position(agenda.schedule))
 
     return await caller.read(query)
 

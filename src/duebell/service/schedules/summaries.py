@@ -6,9 +6,9 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.planning import UNCOMPUTABLE
 from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.upcoming import planned_runs
 from duebell.service.answers import views
 from duebell.service.answers.documents import ScheduleDocument
 from duebell.service.requests.caller import Caller, not_found
@@ -18,8 +18,7 @@ from duebell.store.queries.summaries import RecentRun, recent_runs
 from duebell.store.rows.records import SCHEDULES
 from duebell.timing.describe import describe
 from duebell.timing.instants import Instant
-from duebell.timing.preview import PreviewTime, preview
-from duebell.timing.timetable import Time, Timetable
+from duebell.timing.preview import PreviewTime
 from duebell.timing.zones import Tzdata
 
 RECENT_RUNS = 12
@@ -81,20 +80,4 @@ def _summaries(connection: Connection, found: list[Schedule]) -> dict[str, Sched
 
 
 def _next_runs(agenda: Agenda, tzdata: Tzdata) -> list[PreviewTime]:
-    schedule, settings, planned = agenda.schedule, agenda.settings, agenda.planned
-    if planned is None:
-        return []
-    left = settings.max_occurrences - schedule.times_due if settings.max_occurrences else NEXT_RUNS
-    try:
-        timetable = Timetable(
-            schedule.recurrence,
-            tzdata,
-            anchor=schedule.anchor,
-            starts_at=settings.starts_at,
-            ends_at=settings.ends_at,
-        )
-        plan = Plan(schedule, tzdata)
-        times = preview(timetable, planned.planned_for - 1, min(left, NEXT_RUNS))
-        return [time._replace(at=plan.due_at(Time(time.at, None))) for time in times]
-    except UNCOMPUTABLE:  # the worker will disable it
-        return []
+    return [PreviewTime(run.due_at, run.local, run.note) for run in planned_runs(agenda, NEXT_RUNS, tzdata)]

@@ -13,8 +13,6 @@ from duebell.store.schema.tables import endpoints, occurrences, schedules
 from duebell.timing.instants import MINUTE, SECOND, Instant
 
 CHUNK = 500
-# How stored settings end when they have neither endsAt nor maxOccurrences.
-_UNBOUNDED = "%,null,null,false]"
 
 
 def cohorts(
@@ -35,7 +33,6 @@ def cohorts(
 def _waiting(project_id: str, endpoint_id: str | None, end: Instant) -> Select[*tuple[Any, ...]]:
     """Each value that would part a cohort to no purpose is rounded or left out."""
     o, s = occurrences.c, schedules.c
-    is_bounded = ~s.settings.like(_UNBOUNDED)
     due_at = o.wake_at - o.wake_at % case((s.every_seconds % 60 != 0, SECOND), else_=MINUTE)
     owned = select(endpoints.c.id).where(endpoints.c.project_id == project_id)
     if endpoint_id:
@@ -44,13 +41,13 @@ def _waiting(project_id: str, endpoint_id: str | None, end: Instant) -> Select[*
         o.endpoint_id,
         (o.state == "planned").label("is_planned"),
         ((o.state != "retry_wait") & (o.origin == "schedule")).label("may_be_late"),
-        case((is_bounded & (s.kind == "every"), o.wake_at), else_=due_at).label("due_at"),
-        case((is_bounded | (s.kind == "cron"), o.planned_for), else_=due_at).label("planned_for"),
+        case((s.has_end & (s.kind == "every"), o.wake_at), else_=due_at).label("due_at"),
+        case((s.has_end | (s.kind == "cron"), o.planned_for), else_=due_at).label("planned_for"),
         s.every_seconds,
         s.cron,
         case((s.kind == "cron", s.time_zone)).label("time_zone"),
         s.settings,
-        case((is_bounded, s.times_due), else_=0).label("times_due"),
+        case((s.has_end, s.times_due), else_=0).label("times_due"),
     ).where(
         o.endpoint_id.in_(owned),
         o.state.in_(("planned", *WAITING)),

@@ -105,6 +105,7 @@ schedules = Table(
     Column("time_zone", NAME),
     Column("anchor", BigInteger, nullable=False),
     Column("settings", Text, nullable=False),
+    Column("has_end", Boolean, nullable=False, server_default=false()),
     Column("times_due", BigInteger, nullable=False),
     Column("started_through", BigInteger),
     Column("started_local", BigInteger),

@@ -1,0 +1,99 @@
+"""A schedule's settings. docs/architecture.md says how to add one."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from duebell.definition.field import REPEATING, DefaultWhen, Field
+from duebell.timing.instants import Instant
+
+LatenessPolicy = Literal["skipAhead", "catchUp"]
+OverlapPolicy = Literal["skip", "queue", "allow"]
+Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
+BodyMode = Literal["envelope", "data"]
+AmbiguousPolicy = Literal["retry", "stop"]
+
+DEFAULT_STALENESS_SECONDS = 86_400
+_DAY = 86_400
+_YEAR = 31_536_000
+
+SECTIONS = {
+    "lateness": "What happens to a run that cannot start on time.",
+    "delivery": "How the call is made.",
+    "retry": "How a failed call is repeated.",
+}
+
+
+# fmt: off
+class Settings(NamedTuple):
+    """What the rules read, with defaults filled in.
+
+    The database holds each setting under its attribute's name, and leaves out one that has the value after
+    the `=`. So neither may ever change. That value is also the default of a request, unless the Field has a
+    `default` of its own: that is how to change a default and leave stored schedules as they are.
+    """
+
+    starts_at: Annotated[Instant | None, Field(
+        "startsAt", "instant", "Starts at", "No run before this. An interval counts from here.",
+        only_with=REPEATING, decides_times=True,
+    )] = None
+    ends_at: Annotated[Instant | None, Field(
+        "endsAt", "instant", "Ends at", "No run after this.",
+        only_with=REPEATING, decides_times=True,
+    )] = None
+    max_occurrences: Annotated[int | None, Field(
+        "maxOccurrences", "count", "Most runs", "End once this many times have come due.",
+        least=1, most=2**31 - 1, only_with=REPEATING, decides_times=True,
+    )] = None
+    spread_seconds: Annotated[int, Field(
+        "spreadSeconds", "seconds", "Spread", "Delay every run by one fixed offset of up to this.",
+        most=_DAY, decides_times=True,
+    )] = 0
+
+    lateness_policy: Annotated[LatenessPolicy, Field(
+        "lateness.policy", "choice", "When a run is late",
+        "Whether it still runs once the next time has come.",
+        one_shot_default="catchUp", flag_name="--lateness",
+    )] = "skipAhead"
+    max_staleness_seconds: Annotated[int | None, Field(
+        "lateness.maxStalenessSeconds", "seconds", "Latest start", "Start a run at most this late.",
+        least=1, most=_YEAR,
+        default_when=DefaultWhen("lateness.policy", "catchUp", DEFAULT_STALENESS_SECONDS),
+    )] = None
+
+    method: Annotated[Method, Field(
+        "delivery.method", "choice", "Method", "The call's HTTP method. GET and DELETE send no body.",
+    )] = "POST"
+    body: Annotated[BodyMode, Field(
+        "delivery.body", "choice", "Body", "Send the data in an envelope, or alone.",
+    )] = "envelope"
+    max_duration_seconds: Annotated[int, Field(
+        "delivery.maxDurationSeconds", "seconds", "Timeout", "The time limit of one attempt.",
+        least=1, most=_DAY,
+    )] = 30
+    on_overlap: Annotated[OverlapPolicy, Field(
+        "delivery.onOverlap", "choice", "When runs overlap",
+        "What a run does while another is unfinished, if the time limit is above 30 seconds.",
+    )] = "skip"
+
+    max_attempts: Annotated[int, Field(
+        "retry.maxAttempts", "count", "Most attempts", "How often to try one run. 1 means at most once.",
+        least=1, most=50, one_shot_default=10,
+    )] = 7
+    initial_delay_seconds: Annotated[int, Field(
+        "retry.initialDelaySeconds", "seconds", "First retry after", "The first wait, which grows fourfold.",
+        most=_YEAR,
+    )] = 5
+    max_delay_seconds: Annotated[int, Field(
+        "retry.maxDelaySeconds", "seconds", "Longest wait", "The longest wait between two attempts.",
+        least=1, most=_YEAR,
+    )] = 21_600
+    max_age_seconds: Annotated[int | None, Field(
+        "retry.maxAgeSeconds", "seconds", "Retry for at most", "No retry later than this after it was due.",
+        least=1, most=_YEAR,
+    )] = None
+    on_ambiguous: Annotated[AmbiguousPolicy, Field(
+        "retry.onAmbiguous", "choice", "When no answer comes", "What follows a call that may have arrived.",
+    )] = "retry"
+
+    # Duebell's own notices, whose failures raise no alert. With no Field, no request can set it.
+    is_alert: bool = False
+# fmt: on

@@ -1,0 +1,5 @@
+"""The ranges of delays and intervals."""
+
+MAX_DELAY_SECONDS = 315_360_000
+MIN_EVERY_SECONDS = 60
+MAX_EVERY_SECONDS = 31_536_000
