@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import settings
 
-from duebell.delivery import sender
+from duebell.delivery import dialling
 from duebell.timing.zones import Tzdata
 from tests.support.postgres import Cluster, postgres_programs
 from tests.support.receiver import Receiver
@@ -35,7 +35,7 @@ def quick_starts():
     with pytest.MonkeyPatch.context() as patch:
         zones = SimpleNamespace(load=lambda folder: Tzdata.load(folder) if folder else pinned())
         patch.setattr("duebell.server.node.Tzdata", zones)
-        patch.setattr(sender, "_tls_context", cache(sender._tls_context))
+        patch.setattr(dialling, "tls_context", cache(dialling.tls_context))
         yield
 
 

@@ -16,7 +16,6 @@ def dns(monkeypatch):
     names = {}
 
     def getaddrinfo(host, port, *_):
-        host.encode("idna")
         if host not in names:
             raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
         return [(socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, port)) for address in names[host]()]

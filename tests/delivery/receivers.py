@@ -84,6 +84,7 @@ async def forever(_writer=None):
 
 def call(url, **changes):
     usual = {"method": "POST", "headers": (), "secrets": (SECRET,), "webhook_id": "occ_1", "attempt": 1}
+    usual["has_retry_to_spare"] = True
     return Call(**{**usual, "url": url, "body": b'{"user":42}', "timeout_seconds": 20, **changes})
 
 

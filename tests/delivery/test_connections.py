@@ -2,10 +2,14 @@
 
 import asyncio
 import socket
+import ssl
+import subprocess
 import threading
 import time
 from datetime import UTC, datetime
+from ipaddress import ip_network
 
+import psutil
 import pytest
 import trustme
 
@@ -64,6 +68,45 @@ async def test_slow_names_time_out_as_failures_and_hold_up_no_other(dns):
     assert quick.outcome == "succeeded"
 
 
+async def test_calls_to_one_name_share_a_look_up(dns):
+    look_ups = []
+    dns["hooks.test"] = lambda: look_ups.append(1) or ["127.0.0.1"]
+    async with receiver() as server, Sender(LOOPBACK) as sender:
+        each = call(f"http://hooks.test:{server.port}", has_retry_to_spare=False)
+        for _ in range(2):
+            await asyncio.gather(*(sender.send(each, time.time()) for _ in range(5)))
+    assert (len(look_ups), len(server.requests)) == (1, 10)
+
+
+@pytest.mark.parametrize("is_silent", [False, True])
+async def test_a_names_next_address_is_tried_when_the_first_refuses_or_is_silent(is_silent, dns):
+    dns["hooks.test"] = lambda: ["127.0.0.2", "127.0.0.1"]
+    async with receiver() as server:
+        with socket.socket() as first, socket.socket() as filler:
+            first.bind(("127.0.0.2", server.port))
+            if is_silent:  # with its queue full, it drops new connections unanswered
+                first.listen(0)
+                filler.connect(first.getsockname())
+            reply = await send(f"http://hooks.test:{server.port}", AddressGuard([ip_network("127.0.0.0/30")]))
+    assert reply.outcome == "succeeded"
+    assert (reply.duration_ms >= 240) or not is_silent
+
+
+@pytest.mark.parametrize("scheme", ["http", "https"])
+async def test_calls_have_tcp_keepalive(scheme, authority, ca_file):
+    async def look_at_the_senders_socket(writer):
+        [dialled] = [each for each in psutil.Process().net_connections() if server.port in each.raddr]
+        with socket.fromfd(dialled.fd, socket.AF_INET, socket.SOCK_STREAM) as copy:
+            seen.append(copy.getsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE))
+            seen.append(copy.getsockopt(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE))
+        writer.write(OK)
+
+    seen = []
+    async with receiver(look_at_the_senders_socket, tls(authority) if scheme == "https" else None) as server:
+        await send(f"{scheme}://127.0.0.1:{server.port}", ca_file=ca_file)
+    assert seen == [1, 30]
+
+
 async def test_a_stalled_handshake_is_a_failure(bound_socket):
     bound_socket.listen()
     reply = await send(f"https://127.0.0.1:{bound_socket.getsockname()[1]}", timeout_seconds=0.2)
@@ -89,6 +132,36 @@ async def test_the_ca_file_is_trusted_beside_the_systems_authorities(authority, 
         async with receiver(tls=tls(issuer)) as server:
             reply = await send(f"https://127.0.0.1:{server.port}", ca_file=ca_file)
         assert verdict(reply) == ("succeeded", 200, None)
+
+
+async def test_the_ca_file_may_hold_an_intermediate_alone(authority, ca_file):
+    intermediate = authority.create_child_ca()
+    intermediate.cert_pem.write_to_path(ca_file)
+    async with receiver(tls=tls(intermediate)) as server:
+        reply = await send(f"https://127.0.0.1:{server.port}", ca_file=ca_file)
+    assert verdict(reply) == ("succeeded", 200, None)
+
+
+async def test_the_ca_file_may_hold_an_authority_made_with_plain_openssl(tmp_path):
+    """It states no key usage, which Python demands by default from 3.13."""
+    request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256"
+    for options in (
+        "-subj /CN=ca -keyout ca.key -out ca.pem",
+        "-subj /CN=app -keyout key -out pem -CA ca.pem -CAkey ca.key -addext subjectAltName=IP:127.0.0.1",
+    ):
+        subprocess.run(f"{request} {options}".split(), cwd=tmp_path, check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "pem", tmp_path / "key")
+    async with receiver(tls=context) as server:
+        reply = await send(f"https://127.0.0.1:{server.port}", ca_file=tmp_path / "ca.pem")
+    assert verdict(reply) == ("succeeded", 200, None)
+
+
+@pytest.mark.parametrize("host", ["hooks.test", "hooks.test."])
+async def test_a_certificate_is_checked_against_the_name(host, dns, authority, ca_file):
+    dns[host] = lambda: ["127.0.0.1"]
+    async with receiver(tls=tls(authority, "hooks.test")) as server:
+        assert (await send(f"https://{host}:{server.port}", ca_file=ca_file)).outcome == "succeeded"
 
 
 @pytest.mark.parametrize("cause", ["issuer", "mismatch", "expired"])
@@ -170,7 +243,7 @@ async def test_an_answer_nobody_asked_for_is_not_taken_for_the_next_calls():
 
 async def test_a_call_whose_lease_ran_out_while_connecting_is_not_sent():
     async with receiver() as server, Sender(LOOPBACK) as sender:
-        reply = await sender.send(call(server.url), time.time(), is_leased=lambda: False)
+        reply = await sender.send(call(server.url), time.time(), may_write=lambda: False)
         await sender.send(call(server.url, attempt=2), time.time())
-    assert verdict(reply) == ("ambiguous", None, "lease_expired")
+    assert reply is None
     assert [request.headers["duebell-attempt"] for request in server.requests] == ["2"]

@@ -1,6 +1,5 @@
-"""The guard as a pure function and over a fake socket class. Nothing here is dialled."""
+"""The guard as a pure function. Nothing here is dialled."""
 
-import socket
 from ipaddress import ip_network
 
 import pytest
@@ -37,26 +36,13 @@ def test_allowing_all_of_ipv6_does_not_open_private_ipv4():
     assert not AddressGuard([ip_network("::/0")]).permits("::ffff:10.0.0.1")
 
 
-@pytest.fixture
-def opened(monkeypatch):
-    sockets = []
-    monkeypatch.setattr(socket, "socket", lambda *arguments: sockets.append(arguments))
-    return sockets
+def test_of_a_names_addresses_only_the_permitted_are_offered():
+    assert AddressGuard([]).permitted(["10.0.0.1", "1.1.1.1", "::1"]) == ["1.1.1.1"]
 
 
-def addr_info(address):
-    return socket.AF_INET6 if ":" in address else socket.AF_INET, socket.SOCK_STREAM, 6, "", (address, 443)
-
-
-def test_a_permitted_address_gets_a_socket(opened):
-    AddressGuard([]).open_socket(addr_info("1.1.1.1"))
-    assert opened == [(socket.AF_INET, socket.SOCK_STREAM, 6)]
-
-
-def test_a_refusal_opens_no_socket_and_names_a_flag_that_would_lift_it(opened):
+def test_a_refusal_names_a_flag_that_would_lift_it():
     for address in NOT_PUBLIC.split():
         with pytest.raises(DestinationRefusedError) as refusal:
-            AddressGuard([]).open_socket(addr_info(address))
+            AddressGuard([]).permitted([address])
         suggested = str(refusal.value).split("--allow-destination ")[1].removesuffix(".")
         assert AddressGuard([ip_network(suggested)]).permits(address)
-    assert opened == []

@@ -32,6 +32,15 @@ async def test_the_standard_library_verifies_every_method(method):
         Webhook(OTHER_SECRET).verify(request.body, request.headers, json_parse=False)
 
 
+@pytest.mark.parametrize("method", ["POST", "PUT", "PATCH"])
+async def test_a_call_with_no_body_is_not_labelled_json(method):
+    async with receiver() as server:
+        await send(server.url, method=method, body=b"")
+        await send(server.url, method=method, body=b"", headers=(("Content-Type", "text/plain"),))
+    assert [request.headers.get("content-type") for request in server.requests] == [None, "text/plain"]
+    assert server.requests[0].headers["content-length"] == "0"
+
+
 async def test_after_a_rotation_either_secret_verifies():
     async with receiver() as server:
         await send(server.url, secrets=(OTHER_SECRET, SECRET))

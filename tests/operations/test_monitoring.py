@@ -6,7 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import text
 
-from duebell.worker import dispatcher, loop, worker
+from duebell.worker import calls, dispatcher, loop, worker
 from tests.operations.probes import execute, status
 from tests.support.api import Api
 from tests.support.marks import only_postgresql, only_sqlite
@@ -53,7 +53,7 @@ def test_a_dispatch_loop_that_raises_is_reported_at_once_and_until_it_works_agai
 ):
     monkeypatch.setattr(loop, "RETRY_SECONDS", 0.01)
     with monkeypatch.context() as patch:
-        patch.setattr(dispatcher, "_turn", lambda *_: 1 / 0)
+        patch.setattr(dispatcher._Turn, "take", lambda *_: 1 / 0)
         server.put("job", delaySeconds=0, url=receiver.url())
 
         eventually(lambda: status(server, "/readyz") == 503, 5)
@@ -87,7 +87,7 @@ def test_a_node_whose_slots_are_full_says_so_and_stays_ready(start_server, recei
     eventually(lambda: "--max-open-calls" in caplog.text, 5)
     assert "--max-open-calls" in server.get("/readyz")["detail"]
 
-    monkeypatch.setattr(dispatcher, "SHORTAGE_MEMORY_SECONDS", 0.1)
+    monkeypatch.setattr(calls, "FULL_MEMORY_SECONDS", 0.1)
     receiver.release()
     eventually(lambda: server.get("/readyz") == {"status": "ok"})
 

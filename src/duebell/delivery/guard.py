@@ -1,10 +1,7 @@
 """Which addresses may be called."""
 
-import socket
 from collections.abc import Sequence
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
-
-from aiohttp import AddrInfoType
 
 # A table of our own, since `ipaddress.is_global` passes multicast and IPv6 forms of private IPv4 addresses.
 _NOT_PUBLIC = tuple(
@@ -54,17 +51,15 @@ class AddressGuard:
             return True
         return not any(destination in network for network in _NOT_PUBLIC)
 
-    def open_socket(self, addr_info: AddrInfoType) -> socket.socket:
-        """The socket factory. Every address dialled passes here, whether from DNS or from the URL."""
-        family, kind, protocol, _, socket_address = addr_info
-        address = str(socket_address[0])
-        if not self.permits(address):
-            destination = _destination(address)
-            raise DestinationRefusedError(
-                f"{destination} is not a public address; to call it, start the server with "
-                f"--allow-destination {destination}/{destination.max_prefixlen}."
-            )
-        return socket.socket(family, kind, protocol)
+    def permitted(self, addresses: list[str]) -> list[str]:
+        """Those that may be dialled; at least one. Every address passes here, from DNS or from the URL."""
+        if permitted := [address for address in addresses if self.permits(address)]:
+            return permitted
+        destination = _destination(addresses[0])
+        raise DestinationRefusedError(
+            f"{destination} is not a public address; to call it, start the server with "
+            f"--allow-destination {destination}/{destination.max_prefixlen}."
+        )
 
 
 def _destination(address: str) -> IPv4Address | IPv6Address:

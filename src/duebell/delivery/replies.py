@@ -2,11 +2,10 @@
 
 import os
 import re
+import socket
 import ssl
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-
-import aiohttp
 
 from duebell.delivery.exchange import Exchange
 from duebell.delivery.guard import DestinationRefusedError
@@ -76,20 +75,20 @@ def _kept_body(exchange: Exchange) -> tuple[str, str | None]:
 def _explain(error: Exception) -> tuple[str, str]:
     """Libraries' messages can quote a URL or a header's value, so none is passed on."""
     match error:
-        case TimeoutError() | aiohttp.ClientConnectorError(os_error=TimeoutError()):
+        case TimeoutError():
             return "connect_timeout", "No connection was made in time; check the host's DNS and firewall."
-        case aiohttp.ClientConnectorDNSError():
+        case socket.gaierror():
             return "dns_failed", "The host name could not be resolved; check its spelling and DNS records."
-        case aiohttp.ClientConnectorCertificateError(certificate_error=ssl.SSLCertVerificationError() as why):
+        case ssl.SSLCertVerificationError():
             return "certificate_untrusted", (
-                f"The certificate was not accepted ({why.verify_message.rstrip('.')}); "
+                f"The certificate was not accepted ({error.verify_message.rstrip('.')}); "
                 "replace it, or name a private authority with --ca-file."
             )
-        case aiohttp.ClientSSLError():
+        case ssl.SSLError():
             return "tls_failed", "The TLS handshake failed; check that this port serves HTTPS with TLS 1.2+."
-        case aiohttp.ClientConnectorError(os_error=DestinationRefusedError() as refusal):
-            return "destination_refused", str(refusal)
-        case aiohttp.ClientConnectorError(os_error=ConnectionRefusedError()):
+        case DestinationRefusedError():
+            return "destination_refused", str(error)
+        case ConnectionRefusedError():
             return "connection_refused", "The connection was refused; check that the receiver is running."
         case ValueError():
             return "request_invalid", "The request could not be built; check the endpoint's URL and headers."

@@ -2,41 +2,85 @@
 
 import asyncio
 import socket
-from concurrent.futures import ThreadPoolExecutor
+from collections import OrderedDict
+from concurrent.futures import Future, ThreadPoolExecutor
+from encodings import idna
+from functools import partial
+from ipaddress import ip_address
+from time import monotonic
 
-from aiohttp.abc import AbstractResolver, ResolveResult
+from duebell.delivery.shortage import ShortageError, raise_if_shortage, require_files
 
-from duebell.delivery.guard import AddressGuard
-
-_MAX_LOOKUPS = 256
+KEEP_SECONDS = 10
 
 
-class Resolver(AbstractResolver):
+class Resolver:
     """The system's resolver on threads of its own: a few slow names would fill the event loop's pool.
 
-    aiohttp shares one look-up among the calls to a host and port, so a slow host holds one thread.
+    Calls to one host share a look-up, so a slow host holds one thread.
     """
 
-    def __init__(self, guard: AddressGuard) -> None:
-        self._guard = guard
-        self._threads = ThreadPoolExecutor(_MAX_LOOKUPS, thread_name_prefix="duebell-dns")
+    def __init__(self, most_at_once: int) -> None:
+        self._threads = ThreadPoolExecutor(most_at_once, thread_name_prefix="duebell-dns")
+        self._look_ups: dict[str, tuple[Future[list[str]], asyncio.Future[list[str]]]] = {}
+        self._answers: OrderedDict[str, tuple[float, list[str]]] = OrderedDict()  # oldest first
 
-    async def resolve(
-        self, host: str, port: int = 0, family: socket.AddressFamily = socket.AF_UNSPEC
-    ) -> list[ResolveResult]:
-        try:
-            found = await asyncio.get_running_loop().run_in_executor(
-                self._threads, socket.getaddrinfo, host, port, family, socket.SOCK_STREAM
-            )
-        except UnicodeError:
-            raise socket.gaierror(socket.EAI_NONAME, "a label is empty or too long") from None
-        results = [
-            ResolveResult(hostname=host, host=str(address[0]), port=port, family=kind, proto=proto, flags=0)
-            for kind, _, proto, _, address in found
-        ]
-        # aiohttp merges the errors of several addresses into one that hides the cause. So offer the
-        # permitted addresses alone or, failing that, a single one for the guard to refuse.
-        return [result for result in results if self._guard.permits(result["host"])] or results[:1]
+    async def addresses(self, host: str) -> list[str]:
+        """In the order in which to try them."""
+        while self._answers and next(iter(self._answers.values()))[0] < monotonic():
+            self._answers.popitem(last=False)
+        if host in self._answers:
+            return self._answers[host][1]
+        if _is_address(host):
+            self._answers[host] = (monotonic() + KEEP_SECONDS, [host])
+            return [host]
+        if host not in self._look_ups:
+            self._begin(host)
+        return await asyncio.shield(self._look_ups[host][1])
 
-    async def close(self) -> None:
+    def is_queued(self, host: str) -> bool:
+        """Whether the host's look-up still waits for a thread."""
+        if host not in self._look_ups:
+            return False
+        work, _ = self._look_ups[host]
+        return not (work.running() or work.done())
+
+    def close(self) -> None:
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+    def _begin(self, host: str) -> None:
+        try:
+            work = self._threads.submit(_look_up, host)
+        except RuntimeError:
+            raise ShortageError("it cannot start a thread; raise its limit on processes") from None
+        answer = asyncio.wrap_future(work)
+        answer.add_done_callback(partial(self._keep, host))
+        self._look_ups[host] = work, answer
+
+    def _keep(self, host: str, answer: asyncio.Future[list[str]]) -> None:
+        del self._look_ups[host]
+        if not answer.cancelled() and not answer.exception():
+            self._answers[host] = (monotonic() + KEEP_SECONDS, answer.result())
+
+
+def _is_address(host: str) -> bool:
+    try:
+        ip_address(host)
+    except ValueError:
+        return False
+    return True
+
+
+def _look_up(host: str) -> list[str]:
+    try:
+        # The codec is imported by name, since Python would otherwise need a file to load it.
+        name = idna.Codec().encode(host)[0].decode()
+    except UnicodeError:
+        raise socket.gaierror(socket.EAI_NONAME, "a label is empty or too long") from None
+    require_files()
+    try:
+        found = socket.getaddrinfo(name, None, socket.AF_UNSPEC, socket.SOCK_STREAM)
+    except OSError as error:
+        raise_if_shortage(error)
+        raise
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))

@@ -1,28 +1,22 @@
 """Makes one signed HTTP call and says what came of it."""
 
-import asyncio
-import math
-import ssl
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from time import monotonic
 from typing import Self
 
-import aiohttp
 import msgspec
-from yarl import URL
 
+from duebell.delivery import dialling
 from duebell.delivery.exchange import Exchange
 from duebell.delivery.guard import AddressGuard
+from duebell.delivery.pool import Pool
 from duebell.delivery.replies import sent_reply, unsent_reply
-from duebell.delivery.resolver import Resolver
+from duebell.delivery.shortage import ShortageError, raise_if_shortage
 from duebell.delivery.template import RequestTemplate
-from duebell.rules.occurrences.attempts import LEASE_EXPIRED, Reply
+from duebell.rules.occurrences.attempts import Reply
 
-# Under the 2 to 5 s after which common servers close an idle connection: a request that
-# crosses with that close is an ambiguous attempt.
-_KEEP_ALIVE_SECONDS = 1.5
 _CACHED_ENDPOINTS = 32_768
 
 
@@ -35,76 +29,57 @@ class Call(msgspec.Struct):
     attempt: int
     body: bytes  # empty for GET and DELETE
     timeout_seconds: float
+    # A kept connection can close just as the request is written. Only a call that can be retried risks that.
+    has_retry_to_spare: bool
 
 
 class Sender:
-    """A pool of connections to permitted addresses. Use it with `async with`."""
+    """Calls permitted addresses, with at most `files` open files. Use it with `async with`."""
 
-    def __init__(self, guard: AddressGuard, ca_file: Path | None = None) -> None:
-        self._guard = guard
-        self._tls = _tls_context(ca_file)
+    def __init__(self, guard: AddressGuard, ca_file: Path | None = None, files: int = 8192) -> None:
+        self._pool = Pool(guard, dialling.tls_context(ca_file), files)
         self._template = lru_cache(_CACHED_ENDPOINTS)(RequestTemplate)
-        self._destination = lru_cache(_CACHED_ENDPOINTS)(_destination)
+        self.most_calls = self._pool.most_calls  # that it has files for at once
 
     async def __aenter__(self) -> Self:
-        self._resolver = Resolver(self._guard)
-        self._connector = aiohttp.TCPConnector(
-            limit=0,
-            keepalive_timeout=_KEEP_ALIVE_SECONDS,
-            ssl=self._tls,
-            resolver=self._resolver,
-            dns_cache_max_size=_CACHED_ENDPOINTS,
-            socket_factory=self._guard.open_socket,
-        )
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._connector.close()
-        await self._resolver.close()
+        self._pool.close()
 
-    async def send(self, call: Call, now: float, is_leased: Callable[[], bool] = lambda: True) -> Reply:
-        """Makes the call at most once. `now` is Unix seconds. Raises nothing but CancelledError.
+    async def send(
+        self, call: Call, now: float, may_write: Callable[[], bool] = lambda: True
+    ) -> Reply | None:
+        """Makes the call at most once. `now` is Unix seconds. Raises only ShortageError and CancelledError.
 
-        `is_leased` is asked just before the request is written: the node may have frozen while connecting.
+        `may_write` is asked just before the request is written. If it says no, there is no reply.
         """
-        started = monotonic()
+        started, pool, exchange = monotonic(), self._pool, Exchange()
         try:
             template = self._template(call.method, call.url, call.headers)
-            request = template.fill(call.secrets, call.webhook_id, call.attempt, now, call.body)
-            destination = self._destination(template.origin)
-            connection = await self._connector.connect(destination, [], _connect_within(call.timeout_seconds))
-            if not is_leased():
-                connection.release()
-                return LEASE_EXPIRED
-            exchange = Exchange(connection)
+            origin = template.origin
+            keep = call.has_retry_to_spare and not pool.is_distrusted(origin)
+            request = template.fill(call.secrets, call.webhook_id, call.attempt, now, call.body, keep)
+            connection = (keep and pool.take_kept(origin)) or await pool.open(origin, call.timeout_seconds)
         except Exception as error:
-            return unsent_reply(error, _ms_since(started))
-        await exchange.run(request, started + call.timeout_seconds - monotonic())
+            return self._not_connected(error, started)
+        try:
+            if not may_write():
+                return None
+            connection.exchange = exchange
+            await exchange.run(connection.transport, request, started + call.timeout_seconds - monotonic())
+        finally:
+            connection.exchange = None
+            pool.release(connection, exchange, keep)
         return sent_reply(exchange, now, _ms_since(started))
 
-
-def _destination(origin: URL) -> aiohttp.ClientRequest:
-    """The connector wants a request, but reads only its scheme, host and port."""
-    return aiohttp.ClientRequest("GET", origin, loop=asyncio.get_running_loop())
-
-
-@lru_cache(maxsize=1024)
-def _connect_within(seconds: float) -> aiohttp.ClientTimeout:
-    """Covers DNS, TCP and TLS. Without the threshold, aiohttp would round up to a whole second."""
-    return aiohttp.ClientTimeout(connect=seconds, ceil_threshold=math.inf)
-
-
-def _tls_context(ca_file: Path | None) -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    context.set_alpn_protocols(["http/1.1"])
-    if ca_file is not None:
+    def _not_connected(self, error: Exception, started: float) -> Reply:
         try:
-            context.load_verify_locations(ca_file)
-        except ssl.SSLError:
-            raise ValueError(f"The CA file {ca_file} holds no readable certificate in PEM form.") from None
-        except OSError as error:
-            raise ValueError(f"The CA file {ca_file} cannot be read: {error.strerror}.") from None
-    return context
+            raise_if_shortage(error)
+        except ShortageError:
+            self._pool.close_idle()
+            raise
+        return unsent_reply(error, _ms_since(started))
 
 
 def _ms_since(started: float) -> int:

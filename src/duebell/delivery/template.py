@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from yarl import URL
 
+from duebell.delivery.connection import Origin
 from duebell.delivery.signing import sign
 
 _ORIGIN_AND_TARGET = re.compile(r"(https?://[^/?#]+)/?([^#]*)", re.IGNORECASE)
@@ -21,16 +22,17 @@ class RequestTemplate:
         parts = _ORIGIN_AND_TARGET.match(url)
         if parts is None:
             raise ValueError("not an http or https URL")
-        self.origin = URL(parts[1])
-        self._has_body = method not in ("GET", "DELETE")
+        origin = URL(parts[1])
+        if not origin.raw_host or origin.port is None:
+            raise ValueError("no host")
+        self.origin = Origin(origin.raw_host, origin.port, origin.scheme == "https")
+        self._states_length = method not in ("GET", "DELETE")
         defaults = {
-            "Host": self.origin.host_port_subcomponent,
+            "Host": origin.host_port_subcomponent,
             "User-Agent": _USER_AGENT,
             "Accept": "*/*",
             "Accept-Encoding": "identity",
         }
-        if self._has_body:
-            defaults["Content-Type"] = "application/json"
         given = {name.lower() for name, _ in headers}
         # Path and query stay as given, but for what a request line cannot hold.
         lines = [f"{method} /{quote(parts[2], safe=string.punctuation)} HTTP/1.1"]
@@ -39,15 +41,22 @@ class RequestTemplate:
         if any(map(_LINE_BREAK.search, lines)):
             raise ValueError("a header holds a line break")
         self._head = "\r\n".join(lines)
+        self._body_type = "" if "content-type" in given else "Content-Type: application/json\r\n"
 
-    def fill(self, secrets: tuple[str, ...], webhook_id: str, attempt: int, now: float, body: bytes) -> bytes:
+    def fill(
+        self, secrets: tuple[str, ...], webhook_id: str, attempt: int, now: float, body: bytes, keep: bool
+    ) -> bytes:
+        """`keep` says whether the connection may serve another call."""
         timestamp = str(int(now))
-        length = f"Content-Length: {len(body)}\r\n" if self._has_body else ""
+        # Nothing is not JSON, and some frameworks refuse an empty body that is labelled so.
+        body_type = self._body_type if body else ""
+        length = f"Content-Length: {len(body)}\r\n" if self._states_length else ""
+        closing = "" if keep else "Connection: close\r\n"
         return (
-            f"{self._head}\r\n"
+            f"{self._head}\r\n{body_type}"
             f"webhook-id: {webhook_id}\r\n"
             f"webhook-timestamp: {timestamp}\r\n"
             f"webhook-signature: {sign(secrets, webhook_id, timestamp, body)}\r\n"
             f"duebell-attempt: {attempt}\r\n"
-            f"{length}\r\n"
+            f"{length}{closing}\r\n"
         ).encode() + body

@@ -1,6 +1,12 @@
-"""Drop clients that stall, which uvicorn alone would wait on for ever."""
+"""Drop clients that stall, which uvicorn alone would wait on for ever.
+
+This builds on uvicorn's internals, so pyproject.toml allows only the release that is tested.
+"""
 
 import asyncio
+import math
+from collections.abc import Callable
+from time import monotonic
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -12,12 +18,15 @@ MAX_HEAD_BYTES = 64 * 1024
 
 
 class TimeLimitedProtocol(HttpToolsProtocol):
+    on_lost: Callable[["TimeLimitedProtocol"], None]
+    waiting_since = math.inf  # for the client; infinity while the node is working on a request
     _read_timer: asyncio.TimerHandle | None = None
     _write_timer: asyncio.TimerHandle | None = None
     _head_bytes: int | None = 0  # None while a body is arriving
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
+        self.waiting_since = monotonic()
         self._read_within(HEADER_SECONDS)
 
     def connection_lost(self, exc: Exception | None) -> None:
@@ -25,6 +34,7 @@ class TimeLimitedProtocol(HttpToolsProtocol):
         if self._write_timer:
             self._write_timer.cancel()
         super().connection_lost(exc)
+        self.on_lost(self)
 
     def data_received(self, data: bytes) -> None:
         is_idle = self.cycle is None or self.cycle.response_complete
@@ -41,6 +51,7 @@ class TimeLimitedProtocol(HttpToolsProtocol):
         if self._offers_upgrade():
             return
         self._head_bytes = None
+        self.waiting_since = monotonic()
         self._read_within(BODY_SECONDS)
         super().on_headers_complete()
 
@@ -50,15 +61,25 @@ class TimeLimitedProtocol(HttpToolsProtocol):
         self._head_bytes = 0
         # With the answer already sent, the rest of a refused body has stopped the keep-alive timer.
         self._read_within(HEADER_SECONDS if self.cycle.response_complete else None)
+        if not self.cycle.response_complete:
+            self.waiting_since = math.inf
         super().on_message_complete()
 
+    def on_response_complete(self) -> None:
+        if not self.pipeline:
+            self.waiting_since = monotonic()
+        super().on_response_complete()
+
     def pause_writing(self) -> None:
+        self.waiting_since = monotonic()
         self._write_timer = self.loop.call_later(ANSWER_SECONDS, self.transport.abort)
         super().pause_writing()
 
     def resume_writing(self) -> None:
         if self._write_timer:
             self._write_timer.cancel()
+        if self.cycle and not self.cycle.response_complete:
+            self.waiting_since = math.inf
         super().resume_writing()
 
     def _parse(self, data: bytes) -> None:

@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 import uvicorn
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from duebell.server.accepting import Acceptor
 from duebell.server.connections import TimeLimitedProtocol
 
 # Longer than the idle limit of common load balancers, so that they are the ones to close.
@@ -15,7 +16,7 @@ LAST_ANSWERS_SECONDS = 3
 
 
 class HttpServer(uvicorn.Server):
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, listener: socket.socket, most_connections: int) -> None:
         async def until_hung_up(scope: Scope, receive: Receive, send: Send) -> None:
             with suppress(asyncio.CancelledError):
                 await app(scope, receive, send)
@@ -32,11 +33,19 @@ class HttpServer(uvicorn.Server):
             timeout_graceful_shutdown=2 * LAST_ANSWERS_SECONDS + 1,  # should hanging up not be enough
         )
         super().__init__(config)
+        self._acceptor = Acceptor(
+            listener, most_connections, lambda: TimeLimitedProtocol(config, self.server_state, {})
+        )
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup([])  # uvicorn listens on nothing itself
+        self._acceptor.start()
 
     def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
         return nullcontext()  # the node must keep answering while its calls finish
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._acceptor.stop()
         timer = asyncio.get_running_loop().call_later(LAST_ANSWERS_SECONDS, self._hang_up)
         await super().shutdown(sockets)
         timer.cancel()

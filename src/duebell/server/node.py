@@ -9,6 +9,7 @@ from duebell.api.health import Health
 from duebell.api.metrics import Metrics
 from duebell.delivery.guard import AddressGuard
 from duebell.delivery.sender import Sender
+from duebell.server import open_files
 from duebell.server.app import build_app
 from duebell.server.http_server import HttpServer
 from duebell.server.opening import listen, open_database
@@ -35,9 +36,10 @@ class Node:
 async def running(options: Options, before_work: Callable[[], None] = lambda: None) -> AsyncIterator[Node]:
     """Whatever else can stop start-up is tried before the database is touched."""
     async with AsyncExitStack() as stack:
+        files = open_files.share_out(options)
         try:
             tzdata = Tzdata.load(options.tzdata)
-            sender = Sender(AddressGuard(options.allowed_destinations), options.ca_file)
+            sender = Sender(AddressGuard(options.allowed_destinations), options.ca_file, files.calls)
         except (TzdataError, ValueError) as error:
             raise StartupError(str(error)) from None
         listener = stack.enter_context(listen(options.host, options.port))
@@ -54,8 +56,8 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
             worker.start()
             await _let_recompute_begin(worker)
         health = Health(database, worker)
-        http = HttpServer(build_app(options, database, health, metrics))
-        serving = asyncio.create_task(http.serve([listener]))
+        http = HttpServer(build_app(options, database, health, metrics), listener, files.clients)
+        serving = asyncio.create_task(http.serve())
 
         node = Node(_url(options.host, listener.getsockname()[1]), database, worker, asyncio.Event())
         try:

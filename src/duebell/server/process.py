@@ -4,20 +4,17 @@ import asyncio
 import gc
 import logging
 import os
-import resource
 import signal
 import sys
-from contextlib import suppress
 
 import uvloop
 
+from duebell.server import open_files
 from duebell.server.logs import configure_logs
 from duebell.server.node import running
 from duebell.server.options import Options, StartupError
 from duebell.server.welcome import welcome
 
-OPEN_FILES = 65_536
-SPARE_FILES = 90  # the database, logs and a few clients
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 
 log = logging.getLogger("duebell.server")
@@ -26,7 +23,7 @@ log = logging.getLogger("duebell.server")
 def serve(options: Options) -> int:
     """Gives the exit code."""
     configure_logs(options.log_format)
-    _raise_open_file_limit()
+    open_files.raise_limit(options)
     # The database threads give up the GIL at every statement, and by default wait 5 ms to get it back.
     sys.setswitchinterval(0.0005)
     for number in STOP_SIGNALS:
@@ -51,7 +48,6 @@ async def _serve(options: Options) -> None:
         gc.freeze()
         gc.set_threshold(50_000)
         await welcome(node, options)
-        _warn_of_few_files(options.max_open_calls)
         await signals.get()
         log.info("Stopping; open calls have %g s to finish, or signal again", options.shutdown_grace_seconds)
         second_signal = asyncio.create_task(signals.get())
@@ -62,21 +58,3 @@ async def _serve(options: Options) -> None:
 def _abandon_start(*_: object) -> None:
     """Start-up can wait long for a migration. Nothing is claimed yet, and the database rolls back."""
     os._exit(0)
-
-
-def _raise_open_file_limit() -> None:
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
-    with suppress(ValueError, OSError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
-
-
-def _warn_of_few_files(max_open_calls: int) -> None:
-    limit, _ = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if 0 < limit < max_open_calls + SPARE_FILES:
-        log.warning(
-            "The limit of %d open files is too low for %d calls at once. "
-            "Raise it (ulimit -n, LimitNOFILE), or lower --max-open-calls",
-            limit,
-            max_open_calls,
-        )

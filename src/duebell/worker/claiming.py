@@ -15,6 +15,7 @@ from duebell.rules.occurrences.attempts import LEASE, Lease
 from duebell.rules.occurrences.call_body import call_body
 from duebell.rules.occurrences.dispatch import start_attempt
 from duebell.rules.occurrences.occurrence import WAITING, Occurrence
+from duebell.rules.occurrences.retry import has_retry_to_spare
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.store.queries import queue
@@ -162,6 +163,7 @@ class Claiming:
             occurrence.attempt_count,
             call_body(agenda, occurrence, settings),
             settings.max_duration_seconds,
+            has_retry_to_spare(settings, occurrence, started_at),
         )
         expires_at = context.real_now + LEASE
         lease = Lease(

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 import math
+from dataclasses import dataclass, field
 from functools import partial
-from time import monotonic
 
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
@@ -21,9 +21,6 @@ HELD_UP_SECONDS = 0.01
 # An idle node takes the turn for the next due instant this much ahead, and the calls wait for that instant.
 # So the time that the turn takes does not make them late.
 LEAD_MS = 40
-# Slots free up and fill again many times a second, and the log should not tell of each.
-SHORTAGE_MEMORY_SECONDS = 10.0
-_SHORT_OF_SLOTS = "Calls that are due wait for this node's slots. Raise --max-open-calls, or add a worker."
 
 log = logging.getLogger("duebell.worker")
 
@@ -35,12 +32,10 @@ class Dispatcher:
         self.resting_until: float = math.inf  # scheduling time; earlier work should wake it
         self._database = database
         self._calls = calls
-        self._short_of_slots_at = -math.inf
+        self._has_claims_in_doubt = False
 
     async def run_once(self) -> float:
         self.resting_until = math.inf
-        is_short = monotonic() - self._short_of_slots_at < SHORTAGE_MEMORY_SECONDS
-        self._database.obstacles.note("call slots", _SHORT_OF_SLOTS if is_short else None, stays_ready=True)
         await self._calls.wait_for_sender()
         as_of = 0
         if not self._calls.reports:
@@ -54,29 +49,36 @@ class Dispatcher:
             as_of = wake_at
         self.is_in_turn = True
         try:
-            progressed = await self._take_turn(as_of)
+            if self._has_claims_in_doubt:  # settle them first, or they pile up while every commit fails
+                await self._take_turn(None, as_of)
+                self._has_claims_in_doubt = False
+            progressed = await self._take_turn(self._calls.capacity() if self.is_claiming else None, as_of)
         finally:
             self.is_in_turn = False
         if not progressed:  # work is ready, but must wait for this node's slots or for real time
             await asyncio.sleep(HELD_UP_SECONDS)
         return 0
 
-    async def _take_turn(self, as_of: Instant) -> bool:
+    async def _take_turn(self, capacity: Capacity | None, as_of: Instant) -> bool:
         reports = self._calls.reports[: 2 * TURN_SIZE]
-        capacity = self._calls.capacity() if self.is_claiming else None
+        turn = _Turn(reports, capacity, as_of)
         try:
-            claiming, moment = await self._database.write(partial(_turn, reports, capacity, as_of))
+            await self._database.write(turn.take)
         except Unavailable:
+            if turn.claiming is not None:  # the commit may have gone through
+                self._calls.give_back(turn.claiming.claims, turn.moment)
+                self._has_claims_in_doubt = True
             raise
         except Exception:
             await self._record_singly(reports)
             raise
         self._calls.forget(reports)
-        if claiming is not None:
-            self._calls.start(claiming.claims, moment)
-            if claiming.lacks_slots:
-                self._short_of_slots_at = monotonic()
-        return bool(reports or (claiming and claiming.found_work))
+        if turn.claiming is None:
+            return bool(reports)
+        self._calls.start(turn.claiming.claims, turn.moment)
+        if turn.claiming.lacks_slots:
+            self._calls.note_lack_of_slots()
+        return bool(reports) or turn.claiming.found_work
 
     async def _record_singly(self, reports: list[Report]) -> None:
         """So that whatever broke the turn costs at most one result."""
@@ -90,13 +92,20 @@ class Dispatcher:
             self._calls.forget([report])
 
 
-def _turn(
-    reports: list[Report], capacity: Capacity | None, as_of: Instant, transaction: Transaction
-) -> tuple[Claiming | None, Moment]:
-    freed = record(transaction, reports)
-    if capacity is None or transaction.overtaken:
-        return None, transaction.moment
-    transaction.context.now = max(transaction.context.now, as_of)
-    claiming = Claiming(transaction, capacity)
-    claiming.serve_ready_endpoints(freed)
-    return claiming, transaction.moment
+@dataclass
+class _Turn:
+    """Keeps its claims where they can be found if its commit fails."""
+
+    reports: list[Report]
+    capacity: Capacity | None
+    as_of: Instant
+    claiming: Claiming | None = None
+    moment: Moment = field(init=False)
+
+    def take(self, transaction: Transaction) -> None:
+        self.moment = transaction.moment
+        freed = record(transaction, self.reports)
+        if self.capacity is not None and not transaction.overtaken:
+            transaction.context.now = max(transaction.context.now, self.as_of)
+            self.claiming = Claiming(transaction, self.capacity)
+            self.claiming.serve_ready_endpoints(freed)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.attempts import Attempt, Lease, Reply
-from duebell.rules.occurrences.dispatch import finish_attempt
+from duebell.rules.occurrences.dispatch import finish_attempt, take_back_attempt
 from duebell.store.queries import leases
 from duebell.store.rows.records import ATTEMPTS
 from duebell.store.transaction import Transaction
@@ -14,7 +14,7 @@ from duebell.store.transaction import Transaction
 
 class Report(NamedTuple):
     lease: Lease
-    reply: Reply
+    reply: Reply | None  # None gives the claim back: by this node's own fault, no request was written
 
 
 def record(transaction: Transaction, reports: Sequence[Report]) -> list[Endpoint]:
@@ -39,6 +39,9 @@ def record(transaction: Transaction, reports: Sequence[Report]) -> list[Endpoint
         occurrence = agenda.find(lease.occurrence_id) if agenda else None
         if agenda is None or occurrence is None:
             continue  # deleted while the call was open
+        if reply is None:
+            take_back_attempt(agenda, occurrence, context)
+            continue
         attempts.append(
             Attempt(
                 occurrence.id,

@@ -34,7 +34,7 @@ class Worker:
         retention_ms: int,
         observe_lateness: Callable[[float], None],
     ) -> None:
-        self.calls = Calls(sender, most_open, observe_lateness)
+        self.calls = Calls(sender, most_open, observe_lateness, database.obstacles)
         self.recompute = Recompute(database)
         self._dispatcher = Dispatcher(database, self.calls)
         keeper = LeaseKeeper(database, self.calls)
@@ -73,6 +73,7 @@ class Worker:
     async def _watch(self) -> float:
         for loop in self.loops:
             loop.note_if_stuck(monotonic())
+        self.calls.clear_past_obstacles()
         return WATCH_SECONDS
 
     def _wind_up(self) -> bool:

@@ -15,12 +15,14 @@ LONGEST_PROBE_GAP = MINUTE
 FIRST_RAMP = 2
 
 
-def note_reply(endpoint: Endpoint, lease: Lease, reply: Reply, context: Context) -> None:
-    """The call has already been taken off `open_calls`."""
+def note_reply(endpoint: Endpoint, lease: Lease, reply: Reply | None, context: Context) -> None:
+    """The call has already been taken off `open_calls`. There is no reply if its claim was given back."""
     was_probe = endpoint.down_since is not None and lease.started_at >= endpoint.down_since
     if endpoint.down_since is not None:
         _keep_one_slot(endpoint, was_probe)
-    if not endpoint.circuit_breaker or reply is LEASE_EXPIRED or reply is SHUTDOWN:
+    if reply is None and was_probe:
+        endpoint.probe_at = context.now
+    if not endpoint.circuit_breaker or reply is None or reply is LEASE_EXPIRED or reply is SHUTDOWN:
         return  # a node's own trouble says nothing about the receiver
     if reply.outcome == "succeeded" or reply.status == GONE:
         _note_success(endpoint, was_probe, context)

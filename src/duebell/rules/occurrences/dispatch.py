@@ -47,7 +47,23 @@ def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context
     follow_up(agenda, now)
 
 
-def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+def take_back_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) -> None:
+    """The node could not send the request, so the attempt is not spent, and the run keeps its place in line.
+
+    It stays started rather than going back to `due`: its time cannot be planned again, so a pause or a
+    replace that withdrew it would lose it.
+    """
+    occurrence.attempt_count -= 1
+    if occurrence.reason is not None:
+        occurrence.settle("cancelled", context.now, occurrence.reason)
+    else:
+        occurrence.state = "retry_wait"
+        occurrence.wake_at = occurrence.due_at
+    follow_up(agenda, context.now)
+
+
+def _is_in_time(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    """Skips a first attempt that is not."""
     try:
         stale = is_stale(agenda, occurrence, context)
     except UNCOMPUTABLE as error:
@@ -55,6 +71,11 @@ def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool
         return False
     if stale:
         occurrence.settle("skipped_stale", context.now, "late")
+    return not stale
+
+
+def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    if not _is_in_time(agenda, occurrence, context):
         return False
     verdict = overlap_verdict(agenda, occurrence)
     if verdict == "skip":
@@ -65,6 +86,8 @@ def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool
 
 
 def _may_retry(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    if not occurrence.attempt_count:  # its first attempt was taken back
+        return _is_in_time(agenda, occurrence, context)
     if is_too_old_to_retry(agenda.settings_of(occurrence), occurrence, context.now):
         _give_up(occurrence, context.now)
         return False

@@ -3,10 +3,12 @@
 from duebell.rules.occurrences.attempts import GONE, Reply
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.settings import Settings
-from duebell.timing.instants import SECOND, Instant
+from duebell.timing.instants import MINUTE, SECOND, Instant
 
 GROWTH = 4
 JITTER = 0.2
+# How long a retry may wait in a queue, past its time, without that being thought unusual.
+QUEUE_ALLOWANCE = 10 * MINUTE
 
 
 def is_too_old_to_retry(settings: Settings, occurrence: Occurrence, at: Instant) -> bool:
@@ -20,7 +22,22 @@ def next_attempt_at(
         return None
     if reply.outcome == "ambiguous" and settings.on_ambiguous == "stop":
         return None
-    backoff = settings.initial_delay_seconds * SECOND * GROWTH ** (occurrence.attempt_count - 1)
-    delay = max(int(backoff * (1 + JITTER * random)), reply.retry_after_ms or 0)
+    delay = max(_backoff(settings, occurrence, random), reply.retry_after_ms or 0)
     at = now + min(delay, settings.max_delay_seconds * SECOND)
     return None if is_too_old_to_retry(settings, occurrence, at) else at
+
+
+def has_retry_to_spare(settings: Settings, occurrence: Occurrence, started_at: Instant) -> bool:
+    """Whether the open attempt would be retried if it got no answer in all the time that it has."""
+    if occurrence.attempt_count >= settings.max_attempts or settings.on_ambiguous == "stop":
+        return False
+    if settings.max_age_seconds is None:
+        return True
+    delay = min(_backoff(settings, occurrence, 1), settings.max_delay_seconds * SECOND)
+    latest = started_at + settings.max_duration_seconds * SECOND + delay + QUEUE_ALLOWANCE
+    return not is_too_old_to_retry(settings, occurrence, latest)
+
+
+def _backoff(settings: Settings, occurrence: Occurrence, random: float) -> int:
+    base = settings.initial_delay_seconds * SECOND * GROWTH ** (occurrence.attempt_count - 1)
+    return int(base * (1 + JITTER * random))

@@ -120,9 +120,15 @@ def _come_due(agenda: Agenda, occurrence: Occurrence, context: Context) -> None:
     follow_up(agenda, now)
 
 
+def _waiting_time(agenda: Agenda) -> Occurrence | None:
+    """The time that has come and had no attempt. One whose first attempt was taken back is such a time."""
+    taken_back = (each for each in agenda.in_states("retry_wait") if not each.attempt_count)
+    return agenda.due or next((each for each in taken_back if each.origin == "schedule"), None)
+
+
 def _join_queue(agenda: Agenda, occurrence: Occurrence, now: Instant) -> None:
     """Make it due. Only one planned time may wait, so this or an older one may be skipped."""
-    older = agenda.due
+    older = _waiting_time(agenda)
     agenda.schedule.times_due += 1
     occurrence.state = "due"
     if older is not None:
@@ -136,7 +142,7 @@ def _recover_from_outage(agenda: Agenda, occurrence: Occurrence, plan: Plan, con
     """Later times have come as well. They get no rows, so a year's outage costs no more than a minute's."""
     now, settings = context.now, agenda.settings
     occurrence.missed_through = now
-    waiting = agenda.due
+    waiting = _waiting_time(agenda)
     if waiting is not None:
         if can_catch_up(settings, waiting.due_at, now):
             return
