@@ -39,9 +39,9 @@ _SETTLED_AT = Occurrence.__struct_fields__.index("settled_at")
 _LABELS = Schedule.__struct_fields__.index("labels")
 
 
-def _id_maker(real_now: Instant) -> Callable[[str], str]:
+def _id_maker(now: Instant) -> Callable[[str], str]:
     """Ids sort by time. Counting up from a random start keeps a batch in order and close in an index."""
-    numbers = count(real_now << 56 | secrets.randbits(55))
+    numbers = count(now << 56 | secrets.randbits(55))
     return lambda prefix: f"{prefix}_{next(numbers):026x}"
 
 
@@ -50,7 +50,12 @@ class Transaction:
         self.connection = connection
         self.moment = moment = read_moment(connection)
         self.context = Context(
-            moment.now, moment.real_now, moment.test_clock, tzdata, _id_maker(moment.real_now), random.random
+            moment.now,
+            moment.real_now,
+            moment.test_clock,
+            tzdata,
+            _id_maker(moment.node_count.id_time),
+            random.random,
         )
         # Another node has put a different tzdata release in force, so this one must not plan.
         self.overtaken = moment.tzdata_version != tzdata.version

@@ -71,7 +71,9 @@ def _renew(ids: list[str], transaction: Transaction) -> tuple[set[str], float]:
 
 
 def _expired(connection: Connection) -> list[Lease]:
-    return leases.expired(connection, read_moment(connection).real_now)
+    """None just after a step of the clock, which ends the leases of living nodes too until they renew."""
+    moment = read_moment(connection)
+    return [] if moment.node_count.has_stepped_within(LEASE) else leases.expired(connection, moment.real_now)
 
 
 def _rescue(ids: set[str], transaction: Transaction) -> int:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, Engine
 from sqlalchemy.exc import DBAPIError
 
+from duebell.store.connections.node_clock import NodeClock
 from duebell.store.connections.sqlite import Sqlite
 from duebell.store.errors import StoreError, Unavailable, first_line
 
@@ -41,6 +42,7 @@ class Backend:
             raise StoreError("The database must be given as postgresql://USER@HOST/NAME or sqlite:///PATH.")
         self.name = self._driver.name
         self.file = path
+        self._clock = NodeClock()
 
     def reading(self) -> AbstractContextManager[Connection]:
         """One consistent view of the data."""
@@ -66,6 +68,7 @@ class Backend:
         try:
             with engine.connect() as connection:
                 begin(connection)
+                self._clock.attach(connection)
                 yield connection
                 connection.commit()
         except DBAPIError as error:

@@ -1,11 +1,14 @@
 """The one row that all nodes share: the clock, and the tzdata release in force."""
 
 import time
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
+import msgspec
 from sqlalchemy import (
     BigInteger,
     Connection,
+    Select,
     column,
     func,
     insert,
@@ -16,6 +19,9 @@ from sqlalchemy import (
     update,
 )
 
+from duebell.rules.clock.counting import Count, Reading
+from duebell.rules.clock.record import ClockRecord
+from duebell.store.connections.node_clock import NodeClock, timer
 from duebell.store.errors import OtherSchema
 from duebell.store.queries.copies import IS_RESTORED
 from duebell.store.schema.tables import endpoints, installation
@@ -26,7 +32,12 @@ _REVISION = select(column("version_num")).select_from(table(VERSION_TABLE)).scal
 # A migration must keep the columns read here, so that an older node gets as far as the revision.
 _READ = {
     dialect: select(
-        _REVISION, clock, installation.c.test_now, installation.c.tzdata_release, IS_RESTORED[dialect]
+        _REVISION,
+        clock,
+        installation.c.clock,
+        installation.c.test_now,
+        installation.c.tzdata_release,
+        IS_RESTORED[dialect],
     )
     for dialect, clock in {
         "postgresql": literal_column(
@@ -43,7 +54,7 @@ _READ_WITH_WAKE = {
 
 class Moment(NamedTuple):
     now: Instant  # scheduling time
-    real_now: Instant
+    real_now: Instant  # the database's clock, less a leap that is still in doubt
     test_clock: bool
     tzdata_version: str
     is_restored: bool  # from a backup, so no call is made until it is released
@@ -51,39 +62,46 @@ class Moment(NamedTuple):
     # second, so that a pause in between makes nothing late or early.
     asked_at: float
     answered_at: float
+    node_count: Count
+
+    @property
+    def clock(self) -> ClockRecord:
+        return self.node_count.reading.record
 
 
 def read_moment(connection: Connection) -> Moment:
     """Every write begins with this. Raises OtherSchema."""
-    asked_at = time.monotonic()
-    return _moment(asked_at, *connection.execute(_READ[connection.dialect.name]).one())
+    return _read(connection, _READ[connection.dialect.name])[0]
 
 
 def read_moment_and_wake(connection: Connection) -> tuple[Moment, Instant | None]:
     """Also when an endpoint next has work. One query, since an idle node asks several times a second."""
-    asked_at = time.monotonic()
-    *clock, wake_at = connection.execute(_READ_WITH_WAKE[connection.dialect.name]).one()
-    return _moment(asked_at, *clock), wake_at
+    moment, (wake_at,) = _read(connection, _READ_WITH_WAKE[connection.dialect.name])
+    return moment, wake_at
 
 
-def _moment(
-    asked_at: float,
-    revision: str,
-    real_now: Instant | None,
-    test_now: Instant | None,
-    tzdata_version: str,
-    is_restored: bool,
-) -> Moment:
+def _read(connection: Connection, query: Select[*tuple[Any, ...]]) -> tuple[Moment, list[Any]]:
+    """Also gives the columns that were added to `_READ`."""
+    asked_at, timer_before = time.monotonic(), timer()
+    revision, instant, record, test_now, tzdata_version, is_restored, *added = connection.execute(query).one()
     if revision != REVISION:
         raise OtherSchema(
             f"It has schema {revision}, and this node knows {REVISION}. "
             "Restart the node with the release that the database is on."
         )
-    real_now = real_now or time.time_ns() // 1_000_000
-    now = real_now if test_now is None else test_now
+    reading = Reading(instant or time.time_ns() // 1_000_000, _decode_record(record), timer_before, timer())
+    answered_at = time.monotonic()
+    count = NodeClock.of(connection).judge(reading)
+    test_clock = test_now is not None
+    now = test_now if test_clock else count.now
     return Moment(
-        now, real_now, test_now is not None, tzdata_version, is_restored, asked_at, time.monotonic()
-    )
+        now, count.now, test_clock, tzdata_version, is_restored, asked_at, answered_at, count
+    ), added
+
+
+@lru_cache(maxsize=8)  # every transaction reads it, and it changes about once a minute
+def _decode_record(text: str | None) -> ClockRecord:
+    return msgspec.json.decode(text or "{}", type=ClockRecord)
 
 
 def is_installed(connection: Connection) -> bool:
@@ -96,6 +114,10 @@ def install(connection: Connection, tzdata_version: str, test_now: Instant | Non
 
 def set_test_clock(connection: Connection, now: Instant) -> None:
     connection.execute(update(installation).values(test_now=now))
+
+
+def set_clock_record(connection: Connection, record: ClockRecord) -> None:
+    connection.execute(update(installation).values(clock=msgspec.json.encode(record).decode()))
 
 
 def set_tzdata_version(connection: Connection, version: str) -> None:

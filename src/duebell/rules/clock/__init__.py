@@ -1,0 +1,1 @@
+"""What to do when the database's clock leaps ahead or goes back."""
