@@ -88,6 +88,8 @@ def test_accepted_expressions_run_when_they_say(expression, expected, tzdata):
         ("0 0 15W * *", "'W' is Quartz"),
         ("0 0 LW * *", "'W' is Quartz"),
         ("0 0 * * MON#1", "*/31,1-7"),
+        ("0 0 * * TUE#2", "let the receiver check the date"),
+        ("0 0 * * TUE#3,TUE#1", "let the receiver check the date"),
         ("0 0 12 ? * MON *", "Write * instead"),
         ("30 0 9 * * *", "seconds and must be 0"),
         ("* * * * * *", "seconds and must be 0"),

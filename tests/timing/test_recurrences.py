@@ -237,6 +237,20 @@ def test_only_every_hour_expressions_in_changing_zones_are_warned_of(recurrence,
 
 
 @pytest.mark.parametrize(
+    ("expression", "codes"),
+    [
+        ("0 9 8-14 * TUE", ["either_day"]),
+        ("0 0 9 1-31 * tue", ["either_day"]),
+        ("0 9 */31,1-7 * MON", []),
+        ("0 9 8-14 * *", []),
+        ("@weekly", []),
+    ],
+)
+def test_two_day_fields_of_which_either_may_match_are_warned_of(expression, codes, tzdata):
+    assert [advice.code for advice in timing_warnings(Cron(expression, "UTC"), NOW, tzdata)] == codes
+
+
+@pytest.mark.parametrize(
     ("recurrence", "words"),
     [
         (At(NOW), "Once, on 2027-01-01 at 00:00 (UTC)"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from duebell.timing.clock_changes import instants_showing, offset_at, resolve
-from duebell.timing.cron import parse_cron
+from duebell.timing.cron import normalise, parse_cron
 from duebell.timing.instants import DAY, Instant, format_instant, format_local
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 from duebell.timing.zones import Tzdata
@@ -22,7 +22,8 @@ class Advice(NamedTuple):
 def timing_warnings(recurrence: Recurrence, now: Instant, tzdata: Tzdata) -> list[Advice]:
     match recurrence:
         case Cron():
-            return _repeated_hour(recurrence, now, tzdata.zone(recurrence.time_zone))
+            zone = tzdata.zone(recurrence.time_zone)
+            return _repeated_hour(recurrence, now, zone) + _either_day(recurrence)
         case At():
             return _in_past(recurrence.at, now)
         case LocalAt():
@@ -59,6 +60,18 @@ def _repeated_hour(cron: Cron, now: Instant, zone: ZoneInfo) -> list[Advice]:
         "each local time runs only once. For an unbroken rhythm, use the time zone UTC or everySeconds."
     )
     return [Advice("repeated_hour", detail)]
+
+
+def _either_day(cron: Cron) -> list[Advice]:
+    if not parse_cron(cron.expression).either_day:
+        return []
+    _, _, days, _, weekdays = normalise(cron.expression).split()
+    detail = (
+        f"Both day fields are restricted, so a day that matches either one runs: day {days} of the month, "
+        f"and also weekday {weekdays} of every week. If both must match, write * for the day of the month "
+        "and let the receiver check the date."
+    )
+    return [Advice("either_day", detail)]
 
 
 @lru_cache(maxsize=1024)

@@ -29,9 +29,15 @@ _OTHER_DIALECTS = (
     (r"^@", f"That is not a nickname. Use one of these, alone: {', '.join(_NICKNAMES).lower()}."),
     (r"\?", f"'?' {_QUARTZ}. Write * instead, and name the weekdays (MON-FRI)."),
     (
-        r"\w#",
+        # A leading * always brings the 1st with it, so this form suits only the first week.
+        r"^[^#]*\w#1$",
         f"'#' {_QUARTZ}. For the first Monday of the month write '0 9 */31,1-7 * MON': "
         "the leading * makes both day fields apply.",
+    ),
+    (
+        r"\w#",
+        f"'#' {_QUARTZ}. Run on that weekday every week, by name, and let the receiver check the date: "
+        "a month's second Tuesday is the one on days 8 to 14.",
     ),
     (
         r"[ ,]([0-9]*|L)W\b",
