@@ -33,6 +33,7 @@ def test_a_secret_is_found_by_its_look_or_its_name(path, secrets):
     [
         "",
         "/api/v2/reports/daily-sales-summary-2026.json",
+        "/apis/v1beta1/k8s-cleanup/sync_i18n",
         "/wp-cron.php?doing_wp_cron",
         "/tasks/sendDailyDigestEmailsToAllUsers/oauth2callback/getUserById",
         "/auth/refresh/token/cleanup?purge_tokens=true&token=",

@@ -2,6 +2,8 @@
 
 import re
 
+from duebell.rules.endpoints.urls import origin
+
 _SECRET_NAME = re.compile(
     r"token|secret|passw|passphrase|credential|cookie|authorization|(api|access|auth|cron)key|signature"
     r"|(^|[-_])(pass|pwd?|key|auth|jwt|bearer|session|creds?|pat|sig|hmac|otp)($|[-_])",
@@ -10,11 +12,13 @@ _SECRET_NAME = re.compile(
 _HARMLESS_NAME = re.compile(r"[-_](url|uri|host|file|path|dir|user|username)$|^idempotency-key$|^pwd$", re.I)
 _SWITCH = re.compile(r"[0-9]?|true|false|yes|no|on|off|all|none|null", re.I)
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.I)
-_ESCAPE_OR_TIMESTAMP = re.compile(r"%[0-9A-Fa-f]{2}|\b[0-9]{4}-?[0-9]{2}-?[0-9]{2}T[0-9]{2,6}Z?")
+# Ordinary, though they mix letters and digits: an escape, a timestamp, v1beta1, and k8s or i18n.
+_ORDINARY = re.compile(
+    r"%[0-9A-Fa-f]{2}|\b[0-9]{4}-?[0-9]{2}-?[0-9]{2}T[0-9]{2,6}Z?|\bv[0-9](alpha|beta)[0-9]\b"
+    r"|(?<![A-Za-z0-9])[a-z][0-9]{1,2}[a-z](?![A-Za-z0-9])"
+)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _WORD = re.compile(r"(?=.*[aeiouyAEIOUY])(?!.*(?i:[^aeiouy]){5})[A-Za-z][a-z]{1,15}")
-_ORIGIN = re.compile(r"[^/?]*//[^/?]*")
-LONG_TOKEN = 20
 
 Span = tuple[int, int]
 
@@ -26,7 +30,7 @@ def is_secret_name(name: str) -> bool:
 
 def looks_random(text: str) -> bool:
     """Whether `text` holds something that a machine made up, rather than words and numbers."""
-    text = _ESCAPE_OR_TIMESTAMP.sub(" ", text)
+    text = _ORDINARY.sub(" ", text)
     return bool(_UUID.search(text)) or any(map(_is_random_token, re.findall(r"[A-Za-z0-9_-]{7,}", text)))
 
 
@@ -36,7 +40,7 @@ def _is_random_token(token: str) -> bool:
         pieces = _PIECE.findall(run)
         odd = [piece for piece in pieces if not _WORD.fullmatch(piece)]
         is_hexadecimal = re.fullmatch(r"[0-9a-fA-F]{16,}|(?=.*[0-9])(?=.*[a-f])[0-9a-f]{10,}", run)
-        is_long_without_words = len(run) >= LONG_TOKEN and (len(odd) > 1 or len(pieces) == 1)
+        is_long_without_words = len(run) >= 20 and (len(odd) > 1 or len(pieces) == 1)
         has_tiny_pieces = len(run) >= 16 and len(run) < 3.5 * len(pieces)
         if is_hexadecimal or is_long_without_words or has_tiny_pieces:
             return True
@@ -47,10 +51,9 @@ def _is_random_token(token: str) -> bool:
 
 def secret_spans(url: str) -> list[Span]:
     """The start and end of each path segment or query value that looks like a secret, in order."""
-    start = origin.end() if (origin := _ORIGIN.match(url)) else 0
     query = url.find("?") if "?" in url else len(url)
     spans, previous = [], ""
-    for segment in re.compile(r"[^/]+").finditer(url, start, query):
+    for segment in re.compile(r"[^/]+").finditer(url, len(origin(url)), query):
         follows_its_name = is_secret_name(previous) and re.fullmatch(r"(?=.*[0-9]).{6,}", segment[0])
         if follows_its_name or looks_random(segment[0]):
             spans.append(segment.span())
