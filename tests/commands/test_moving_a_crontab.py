@@ -11,7 +11,15 @@ def test_300_lines_import_and_apply_and_then_send_what_cron_would_have(cli, serv
         originals = {request.line: request.essence() for request in received}
         received.clear()
         imported = cli(
-            "import", "crontab", "-", "--time-zone", TIME_ZONE, "--name", NAME, stdin=crontab_text(lines)
+            "import",
+            "crontab",
+            "-",
+            "--time-zone",
+            TIME_ZONE,
+            "--name",
+            NAME,
+            stdin=crontab_text(lines),
+            code=3,
         )
         assert "300 lines: 219 converted" in imported.err
 

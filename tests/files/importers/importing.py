@@ -17,6 +17,7 @@ class Imported(NamedTuple):
     output: str
     report: str
     file: ManifestFile
+    status: int
 
     @property
     def schedules(self):
@@ -34,8 +35,9 @@ def invoke(*arguments, stdin=None):
 
 def _import(text, *arguments):
     result = invoke(*arguments, stdin=text)
-    assert result.exit_code == 0, result.stderr
-    return Imported(result.stdout, result.stderr, parse_manifest(Source("out.yaml", result.stdout), tzdata()))
+    assert result.exit_code in (0, 3), result.stderr
+    file = parse_manifest(Source("out.yaml", result.stdout), tzdata())
+    return Imported(result.stdout, result.stderr, file, result.exit_code)
 
 
 def import_crontab(text, *options, zone="UTC"):

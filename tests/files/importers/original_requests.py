@@ -41,9 +41,7 @@ class Received(NamedTuple):
             and (name, value) != ("accept", "*/*")
             and not (name == "user-agent" and value.lower().startswith(("curl/", "wget/", "duebell")))
         }
-        if not self.body and headers.get("content-type") == "application/json":
-            del headers["content-type"]
-        is_json = headers.get("content-type", "").startswith("application/json")
+        is_json = self.body and headers.get("content-type", "").startswith("application/json")
         # Releases of curl differ in the letter case of the percent escapes that they make.
         target = self.target.replace("%2f", "%2F")
         return self.method, target, headers, json.loads(self.body) if is_json else self.body
@@ -78,19 +76,19 @@ def receiver():
             server.shutdown()
 
 
+def run_command(command, home, stdin="", variables=None):
+    """Run it as cron would. `home` is an empty folder, so that no .curlrc or .wgetrc applies."""
+    environment = {"PATH": os.environ["PATH"], "HOME": str(home), **(variables or {})}
+    return subprocess.run(
+        ["sh", "-c", command], input=stdin.encode(), env=environment, cwd=home, capture_output=True
+    )
+
+
 def run_originals(lines, home):
-    """Run each `call` line once. `home` is an empty folder, so that no .curlrc or .wgetrc applies."""
+    """Run each `call` line once."""
 
     def run(line):
-        environment = {"PATH": os.environ["PATH"], "HOME": str(home), **line.environment}
-        subprocess.run(
-            ["sh", "-c", line.command],
-            input=line.stdin.encode(),
-            env=environment,
-            cwd=home,
-            capture_output=True,
-            check=True,
-        )
+        run_command(line.command, home, line.stdin, line.environment).check_returncode()
 
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(run, [line for line in lines if line.kind == "call"]))

@@ -38,7 +38,6 @@ def daily(command, *options, above=""):
         (f"curl {JSON} -d NaN {URL}", "not JSON"),
         (f"""curl -d '{{"a": 1}}' {URL}""", "spacing"),
         (f"""curl {JSON} -d '{{"a":1,"a":2}}' {URL}""", "repeats a key"),
-        (f"curl {JSON} -d 0.12345678901234567890123 {URL}", "rounded"),
         (f"curl {JSON} -d null {URL}", "null"),
         (f"""curl --json '"a\\\\b"' {URL}""", "double backslash"),
         (f"curl -X DELETE --json 1 {URL}", "body with DELETE"),
@@ -64,13 +63,13 @@ def daily(command, *options, above=""):
         (f"curl -H \u201cX-A: b\u201d {URL}", "typographic"),
         (f"curl\xa0{URL}", "no-break space"),
         (f"https_proxy=x curl {URL}", "sets a variable"),
-        (f"curl '{URL}?api_key=s3cr3t-value'", "URL holds a credential"),
+        (f"curl {URL} > /srv/feed.json", "saves the response"),
         (f"""curl --json '{{"password":"s3cr3t-value"}}' {URL}""", "body holds a credential"),
     ],
 )
 def test_what_duebell_cannot_do_faithfully_is_listed_with_its_cause(command, cause):
     imported = daily(command)
-    assert imported.schedules == []
+    assert (imported.schedules, imported.status) == ([], 3)
     assert cause in imported.report.partition("<stdin>:2: not converted: ")[2].splitlines()[0]
     assert "s3cr3t" not in imported.report
 
@@ -95,11 +94,21 @@ def test_a_priority_does_not_change_the_call(wrapper):
 
 
 @pytest.mark.parametrize(
-    ("redirection", "is_download"),
-    [("> /srv/feed.json", True), (">> /var/log/a", False), ("2> /tmp/e", False), ("> /dev/stderr", False)],
+    "output",
+    [
+        "> /proc/1/fd/1 2>&1",
+        ">> /srv/history",
+        "2> /tmp/e",
+        "> /var/log/app/run",
+        "> /tmp/run.log",
+        "> /tmp/last-run 2>&1",
+        "-o /proc/self/fd/1",
+    ],
 )
-def test_a_download_by_redirection_has_a_warning_of_its_own(redirection, is_download):
-    assert ("If anything reads that file" in daily(f"curl {URL} {redirection}").report) == is_download
+def test_a_job_that_writes_a_log_converts_and_is_told_that_the_log_is_dropped(output):
+    imported = daily(f"curl {URL} {output}")
+    assert (len(imported.schedules), imported.status) == (1, 0)
+    assert "The command wrote a log" in imported.report
 
 
 def test_nothing_is_executed(tmp_path):
@@ -109,10 +118,100 @@ def test_nothing_is_executed(tmp_path):
     assert not marker.exists()
 
 
-def test_time_limit_and_retries_carry_over():
-    schedule, _ = daily(f"curl --max-time=90.5 --retry 3 {URL}").only()
-    assert schedule["delivery"] == {"method": "GET", "maxDurationSeconds": 91, "onOverlap": "allow"}
-    assert schedule["retry"] == {"maxAttempts": 4}
+def retry(attempts, first, longest, **more):
+    return {"maxAttempts": attempts, "initialDelaySeconds": first, "maxDelaySeconds": longest, **more}
+
+
+@pytest.mark.parametrize(
+    ("command", "limit", "expected"),
+    [
+        ("curl", 3600, {"maxAttempts": 1}),
+        ("curl -m 0 --retry 0", 3600, {"maxAttempts": 1}),
+        ("wget -O-", 3600, {"maxAttempts": 1}),
+        ("curl --max-time=90.5 --retry 3", 91, retry(4, 1, 4)),
+        ("curl --retry 99 --retry-max-time 900", 3600, retry(50, 1, 600, maxAgeSeconds=900)),
+        ("timeout 1m curl --retry 2 --retry-delay 20", 60, retry(3, 20, 20, maxAgeSeconds=60)),
+        ("wget -O- -T 45 -t 4", 45, retry(4, 1, 3)),
+        ("wget -O- -t inf --waitretry 30", 3600, retry(50, 1, 30)),
+    ],
+)
+def test_a_job_has_the_time_limit_and_retries_that_it_had_and_may_overlap(command, limit, expected):
+    schedule, _ = daily(f"{command} {URL}").only()
+    assert schedule["delivery"] == {"method": "GET", "maxDurationSeconds": limit, "onOverlap": "allow"}
+    assert schedule["retry"] == expected
+
+
+def test_a_command_for_the_runner_is_sent_once_and_has_an_hour():
+    schedule, _ = daily("backup.sh", *RUNNER).only()
+    assert (schedule["retry"], schedule["delivery"]["maxDurationSeconds"]) == ({"maxAttempts": 1}, 3600)
+
+
+def test_a_plain_job_needs_no_warning():
+    imported = daily(f"curl -fsS {URL}", above="# Reports\nMAILTO=''")
+    assert ("warning" in imported.report, imported.status) == (False, 0)
+
+
+def test_a_call_without_a_body_has_a_content_type_only_if_the_command_gave_one():
+    plain, labelled = (daily(f"curl -X POST {header} {URL}") for header in ("", JSON))
+    assert ("headers" in plain.only()[1], "warning" in plain.report) == (False, False)
+    assert labelled.only()[1]["headers"] == {"Content-Type": "application/json"}
+
+
+def test_mail_is_replaced_by_alerts_and_not_by_events():
+    report = daily(f"curl {URL}", above="MAILTO=ops@example.com").report
+    assert ("duebell alerts set" in report, "events" in report) == (True, False)
+
+
+def test_numbers_in_a_body_keep_their_digits():
+    body = '{"version":1.10,"rate":0.12345678901234567890123}'
+    output = daily(f"curl -d '{body}' {URL}").output
+    assert ("version: 1.10\n" in output, "rate: 0.12345678901234567890123\n" in output) == (True, True)
+
+
+@pytest.mark.parametrize(
+    ("times", "advice"),
+    [
+        ("0 9 * * 6-0", "write 6-7"),
+        ("0 9 * * mon-sun", "write 1-7"),
+        ("0 9 1 * 1,SAT-SUN", "write 6-7"),
+        ("0 9 * * FRI-MON", "matches nothing for the backward range"),
+        ("0 22-6 * * *", "matches nothing for the backward range"),
+        ("5/15 * * * *", "write 5-59/15"),
+        ("0 9 * * 1/2", "write 1-7/2"),
+    ],
+)
+def test_times_at_which_cron_may_never_have_run_the_job_are_left_out(times, advice):
+    imported = import_crontab(f"{times} curl {URL}\n", *RUNNER)
+    assert (imported.schedules, imported.status) == ([], 3)
+    assert advice in imported.report
+
+
+@pytest.mark.parametrize("weekdays", ["6-7", "0-0", "sun-sat", "1-7/2", "*/2"])
+def test_forward_ranges_convert(weekdays):
+    assert import_crontab(f"0 9 * * {weekdays} curl {URL}\n").only()[0]["cron"] == f"0 9 * * {weekdays}"
+
+
+def test_text_that_is_not_utf8_matters_only_where_it_would_be_sent():
+    text = (
+        f"# Sauvegarde générale\n0 3 * * * curl {URL} # été\n"
+        f"""CITY=Zürich\n0 4 * * * curl --json "\\"$CITY\\"" {URL}\nCITY=\n0 5 * * * greet Zoé\n"""
+    )
+    imported = import_crontab(text.encode("latin-1"), *RUNNER)
+    assert imported.output == import_crontab(f"0 3 * * * curl {URL}\n").output
+    assert imported.report.count("not converted: it uses text that is not UTF-8") == 2
+
+
+def test_keys_and_endpoint_names_are_those_of_the_first_release():
+    text = (
+        f"30 2 * * * curl -fsS -X POST {URL}\n"
+        f"""@hourly curl -u ops:pa55word --json '{{"price": 19.90}}' '{URL}/v2?full=1'\n"""
+        "0 4 * * 0 /opt/backup.sh --full\n"
+    )
+    assert [(each["key"], each["endpoint"]) for each in import_crontab(text, *RUNNER).schedules] == [
+        ("crontab:run-e35e4562", "crontab:run-8a0e7e95"),
+        ("crontab:run-v2-4146a171", "crontab:run-v2-650cf040"),
+        ("crontab:backup-sh-4346a058", "crontab:runner-example-500a90d3"),
+    ]
 
 
 def test_a_variable_has_the_value_that_it_had_at_that_line():
@@ -174,7 +273,7 @@ def test_a_command_with_a_password_is_not_written_out_for_the_runner(command):
 def test_the_runner_gets_command_input_user_and_harmless_variables():
     text = 'PATH=/bin\nDB_PASSWORD=abc\n0 9 * * *\tmail\tsend -H "Authorization: Bearer $T" 5\\%%Hi%there\n'
     schedule, endpoint = import_crontab(text, "--system", *RUNNER).only()
-    assert endpoint == {"url": "https://runner.example/"}
+    assert endpoint["url"] == "https://runner.example/"
     assert schedule["data"] == {
         "command": 'send -H "Authorization: Bearer $T" 5%',
         "stdin": "Hi\nthere\n",
@@ -206,8 +305,6 @@ def test_timing_warnings_appear_only_where_they_apply(cron, zone, expected):
     assert {
         w for w in ("repeated hour", "skipped", "either one", "both must match") if w in report
     } == expected
-    assert "Duebell retries" in report
-    assert "after 30 seconds" in report
 
 
 def test_an_unknown_cron_tz_stops_the_lines_below_it():

@@ -17,7 +17,9 @@ def test_the_report_accounts_for_every_line_and_no_credential_is_shown():
     assert "300 lines: 247 converted, 3 not converted, 7 variable, " in imported.report
     timings = [(line.cron, line.time_zone) for line in lines if line.kind in ("call", "other")]
     assert [(schedule["cron"], schedule["timeZone"]) for schedule in imported.schedules] == timings
-    commands = [schedule["data"]["command"] for schedule in imported.schedules if "delivery" not in schedule]
+    commands = [
+        schedule["data"]["command"] for schedule in imported.schedules if "method" not in schedule["delivery"]
+    ]
     assert commands == [line.command for line in lines if line.kind == "other"]
     for secret in (*SECRETS.values(), "pa55", "b3BzOnBh"):
         assert secret not in imported.output + imported.report

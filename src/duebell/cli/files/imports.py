@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from duebell.cli.terminal.failures import file_errors
+from duebell.cli.terminal.failures import ExitCode, fail, file_errors
 from duebell.cli.terminal.output import note
 from duebell.cli.terminal.wording import now, tzdata
 
@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from duebell.files.importers.jobs import Entry
 
 import_app = typer.Typer(
-    help="Convert a crontab or Kubernetes CronJobs.\n\nThe result is a schedules file. Nothing is executed.",
+    help="Convert a crontab or Kubernetes CronJobs.\n\n"
+    "The result is a schedules file. Nothing is executed. The exit code is 3 if a job was left out.",
     no_args_is_help=True,
 )
 
@@ -66,7 +67,8 @@ def crontab(
 
     with file_errors():
         reader = CrontabReader(_zone(time_zone), system, runner, now(), tzdata())
-        source = read_source(file)
+        # cron reads bytes, so an old crontab may have comments in any encoding.
+        source = read_source(file, errors="replace")
         _write(source.file, name or name_for_file(file, "crontab"), reader.read(source.text), "line")
 
 
@@ -115,3 +117,5 @@ def _write(file: str, name: str, entries: list["Entry"], unit: str) -> None:
     typer.echo(write_yaml(imported.manifest).encode(), nl=False)
     for line in report_lines(file, imported, unit):
         note(line)
+    if any(entry.is_left_out for entry in entries):
+        fail(code=ExitCode.LEFT_OUT)

@@ -15,6 +15,7 @@ class ExitCode(IntEnum):
     REFUSED = 1
     USAGE = 2
     NOT_FOUND = 3
+    LEFT_OUT = 3  # by an import, which looks nothing up
     NOT_ALLOWED = 4
     UNAVAILABLE = 5
     DIFFERENT = 6

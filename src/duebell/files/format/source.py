@@ -19,7 +19,7 @@ class Source:
         return FileError([Problem(self.file, line, detail)])
 
 
-def read_source(path: str | Path) -> Source:
+def read_source(path: str | Path, errors: str = "strict") -> Source:
     """Read UTF-8 text, with every line end as a line feed. `-` is standard input."""
     file = "<stdin>" if str(path) == "-" else str(path)
     try:
@@ -33,7 +33,7 @@ def read_source(path: str | Path) -> Source:
     if len(content) > MAX_BYTES:
         raise FileError([Problem(file, None, "is larger than 16 MiB. Split it into several files.")])
     try:
-        text = content.decode("utf-8-sig")
+        text = content.decode("utf-8-sig", errors)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise FileError([Problem(file, line, "this is not UTF-8 text. Save the file as UTF-8.")]) from None

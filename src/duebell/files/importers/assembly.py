@@ -1,5 +1,6 @@
 """Gathers converted jobs into one manifest, naming its schedules, endpoints and variables."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,8 +13,10 @@ from duebell.files.importers.credentials import SHORTEST_SECRET, variable_name
 from duebell.files.importers.jobs import Call, Credential, Entry, Job, SecretValue
 from duebell.files.importers.naming import digest, numbered, url_slug
 from duebell.files.importers.runner import withheld_warning
+from duebell.rules.endpoints.urls import value_names
 
 _LONGEST_KEY = 180
+_LONGEST_VARIABLE = 110
 
 
 @dataclass
@@ -38,13 +41,16 @@ def assemble(name: str, entries: list[Entry]) -> Import:
     secrets = _secrets(entries)
     for entry in entries:
         _keep_secrets_out(entry, secrets)
-    builder = _Builder(name)
-    jobs = [(position, entry.job) for position, entry in enumerate(entries) if entry.job]
-    schedules = {}
+    found = [(position, entry.job) for position, entry in enumerate(entries) if entry.job]
     # Look-alikes are numbered in this order, so it must not depend on the input's.
-    for position, job in sorted(jobs, key=lambda item: _sort_key(item[1])):
+    jobs = dict(sorted(found, key=lambda item: _sort_key(item[1])))
+    taken: set[str] = set()
+    keys = {position: numbered(_key(name, job), taken, "-") for position, job in jobs.items()}
+    builder = _Builder(name, _variable_names(name, {keys[position]: job for position, job in jobs.items()}))
+    schedules = {}
+    for position, job in jobs.items():
         try:
-            schedules[position] = builder.add(job, entries[position].line)
+            schedules[position] = builder.add(keys[position], job, entries[position].line)
         except ValidationError as error:
             entries[position].refuse(next(explain(error))[1])
     in_order = [schedules[position] for position in sorted(schedules)]
@@ -57,6 +63,38 @@ def assemble(name: str, entries: list[Entry]) -> Import:
     )
 
 
+def _key(name: str, job: Job) -> str:
+    key = f"{name}:{job.stem}"
+    if job.identity is not None or len(key) > _LONGEST_KEY:
+        return f"{key[:_LONGEST_KEY]}-{digest(job.identity or key)}"
+    return key
+
+
+def _variable_names(name: str, jobs_by_key: dict[str, Job]) -> dict[Credential, str]:
+    """Secrets that want one name are told apart by their jobs, as numbers shift when a job is added."""
+    first_keys: dict[Credential, str] = {}
+    for key, job in jobs_by_key.items():
+        for credential in job.call.credentials():
+            first_keys.setdefault(credential, key)
+    # Two files applied from one shell must not share a made-up name by accident.
+    wanted = {
+        each: (variable_name(f"{name}_{each.variable}") if each.made_up else each.variable)[
+            :_LONGEST_VARIABLE
+        ]
+        for each in first_keys
+    }
+    counts = Counter(wanted.values())
+    taken: set[str] = set()
+    return {
+        each: numbered(
+            variable if counts[variable] == 1 else f"{variable}_{digest(first_keys[each]).upper()}",
+            taken,
+            "_",
+        )
+        for each, variable in wanted.items()
+    }
+
+
 def _sort_key(job: Job) -> tuple[str, ...]:
     values = [credential.value or "" for credential in job.call.credentials()]
     call = job.call
@@ -67,7 +105,7 @@ def _secrets(entries: list[Entry]) -> list[str]:
     """The values that become variables, longest first. A login counts whole, and as its password."""
     values = set()
     for credential in (c for entry in entries if entry.job for c in entry.job.call.credentials()):
-        if credential.value is not None:
+        if credential.value is not None and not credential.may_be_a_word:
             values |= {credential.value, credential.value.partition(":")[2] if credential.base64 else ""}
     return sorted((value for value in values if len(value) >= SHORTEST_SECRET), key=len, reverse=True)
 
@@ -96,39 +134,36 @@ def _texts(value: Any) -> Iterator[str]:
 
 
 class _Builder:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, variable_names: dict[Credential, str]) -> None:
         self.endpoints: dict[str, Endpoint] = {}
         self.variables: dict[Credential, Variable] = {}
         self._name = name
-        self._keys: set[str] = set()
-        self._variable_names: set[str] = set()
+        self._variable_names = variable_names
 
-    def add(self, job: Job, line: int) -> Schedule:
-        key = f"{self._name}:{job.stem}"
-        if job.identity is not None or len(key) > _LONGEST_KEY:
-            key = f"{key[:_LONGEST_KEY]}-{digest(job.identity or key)}"
-        fields = {"key": numbered(key, self._keys, "-"), "data": job.call.data, **job.settings}
-        schedule = Schedule.model_validate(fields)
-        return schedule.model_copy(update={"endpoint": self._endpoint(job.call, line)})
+    def add(self, key: str, job: Job, line: int) -> Schedule:
+        schedule = Schedule.model_validate({"key": key, "data": job.call.data, **job.settings})
+        endpoint = self._endpoint(job.call)
+        for credential in job.call.credentials():
+            variable = Variable(self._variable_names[credential], credential.source)
+            self.variables.setdefault(credential, variable).lines.append(line)
+        return schedule.model_copy(update={"endpoint": endpoint})
 
-    def _endpoint(self, call: Call, line: int) -> str:
-        headers = dict(sorted(call.headers.items()))
-        secret = {name: self._template(value, line) for name, value in sorted(call.secret_headers.items())}
-        name = f"{self._name}:{url_slug(call.url)}-{digest(repr((call.url, headers, secret)))}"
-        self.endpoints[name] = Endpoint(url=call.url, headers=headers, secret_headers=secret)
+    def _endpoint(self, call: Call) -> str:
+        url, headers = self._template(call.address), dict(sorted(call.headers.items()))
+        secret = {name: self._template(value) for name, value in sorted(call.secret_headers.items())}
+        name = f"{self._name}:{url_slug(url)}-{digest(repr((url, headers, secret)))}"
+        self.endpoints[name] = Endpoint(
+            url=url,
+            headers=headers,
+            secret_headers=secret,
+            secret_values={variable: f"${{{variable}}}" for variable in value_names(url)},
+            # cron and Kubernetes go on starting a job however often it fails.
+            circuit_breaker=False,
+        )
         return name
 
-    def _template(self, value: SecretValue, line: int) -> str:
-        return "".join(part if isinstance(part, str) else self._reference(part, line) for part in value)
+    def _template(self, value: SecretValue) -> str:
+        return "".join(part if isinstance(part, str) else self._reference(part) for part in value)
 
-    def _reference(self, credential: Credential, line: int) -> str:
-        if credential not in self.variables:
-            # Two files applied from one shell must not share a made-up name by accident.
-            wanted = credential.variable
-            wanted = variable_name(f"{self._name}_{wanted}") if credential.made_up else wanted
-            self.variables[credential] = Variable(
-                numbered(wanted, self._variable_names, "_"), credential.source
-            )
-        variable = self.variables[credential]
-        variable.lines.append(line)
-        return f"${{base64:{variable.name}}}" if credential.base64 else f"${{{variable.name}}}"
+    def _reference(self, credential: Credential) -> str:
+        return f"${{{'base64:' if credential.base64 else ''}{self._variable_names[credential]}}}"

@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
+from duebell.exact_numbers import exact_number
 from duebell.files.format.data import check_data, compact_json
 from duebell.files.format.http_fields import check_header_name, check_header_value, check_url
 from duebell.files.importers.credentials import (
@@ -18,7 +19,9 @@ from duebell.files.importers.credentials import (
 )
 from duebell.files.importers.jobs import Call, NotConverted
 from duebell.files.importers.request import Request
+from duebell.files.importers.urls import secret_url
 from duebell.files.importers.variables import UNKNOWN, Variables
+from duebell.rules.endpoints.urls import origin
 
 _WITHOUT_BODY = ("GET", "DELETE")
 _ENCODED_URL = re.compile(r"(?:[A-Za-z0-9._~:/?@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})*")
@@ -27,18 +30,20 @@ _PRIVATE_HOST = re.compile(r"[^.]+|.*\.(local|localhost|internal|svc|lan)")
 
 
 def to_call(request: Request, variables: Variables) -> Call:
-    for part, text in (("URL", request.url), ("method", request.method), ("body", request.body or "")):
+    for part, text in (("method", request.method), ("body", request.body or "")):
         _refuse_unknown(part, text, variables)
         if holds_credential(text, variables):
             raise NotConverted(
-                f"its {part} holds a credential, and only a header can be kept out of the file. "
+                f"its {part} holds a credential, and only a header or the URL can keep one out of the file. "
                 "Send it in a header, or write this schedule yourself"
             )
     if request.method not in ("POST", "PUT", "PATCH", "GET", "DELETE"):
         raise NotConverted("its method is not one of GET, POST, PUT, PATCH and DELETE")
-    _check_address(request)
-    call = Call(request.url, time_limit=request.time_limit, attempts=request.attempts)
-    call.warnings = [*request.warnings, *address_warnings(request.url)]
+    _refuse_unknown("host", origin(request.url), variables)
+    _check_address(UNKNOWN.sub("x", request.url), request.checks_certificate)
+    call = Call(secret_url(request.url, variables), limits=request.limits, fails_on=request.fails_on)
+    _refuse_unknown("URL", call.url, variables)
+    call.warnings = [*request.warnings, *address_warnings(call.url)]
     call.delivery["method"] = request.method
     _set_headers(request, call, variables)
     _set_body(request, call)
@@ -51,38 +56,36 @@ def address_warnings(url: str) -> list[str]:
         private = not ipaddress.ip_address(parts.hostname or "").is_global
     except ValueError:
         private = bool(_PRIVATE_HOST.fullmatch(parts.hostname or ""))
-    warnings = []
-    if private:
-        warnings.append(
-            "The address looks private. It is called from Duebell's server, which needs --allow-destination."
-        )
-    if re.search(r"(^|&)(key|sig|signature|auth|code|pass)=", parts.query, re.I):
-        warnings.append("The query string may hold a credential, and is written to the file as it stands.")
-    return warnings
+    warning = (
+        "The address looks private. It is called from Duebell's server, which needs --allow-destination."
+    )
+    return [warning] if private else []
 
 
 def _refuse_unknown(part: str, text: str, variables: Variables) -> None:
     if used := UNKNOWN.search(text):
         if used[1] in variables.stored:
-            raise NotConverted(f"its {part} uses the secret ${used[1]}, and only a header can hold a secret")
+            raise NotConverted(
+                f"its {part} uses the secret ${used[1]}, and only a header or a path or query can hold one"
+            )
         raise NotConverted(f"its {part} uses ${used[1]}, whose value is not in the input")
 
 
-def _check_address(request: Request) -> None:
+def _check_address(url: str, checks_certificate: bool) -> None:
     try:
-        check_url(request.url)
+        check_url(url)
     except ValueError as error:
         raise NotConverted(f"its URL {error}") from None
-    if not _ENCODED_URL.fullmatch(request.url):  # curl and wget each treat the rest in their own way
+    if not _ENCODED_URL.fullmatch(url):  # curl and wget each treat the rest in their own way
         raise NotConverted("its URL must be percent-encoded: write a space as %20, and | as %7C")
-    if {".", ".."} & set(urlsplit(request.url).path.split("/")):
+    if {".", ".."} & set(urlsplit(url).path.split("/")):
         raise NotConverted("its URL has a . or .. segment, which Duebell would send unresolved")
-    if not request.checks_certificate and request.url.startswith("https:"):
+    if not checks_certificate and url.startswith("https:"):
         raise NotConverted("it skips the certificate check, which Duebell always makes")
 
 
 def _set_headers(request: Request, call: Call, variables: Variables) -> None:
-    host = urlsplit(request.url).hostname or ""
+    host = urlsplit(call.url).hostname or ""
     for name, value in request.headers:
         _refuse_unknown("header", name, variables)
         try:
@@ -93,7 +96,7 @@ def _set_headers(request: Request, call: Call, variables: Variables) -> None:
             raise NotConverted(f"{shown} {str(error).partition('.')[0]}") from None
         if is_secret_header(name, value, variables):
             call.secret_headers[name] = secret_header(name, value, host, variables)
-        elif (name.lower(), value) != ("content-type", "application/json") or request.method in _WITHOUT_BODY:
+        elif (name.lower(), value) != ("content-type", "application/json") or not request.body:
             _refuse_unknown(f"{name} header", value, variables)
             call.headers[name] = value
     if request.login is not None and not request.has_header("Authorization"):
@@ -106,15 +109,11 @@ def _set_body(request: Request, call: Call) -> None:
             raise NotConverted(f"it sends a body with {request.method}, which Duebell does not")
         return
     call.delivery["body"] = "data"
-    content_type = next((value for name, value in request.headers if name.lower() == "content-type"), None)
-    if content_type is None:
-        call.warnings.append(
-            "The command sent no Content-Type with its empty body. Duebell sends application/json."
-        )
     if request.body:
+        content_type = next(value for name, value in request.headers if name.lower() == "content-type")
         call.data = _json_value(request.body)
         # Only a receiver that parses JSON is indifferent to spacing.
-        if not _JSON_TYPE.fullmatch(content_type or "") and compact_json(call.data) != request.body:
+        if not _JSON_TYPE.fullmatch(content_type) and compact_json(call.data) != request.body:
             raise NotConverted(
                 "its body is not sent as application/json, and Duebell would change its spacing. "
                 "Add that Content-Type if the receiver reads JSON"
@@ -124,7 +123,10 @@ def _set_body(request: Request, call: Call) -> None:
 def _json_value(body: str) -> Any:
     try:
         value = json.loads(
-            body, object_pairs_hook=_without_repeats, parse_float=_exact_float, parse_constant=_exact_float
+            body,
+            object_pairs_hook=_without_repeats,
+            parse_float=_finite_number,
+            parse_constant=_finite_number,
         )
         compact_json(value).encode()
     except (ValueError, RecursionError, ArithmeticError):
@@ -143,9 +145,7 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return dict(pairs)
 
 
-def _exact_float(text: str) -> float:
+def _finite_number(text: str) -> float | Decimal:
     if not math.isfinite(float(text)):
         raise ValueError("JSON has no such number")
-    if Decimal(repr(float(text))) != Decimal(text):
-        raise NotConverted("its JSON body has a number that would be rounded")
-    return float(text)
+    return exact_number(text)

@@ -1,8 +1,10 @@
 """Finds the one curl or wget call that a command makes, and checks that it does nothing else."""
 
 import re
+from itertools import pairwise
 from pathlib import PurePosixPath
 
+from duebell.files.format.likely_secrets import looks_random
 from duebell.files.importers.calls import to_call
 from duebell.files.importers.curl import read_curl
 from duebell.files.importers.jobs import Call, NotConverted
@@ -18,14 +20,9 @@ _CHANGES_THE_CALL = re.compile(
     r"(?i:https?_proxy|all_proxy)|CURL_HOME|CURL_CA_BUNDLE|SSL_CERT_FILE|SSL_CERT_DIR|WGETRC|BASH_ENV"
 )
 _NICENESS = re.compile(r"-(n ?-?)?[0-9]+ ")
-_FILE_IS_NOT_REPLACED = (
-    "The command replaced a file with the response, and Duebell writes no file. "
-    "If anything reads that file, keep this job where it is."
-)
-_OUTPUT_IS_DROPPED = (
-    "The command wrote its output to a file or log. Duebell keeps the first 1,024 bytes of each response "
-    "with the attempt, and writes no file."
-)
+
+# The operator before a command, and its words without redirections.
+_Command = tuple[str, list[str]]
 
 
 def convert_command(words: list[str], variables: Variables, stdin: str = "") -> Call:
@@ -45,6 +42,7 @@ def program_of(words: list[str]) -> str:
 
 def _read(words: list[str], variables: Variables, stdin: str) -> Request:
     request = Request()
+    hides_failure = False
     for _ in range(_MAX_WRAPPERS):
         program, arguments = program_of(words), words[1:]
         if words and re.match(r"\w+=", words[0]):
@@ -56,30 +54,35 @@ def _read(words: list[str], variables: Variables, stdin: str) -> Request:
                 read_curl(arguments, stdin, request)
             else:
                 read_wget(arguments, request)
+            if hides_failure:
+                request.fails_on = "nothing"
             return request
         if program in SHELLS and len(arguments) == 2 and re.fullmatch(r"-[eux]*c[eux]*", arguments[0]):
-            words = _only_command(split_script(arguments[1], variables), request)
+            commands = _simple_commands(split_script(arguments[1], variables), request)
+            words = _only_command(commands, request)
+            hides_failure |= _hides_failure(commands, arguments[0])
         elif program == "timeout" and arguments and re.fullmatch(r"[0-9.]+[smhd]?", arguments[0]):
-            request.limit_time(whole_seconds(arguments[0], "timeout"))
+            request.limits.limit_job(whole_seconds(arguments[0], "timeout"))
             words = arguments[1:]
         elif program == "nice" and (level := _NICENESS.match(" ".join(arguments[:2]) + " ")):
             words = arguments[level[0].count(" ") :]
         elif program in ("exec", "env", "nice", "chronic") and arguments and arguments[0][:1] != "-":
             words = arguments
         else:
-            shown = program if re.fullmatch(r"[\w.+-]{1,40}", program) else "another program"
+            is_name = re.fullmatch(r"[\w.+-]{1,40}", program) and not looks_random(program)
+            shown = program if is_name else "another program"
             raise NotConverted(f"it runs {shown}, not curl or wget")
     raise NotConverted("it nests too many shells")
 
 
-def _only_command(tokens: list[Token], request: Request) -> list[str]:
-    commands = [(joint, words) for joint, words in _simple_commands(tokens, request) if not _is_setup(words)]
+def _only_command(script: list[_Command], request: Request) -> list[str]:
+    commands = [(joint, words) for joint, words in script if not _is_setup(words)]
     if not commands:
         raise NotConverted("it has no command")
     (_, first), *others = commands
     for joint, words in others:
         if joint == "|" and program_of(words) == "logger":
-            request.warnings.append(_OUTPUT_IS_DROPPED)
+            request.write_log()
         elif joint == "&":
             raise NotConverted("an unquoted & ends the command early. If it is part of a URL, quote the URL")
         elif joint == "|":
@@ -89,13 +92,26 @@ def _only_command(tokens: list[Token], request: Request) -> list[str]:
     return first
 
 
+def _hides_failure(script: list[_Command], shell_flags: str) -> bool:
+    """Whether the script succeeds although its first command fails, as with `|| true`."""
+    flags = " ".join([shell_flags, *(" ".join(words[1:]) for _, words in script if _is_setup(words))])
+    passes_failure_on = {"&&"}
+    if "pipefail" in flags:
+        passes_failure_on.add("|")
+    if re.search(r"-[ux]*c?[ux]*e", flags):
+        passes_failure_on |= {";", "\n"}
+    joints = [joint for joint, words in script if not _is_setup(words)][1:]
+    return not passes_failure_on.issuperset(joints)
+
+
 def _is_setup(words: list[str]) -> bool:
     return not words or bool(re.fullmatch(r"set( -[eux]+| -[eux]*o pipefail)+", " ".join(words)))
 
 
-def _simple_commands(tokens: list[Token], request: Request) -> list[tuple[str, list[str]]]:
-    """Each command's words without its redirections, and the operator before it."""
-    commands: list[tuple[str, list[str]]] = [("", [])]
+def _simple_commands(tokens: list[Token], request: Request) -> list[_Command]:
+    commands: list[_Command] = [("", [])]
+    # A download does not have error messages mixed into it.
+    is_log = (Operator("2>&"), "1") in pairwise(tokens)
     remaining = iter(tokens)
     for token in remaining:
         if isinstance(token, str):
@@ -103,7 +119,7 @@ def _simple_commands(tokens: list[Token], request: Request) -> list[tuple[str, l
         elif token.text in "()":
             raise NotConverted("it has unquoted parentheses")
         elif "<" in token.text or ">" in token.text:
-            _check_redirection(token.text, next(remaining, None), request)
+            _check_redirection(token.text, next(remaining, None), is_log, request)
         elif commands[-1][1]:
             commands.append((token.text, []))
         elif token.text != "\n":
@@ -113,12 +129,14 @@ def _simple_commands(tokens: list[Token], request: Request) -> list[tuple[str, l
     return commands
 
 
-def _check_redirection(operator: str, target: Token | None, request: Request) -> None:
+def _check_redirection(operator: str, target: Token | None, is_log: bool, request: Request) -> None:
     if target is None or isinstance(target, Operator):
         raise NotConverted(f"the shell would refuse it: no file follows {operator}")
     if target == "/dev/null" or (operator.endswith(">&") and target in ("1", "2", "-")):
         return
     if "<" in operator:
         raise NotConverted("it reads its input from a file")
-    is_download = operator in (">", "1>", ">|") and not target.startswith("/dev/")
-    request.warnings.append(_FILE_IS_NOT_REPLACED if is_download else _OUTPUT_IS_DROPPED)
+    if operator in (">", "1>", ">|") and not is_log:
+        request.save_response(target, f"its {operator}")
+    else:
+        request.write_log()

@@ -5,12 +5,13 @@ from typing import Any
 
 from duebell.files.importers.commands import convert_command
 from duebell.files.importers.credentials import variable_name
-from duebell.files.importers.cronjobs import Container, CronJob
+from duebell.files.importers.cronjobs import Container, CronJob, Metadata, PodSpec
 from duebell.files.importers.jobs import Call, Credential, NotConverted
 from duebell.files.importers.runner import public_environment, runner_call
 from duebell.files.importers.variables import Variables, unknown
 
 _MAX_EXPANDED = 100_000
+_SHORT_HOST = re.compile(r"https?://(?!localhost(?![\w-]))[A-Za-z][\w-]*(?=[:/?]|$)", re.I)
 _CURL_IMAGES = ("curlimages/curl", "curl/curl", "alpine/curl", "appropriate/curl")
 _IMAGES_WITHOUT_ENTRYPOINT = ("busybox", "alpine", "debian", "ubuntu")
 
@@ -25,9 +26,10 @@ def pod_call(cron_job: CronJob) -> Call:
     if pod.host_aliases:
         raise NotConverted("its hostAliases change how the server is reached")
     container = pod.containers[0]
-    variables = _environment(container, cron_job.metadata.namespace)
+    variables = _environment(container, cron_job.metadata)
     words = [_expand(word, variables, container) for word in _command_line(container)]
     call = convert_command(words, variables)
+    _name_service_in_full(call, pod, cron_job.metadata)
     if container.env_from:
         call.warnings.append("envFrom is not read. Check that it sets no proxy or certificate variable.")
     return call
@@ -35,24 +37,43 @@ def pod_call(cron_job: CronJob) -> Call:
 
 def pod_runner_call(cron_job: CronJob, runner: str) -> Call:
     pod = cron_job.spec.job_template.spec.template.spec
-    namespace = cron_job.metadata.namespace
     warnings = ["The runner is sent each container's image, command and plain variables, not the whole pod."]
-    data: dict[str, Any] = {"namespace": namespace, "cronJob": cron_job.metadata.name}
+    data: dict[str, Any] = {"namespace": cron_job.metadata.namespace, "cronJob": cron_job.metadata.name}
     texts, environments = [], []
     every_variable = Variables()
     for name, containers in (("initContainers", pod.init_containers), ("containers", pod.containers)):
         for container in containers:
-            variables = _environment(container, namespace)
+            variables = _environment(container, cron_job.metadata)
             described = container.model_dump(include={"name", "image", "command", "args"})
             described["env"] = public_environment(variables, warnings)
             environments.append(described["env"])
             data.setdefault(name, []).append({key: value for key, value in described.items() if value})
-            texts.append(" ".join([container.image, *container.command, *container.args]))
+            texts.append(" ".join([*container.command, *container.args]))
             every_variable.values |= variables.values
     call = runner_call(runner, data, texts, every_variable)
     call.warnings += warnings
     call.environments = environments
     return call
+
+
+def _name_service_in_full(call: Call, pod: PodSpec, metadata: Metadata) -> None:
+    """A pod looks a host without dots up in its own namespace, which is not Duebell's."""
+    short = _SHORT_HOST.match(call.url)
+    cluster_dns = (
+        ("ClusterFirstWithHostNet",) if pod.host_network else ("ClusterFirstWithHostNet", "ClusterFirst")
+    )
+    if not short or pod.dns_policy not in cluster_dns:
+        return
+    if "namespace" not in metadata.model_fields_set:
+        raise NotConverted(
+            "it calls a Service by its short name, and has no namespace to find it in. "
+            "Add metadata.namespace, or import the output of kubectl get"
+        )
+    start, *rest = call.address
+    call.address = (f"{short[0]}.{metadata.namespace}.svc{str(start)[short.end() :]}", *rest)
+    call.warnings.append(
+        "A Service's short name is written as NAME.NAMESPACE.svc, which is also the Host header."
+    )
 
 
 def _command_line(container: Container) -> list[str]:
@@ -69,8 +90,12 @@ def _command_line(container: Container) -> list[str]:
     raise NotConverted("it runs its image's entrypoint, which the file does not show")
 
 
-def _environment(container: Container, namespace: str) -> Variables:
-    variables = Variables()
+def _environment(container: Container, metadata: Metadata) -> Variables:
+    namespace = metadata.namespace
+    sources = [
+        source.name for each in container.env_from if (source := each.secret_ref or each.config_map_ref)
+    ]
+    variables = Variables(scope="_".join([namespace, *(sources or [metadata.name])]))
     for entry in container.env:
         value = _expand(entry.value, variables, container)
         variables.values[entry.name] = unknown(entry.name) if entry.value_from else value

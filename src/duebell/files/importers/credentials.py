@@ -2,17 +2,12 @@
 
 import re
 
+from duebell.files.format.likely_secrets import is_secret_name, looks_random, secret_spans
 from duebell.files.importers.jobs import Credential, NotConverted, SecretValue
 from duebell.files.importers.variables import UNKNOWN, Variables
 
 # Shorter values occur in ordinary text by chance, so finding one there tells nothing.
 SHORTEST_SECRET = 6
-_SECRET_NAME = re.compile(
-    r"token|secret|passw|credential|cookie|authorization|apikey|signature"
-    r"|(^|[-_])(pass|pwd?|key|auth|jwt|bearer|session|creds?|pat)($|[-_])",
-    re.I,
-)
-_HARMLESS_NAME = re.compile(r"[-_](url|uri|host|file|path|dir|user|username)$|^idempotency-key$|^pwd$", re.I)
 _SCHEME = re.compile(r"(bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|geniekey) +", re.I)
 _WRITTEN_CREDENTIAL = re.compile(
     r"""
@@ -29,17 +24,37 @@ _WRITTEN_CREDENTIAL = re.compile(
     """,
     re.I | re.X,
 )
-
-
-def is_secret_name(name: str) -> bool:
-    return bool(_SECRET_NAME.search(name)) and not _HARMLESS_NAME.search(name)
+_NAMED_VALUE = re.compile(
+    r"""(?<![\w-])(?:([\w-]+)["']?\s{0,3}[=:]|(--[\w-]+) )\s{0,3}["']?(?=([\w+/.-]{1,200}))"""
+)
+# With a scheme, or beginning with a host or a variable.
+_URL = re.compile(r".*://.*|([\w-]+\.[\w.:-]+|\$\{?\w+\}?)[/?].*")
 
 
 def holds_credential(text: str, variables: Variables) -> bool:
     """Whether `text` spells out a password or token, or the value of a variable named like one."""
-    return bool(_WRITTEN_CREDENTIAL.search(text)) or any(
-        len(value) >= SHORTEST_SECRET and value in text and is_secret_name(name)
-        for name, value in variables.values.items()
+    text = UNKNOWN.sub("$X", text)
+    return (
+        bool(_WRITTEN_CREDENTIAL.search(text))
+        or _holds_token(text.replace("\\", ""))
+        or any(
+            len(value) >= SHORTEST_SECRET and value in text and is_secret_name(name)
+            for name, value in variables.values.items()
+        )
+    )
+
+
+def _holds_token(text: str) -> bool:
+    """Ids look random too, so that counts only in a URL, after a secret's name, or in long mixed case."""
+    urls = filter(_URL.fullmatch, re.findall(r"""[^\s"'`]+""", text))
+    long_words = re.findall(r"[A-Za-z0-9_-]{20,}", text)
+    return (
+        any(url[first] != "$" for url in urls for first, _ in secret_spans(url))
+        or any(
+            is_secret_name(name or flag) and looks_random(value)
+            for name, flag, value in _NAMED_VALUE.findall(text)
+        )
+        or any(word not in (word.lower(), word.upper()) and looks_random(word) for word in long_words)
     )
 
 
@@ -52,6 +67,7 @@ def is_secret_header(name: str, value: str, variables: Variables) -> bool:
     return (
         is_secret_name(name)
         or holds_credential(value, variables)
+        or (looks_random(UNKNOWN.sub("", value)) and name.lower() != "idempotency-key")
         or any(used in variables.stored or is_secret_name(used) for used in UNKNOWN.findall(value))
     )
 
@@ -61,17 +77,23 @@ def secret_header(name: str, value: str, host: str, variables: Variables) -> Sec
     scheme = found[0] if (found := _SCHEME.match(value)) else ""
     fallback = f"{host}_{'token' if scheme else name}"
     source = f"the {name} header" + (f" after '{scheme}'" if scheme else "")
-    return scheme, _credential(value.removeprefix(scheme), fallback, source, variables, base64=False)
+    return scheme, credential_for(value.removeprefix(scheme), fallback, source, variables)
 
 
 def basic_authorization(login: str, host: str, variables: Variables) -> SecretValue:
     fallback = f"{host}_login"
-    return "Basic ", _credential(login, fallback, "the login, as user:password", variables, base64=True)
+    return "Basic ", credential_for(login, fallback, "the login, as user:password", variables, base64=True)
 
 
-def _credential(value: str, fallback: str, source: str, variables: Variables, base64: bool) -> Credential:
+def credential_for(
+    value: str, fallback: str, source: str, variables: Variables, base64: bool = False
+) -> Credential:
+    """The input's own variable for `value` if there is one, or else a new one named after `fallback`."""
     if (whole := UNKNOWN.fullmatch(value)) and not base64:
-        outside = Credential(variable_name(whole[1]), f"${whole[1]}, which the input uses but does not set")
+        outside = Credential(
+            variable_name(f"{variables.scope}_{whole[1]}"),
+            f"${whole[1]}, which the input uses but does not set",
+        )
         return variables.stored.get(whole[1], outside)
     if not value:
         raise NotConverted("a credential that it sends is empty")

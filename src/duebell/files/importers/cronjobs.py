@@ -28,19 +28,30 @@ class EnvVar(_Part):
     value_from: ValueSource | None = None
 
 
+class Reference(_Part):
+    name: str = ""
+
+
+class EnvSource(_Part):
+    secret_ref: Reference | None = None
+    config_map_ref: Reference | None = None
+
+
 class Container(_Part):
     name: str = ""
     image: str = ""
     command: list[str] = []
     args: list[str] = []
     env: list[EnvVar] = []
-    env_from: list[object] = []
+    env_from: list[EnvSource] = []
 
 
 class PodSpec(_Part):
     containers: list[Container] = Field(min_length=1)
     init_containers: list[Container] = []
     host_aliases: list[object] = []
+    host_network: bool = False
+    dns_policy: str = "ClusterFirst"
     active_deadline_seconds: int | None = Field(default=None, ge=1)
 
 

@@ -1,13 +1,17 @@
 """Reads a crontab, line by line."""
 
+import json
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from duebell.files.format.data import compact_json
+from duebell.files.format.likely_secrets import looks_random
 from duebell.files.importers.commands import SHELLS, convert_command, program_of
 from duebell.files.importers.credentials import holds_credential
+from duebell.files.importers.dialects import check_crontab_times
 from duebell.files.importers.jobs import Call, Entry, Job, NotConverted
-from duebell.files.importers.limits import delivery_settings
+from duebell.files.importers.limits import limit_settings
 from duebell.files.importers.naming import slug, url_slug
 from duebell.files.importers.runner import public_environment, runner_call
 from duebell.files.importers.timing import Timing, read_timing
@@ -19,11 +23,13 @@ _LONGEST_LINE = 100_000
 _LONGEST_DESCRIPTION = 200
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\s*=\s*(.*)")
 _PASTED = re.compile(r"\s[\u2013\u2014\u2018\u201c]|\xa0")
+# What a byte that is not UTF-8 is read as.
+_UNREADABLE = "\ufffd"
 _SETTINGS_OF_CRON = ("CRON_TZ", "MAILTO", "MAILFROM", "RANDOM_DELAY")
 _VARIABLE_WARNINGS = {
     "CRON_TZ": "CRON_TZ sets the zone of the lines below, as in cronie. Debian's cron does not read it.",
     "TZ": "TZ sets only the commands' environment, so it does not change the schedules' time zone.",
-    "MAILTO": "Duebell sends no mail. Failures appear as events.",
+    "MAILTO": "MAILTO is not carried over. To be told when a run fails, use `duebell alerts set`.",
     "RANDOM_DELAY": "RANDOM_DELAY is not carried over. The nearest setting is spreadSeconds.",
 }
 
@@ -70,6 +76,7 @@ class CrontabReader:
 
     def _job(self, line: str, above: str) -> tuple[Job, str]:
         cron, user, typed = self._columns(line)
+        check_crontab_times(cron)
         timing = read_timing(cron, self._values.get("CRON_TZ") or self.time_zone, self.now, self.tzdata)
         variables = Variables({n: v for n, v in self._values.items() if n not in _SETTINGS_OF_CRON})
         command, stdin = _split_at_percent(typed)
@@ -88,12 +95,14 @@ class CrontabReader:
             call.environments = [environment]
             outcome = f"converted for the runner ({cause})"
             stem = slug(program_of(command.split()[:1]).partition("=")[0]) or "command"
+        if _UNREADABLE in compact_json(call.data):
+            raise NotConverted("it uses text that is not UTF-8. Save the file as UTF-8")
         settings = {"cron": timing.cron, "timeZone": timing.time_zone}
-        settings |= delivery_settings(call, "allow", warnings)
+        settings |= limit_settings(call.limits, call.delivery, "allow", warnings)
         if description := _description(above, variables):
             settings["description"] = description
-        # A runner's environment is left out, so that editing PATH renames nothing.
-        action = (command, stdin) if call.environments else call.data
+        # Editing PATH or respelling a number in the body renames nothing.
+        action = (command, stdin) if call.environments else json.loads(compact_json(call.data))
         identity = repr((timing.fields, user, call.url, call.delivery, sorted(call.headers.items()), action))
         return Job(stem, identity, call, settings, [*call.warnings, *warnings]), outcome
 
@@ -155,7 +164,8 @@ def _description(above: str, variables: Variables) -> str:
     """The comment just above a job, unless it is a disabled line, which may hold anything."""
     text = above.strip("#-= \t\xa0") if above.startswith("#") else ""
     is_prose = not re.search(r"^[*@]|^[0-9][\d,/-]*\s+[\d*]|^m\s+h\s|=|://|\b(curl|wget) ", text)
-    if not is_prose or len(text) > _LONGEST_DESCRIPTION or holds_credential(text, variables):
+    is_secret = looks_random(text) or holds_credential(text, variables)
+    if not is_prose or is_secret or len(text) > _LONGEST_DESCRIPTION or _UNREADABLE in text:
         return ""
     return text
 

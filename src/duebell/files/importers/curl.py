@@ -4,8 +4,10 @@ import re
 from urllib.parse import quote_plus
 
 from duebell.files.importers.jobs import NotConverted
+from duebell.files.importers.limits import Limits
 from duebell.files.importers.options import Options
-from duebell.files.importers.request import FORM, NO_REDIRECTS, Request, check_output, count, whole_seconds
+from duebell.files.importers.request import FORM, NO_REDIRECTS, Request, count, whole_seconds
+from duebell.files.importers.variables import UNKNOWN
 
 _BODY_OPTIONS = ["data", "data-ascii", "data-binary", "data-raw", "data-urlencode", "json"]
 _HEADER_OPTIONS = {"user-agent": "User-Agent", "referer": "Referer", "cookie": "Cookie"}
@@ -61,13 +63,26 @@ def read_curl(arguments: list[str], stdin: str, request: Request) -> None:
     request.checks_certificate = "insecure" not in last
     for name, value in options:
         if name in ("output", "dump-header"):
-            check_output(value, f"curl --{name}")
-    if "max-time" in last:
-        request.limit_time(whole_seconds(last["max-time"], "curl --max-time"))
-    if "retry" in last:
-        request.attempts = count(last["retry"], "curl --retry") + 1
+            request.save_response(value, f"curl --{name}")
+    _read_limits(last, request.limits)
+    if not {"fail", "fail-with-body"} & last.keys():
+        request.fails_on = "no answer"
     if "location" in last:
         request.warnings.append(NO_REDIRECTS)
+
+
+def _read_limits(last: dict[str, str], limits: Limits) -> None:
+    def seconds(option: str) -> int:
+        return whole_seconds(last.get(option, "0"), f"curl --{option}")
+
+    limits.limit_attempt(seconds("max-time"))
+    limits.limit_retries(seconds("retry-max-time"))
+    retries = count(last.get("retry", "0"), "curl --retry")
+    limits.attempts = retries + 1
+    if delay := seconds("retry-delay"):
+        limits.first_wait = limits.longest_wait = delay
+    else:
+        limits.double_waits(first=1, at_most=600, retries=retries)
 
 
 def _read_headers(options: list[tuple[str, str]], request: Request) -> None:
@@ -119,6 +134,7 @@ def _url_encoded(value: str) -> str:
     name, equals, content = value.partition("=")
     if not equals and "@" in value:
         raise NotConverted("curl --data-urlencode reads a file, which may change between runs")
-    # NUL marks an unknown variable, which has to stay recognisable.
-    encoded = quote_plus(content if equals else value, safe="\0")
+    if used := UNKNOWN.search(value):
+        raise NotConverted(f"curl --data-urlencode encodes ${used[1]}, whose value is not in the input")
+    encoded = quote_plus(content if equals else value)
     return f"{name}={encoded}" if equals and name else encoded

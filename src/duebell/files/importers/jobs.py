@@ -1,7 +1,12 @@
 """What an importer makes of one line or object."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
+
+from duebell.files.importers.limits import Limits
+
+# What makes a command exit with a failure, after which Kubernetes starts it again.
+FailsOn = Literal["any error", "no answer", "nothing"]
 
 
 class NotConverted(Exception):
@@ -19,6 +24,8 @@ class Credential:
     base64: bool = False
     # Whether the variable's name is the importer's invention.
     made_up: bool = False
+    # Whether the value may also occur elsewhere without being a secret there.
+    may_be_a_word: bool = False
 
 
 SecretValue = tuple[str | Credential, ...]
@@ -28,19 +35,24 @@ SecretValue = tuple[str | Credential, ...]
 class Call:
     """An HTTP request in Duebell's terms."""
 
-    url: str
+    address: SecretValue
     delivery: dict[str, Any] = field(default_factory=dict)
     data: Any = None
     headers: dict[str, str] = field(default_factory=dict)
     secret_headers: dict[str, SecretValue] = field(default_factory=dict)
-    time_limit: int | None = None
-    attempts: int | None = None
+    limits: Limits = field(default_factory=Limits)
+    fails_on: FailsOn = "any error"
     # The parts of `data` that list variables for a runner.
     environments: list[dict[str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def url(self) -> str:
+        """With the same mark for every secret, so that no name made from it depends on one."""
+        return "".join(part if isinstance(part, str) else "${SECRET}" for part in self.address)
+
     def credentials(self) -> list[Credential]:
-        parts = (part for value in self.secret_headers.values() for part in value)
+        parts = (part for value in (self.address, *self.secret_headers.values()) for part in value)
         return [part for part in parts if isinstance(part, Credential)]
 
 
@@ -64,6 +76,10 @@ class Entry:
     outcome: str = ""
     job: Job | None = None
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def is_left_out(self) -> bool:
+        return self.outcome.startswith("not converted")
 
     def refuse(self, reason: object) -> None:
         self.job = None

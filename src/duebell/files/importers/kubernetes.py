@@ -11,15 +11,17 @@ from duebell.files.format.problems import FileError
 from duebell.files.format.source import Source
 from duebell.files.format.yaml_tree import Node, parse_documents
 from duebell.files.importers.containers import pod_call, pod_runner_call
-from duebell.files.importers.cronjobs import CronJob, CronJobSpec
+from duebell.files.importers.cronjobs import CronJob, CronJobSpec, JobSpec
+from duebell.files.importers.dialects import from_kubernetes
 from duebell.files.importers.jobs import Call, Entry, Job, NotConverted
-from duebell.files.importers.limits import DEFAULT_TIME_LIMIT, delivery_settings
+from duebell.files.importers.limits import SHORT_TIME_LIMIT, limit_settings
 from duebell.files.importers.timing import Timing, read_timing
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
 
-_OVERLAP = {"allow": "allow", "forbid": "skip", "replace": "queue"}
-_LIMIT_WHEN_EXCLUSIVE = 3_600
+# Under Forbid, Kubernetes starts a held run once the one before has ended, unless it is then too late.
+_OVERLAP = {"allow": "allow", "forbid": "queue", "replace": "queue"}
+_DEFAULT_BACKOFF_LIMIT = 6
 _LONGEST_STALENESS = 31_536_000
 
 
@@ -44,7 +46,8 @@ class KubernetesReader:
         name = _text(node, "metadata", "name")
         entry = Entry(node.line, f"{kind} {name}".strip())
         if kind.lower() != "cronjob":
-            entry.refuse("it is not a CronJob")
+            is_scheduled = re.search(r"cron|schedule", kind, re.I) or _text(node, "spec", "schedule")
+            entry.outcome = f"{'not converted' if is_scheduled else 'ignored'}: it is not a CronJob"
             return entry
         try:
             entry.job, entry.outcome = self._job(CronJob.model_validate(node.as_text()), node.line)
@@ -77,7 +80,7 @@ class KubernetesReader:
             "timeZone": timing.time_zone,
             "paused": cron_job.spec.suspend or None,
             "lateness": _lateness(cron_job.spec, warnings),
-            **_delivery(cron_job.spec, call, warnings),
+            **_delivery(cron_job.spec, timing, call, warnings),
         }
         return Job(stem, None, call, settings, [*call.warnings, *warnings]), outcome
 
@@ -93,7 +96,7 @@ class KubernetesReader:
                 "give --time-zone if the cluster's is another."
             )
         timing = read_timing(
-            _as_vixie(cron, warnings), zone or self.time_zone or "UTC", self.now, self.tzdata
+            from_kubernetes(cron, warnings), zone or self.time_zone or "UTC", self.now, self.tzdata
         )
         if timing.meets_repeated_time:
             warnings.append(
@@ -127,65 +130,42 @@ def _objects(node: Node, implied_kind: str) -> Iterator[tuple[Node, str]]:
         yield node, kind
 
 
-def _as_vixie(cron: str, warnings: list[str]) -> str:
-    """Kubernetes reads ? as *, and counts a day field as restricted unless it has a * with no step."""
-    fields = cron.replace("?", "*").split()
-    if len(fields) != 5:
-        if len(fields) == 6:
-            raise NotConverted("its schedule has six fields, which Kubernetes refuses")
-        return cron
-    for position in (2, 4):
-        if {"*", "*/1"} & set(fields[position].split(",")):
-            fields[position] = "*"
-    # Its weekdays end at 6, so an open-ended step does not reach a second Sunday at 7.
-    fields[4] = re.sub(r"(^|,)(\w+)/", r"\1\2-6/", fields[4])
-    if "*" not in (fields[2], fields[4]):
-        starred = fields[2].startswith("*") or fields[4].startswith("*")
-        fields[2], fields[4] = fields[2].replace("*", "1-31"), fields[4].replace("*", "0-6")
-        warnings.append(
-            "Both day fields are restricted: a day that matches either one runs, as in Kubernetes."
-            + (" The * is written as a range, since Duebell would otherwise need both." if starred else "")
-        )
-    return " ".join(fields)
-
-
 def _lateness(spec: CronJobSpec, warnings: list[str]) -> dict[str, Any]:
     """After an outage Kubernetes makes one late run, as catchUp does."""
-    deadline = spec.starting_deadline_seconds
-    if deadline is None:
-        warnings.append("With no startingDeadlineSeconds, Duebell starts a missed run up to 24 hours late.")
-        return {"policy": "catchUp"}
+    deadline = (
+        _LONGEST_STALENESS if spec.starting_deadline_seconds is None else spec.starting_deadline_seconds
+    )
     staleness = min(max(deadline, 1), _LONGEST_STALENESS)
     if staleness != deadline:
         warnings.append("startingDeadlineSeconds is brought within Duebell's range, 1 second to 365 days.")
     return {"policy": "catchUp", "maxStalenessSeconds": staleness}
 
 
-def _delivery(spec: CronJobSpec, call: Call, warnings: list[str]) -> dict[str, Any]:
-    job, policy = spec.job_template.spec, spec.concurrency_policy.lower()
+def _delivery(spec: CronJobSpec, timing: Timing, call: Call, warnings: list[str]) -> dict[str, Any]:
+    job, policy, limits = spec.job_template.spec, spec.concurrency_policy.lower(), call.limits
     if policy not in _OVERLAP:
         raise NotConverted("its concurrencyPolicy is not Allow, Forbid or Replace")
-    limits = (call.time_limit, job.active_deadline_seconds, job.template.spec.active_deadline_seconds)
-    call.time_limit = min(filter(None, limits), default=None)
-    if job.backoff_limit is not None:
-        call.attempts = (call.attempts or 1) * (job.backoff_limit + 1)
-    if policy != "allow" and call.time_limit is None:
-        call.time_limit = _LIMIT_WHEN_EXCLUSIVE
-        warnings.append(
-            "The job had no time limit. It is given an hour (delivery.maxDurationSeconds), because Duebell "
-            f"prevents overlap only where the limit is above {DEFAULT_TIME_LIMIT} seconds."
-        )
-    if policy != "allow" and (call.time_limit or 0) <= DEFAULT_TIME_LIMIT:
-        warnings.append(
-            f"concurrencyPolicy has no effect with a time limit of {DEFAULT_TIME_LIMIT} seconds or less: "
-            "a retry may overlap the next run."
-        )
-    elif policy == "forbid":
-        warnings.append(
-            "Forbid became onOverlap: skip. Kubernetes may start a skipped run late; Duebell won't."
-        )
+    limits.limit_job(job.template.spec.active_deadline_seconds)
+    if restarts := _restarts(job, call):
+        limits.attempts *= restarts + 1
+        limits.double_waits(first=10, at_most=360, retries=restarts)
+        limits.retry_window = None  # each new pod starts its own afresh
+    limits.limit_job(job.active_deadline_seconds)
+    if policy != "allow" and limits.time_limit and limits.time_limit <= SHORT_TIME_LIMIT:
+        # onOverlap does not apply to so short a call, so its retries must end before the next time.
+        limits.limit_retries(timing.shortest_gap - limits.time_limit)
     elif policy == "replace":
         warnings.append(
             "Replace became onOverlap: queue. Duebell lets the old run finish before the new one."
         )
-    return delivery_settings(call, _OVERLAP[policy], warnings)
+    return limit_settings(limits, call.delivery, _OVERLAP[policy], warnings)
+
+
+def _restarts(job: JobSpec, call: Call) -> int:
+    """How often Kubernetes starts the pod again while the call fails."""
+    if call.fails_on == "nothing":
+        return 0
+    if job.backoff_limit is None:
+        # A job that asked for no retries, and got none after an error status, must not get them now.
+        return _DEFAULT_BACKOFF_LIMIT if call.fails_on == "any error" else 0
+    return job.backoff_limit

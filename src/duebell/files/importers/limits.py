@@ -1,39 +1,63 @@
-"""Carries a job's time limit, overlap rule and retries over, and warns of what changes."""
+"""A job's time limit and retries, and the settings that keep them."""
 
+from dataclasses import dataclass
 from typing import Any
 
-from duebell.files.importers.jobs import Call
-
 # At or below this time limit, Duebell does not apply onOverlap.
-DEFAULT_TIME_LIMIT = 30
+SHORT_TIME_LIMIT = 30
+_LIMIT_WHEN_NONE = 3_600
 _LONGEST_TIME_LIMIT = 86_400
-_MOST_ATTEMPTS = 50
+_LONGEST_WAIT = 31_536_000
+MOST_ATTEMPTS = 50
 
 
-def delivery_settings(call: Call, on_overlap: str, warnings: list[str]) -> dict[str, Any]:
-    delivery = dict(call.delivery)
-    settings: dict[str, Any] = {}
-    if call.time_limit is None:
-        warnings.append(
-            f"The job had no time limit. Duebell ends a call after {DEFAULT_TIME_LIMIT} seconds: "
-            "raise delivery.maxDurationSeconds for longer work."
-        )
-    else:
-        delivery["maxDurationSeconds"] = min(call.time_limit, _LONGEST_TIME_LIMIT)
-        if call.time_limit > _LONGEST_TIME_LIMIT:
-            warnings.append("The time limit is cut to 24 hours, the longest that Duebell allows.")
-        if call.time_limit > DEFAULT_TIME_LIMIT:
-            delivery["onOverlap"] = on_overlap
-    if call.attempts is None:
-        warnings.append(
-            "Duebell retries a call that gets no 2xx answer, for up to 7 attempts over about 2 hours. "
-            "Set retry.maxAttempts to 1 if the job must never run twice."
-        )
-    else:
-        settings["retry"] = {"maxAttempts": min(call.attempts, _MOST_ATTEMPTS)}
-        if call.attempts > 1:
-            warnings.append(
-                f"The number of attempts is kept, up to {_MOST_ATTEMPTS}, but Duebell retries after every "
-                "status except 2xx and 410, and waits longer between attempts."
-            )
-    return settings | {"delivery": delivery or None}
+@dataclass
+class Limits:
+    """Times are in seconds. The defaults are those of a command that cron starts."""
+
+    time_limit: int | None = None
+    attempts: int = 1
+    first_wait: int = 1
+    longest_wait: int = 1
+    # No retry begins later than this after the job's start.
+    retry_window: int | None = None
+
+    def limit_attempt(self, seconds: int | None) -> None:
+        self.time_limit = _shortest(self.time_limit, seconds)
+
+    def limit_retries(self, seconds: int | None) -> None:
+        self.retry_window = _shortest(self.retry_window, seconds)
+
+    def limit_job(self, seconds: int | None) -> None:
+        self.limit_attempt(seconds)
+        self.limit_retries(seconds)
+
+    def double_waits(self, first: int, at_most: int, retries: int) -> None:
+        self.first_wait = first
+        self.longest_wait = min(first << (min(max(retries, 1), MOST_ATTEMPTS) - 1), at_most)
+
+
+def _shortest(*limits: int | None) -> int | None:
+    """Zero turns a limit off, in curl, wget and timeout alike."""
+    return min(filter(None, limits), default=None)
+
+
+def limit_settings(
+    limits: Limits, delivery: dict[str, Any], on_overlap: str, warnings: list[str]
+) -> dict[str, Any]:
+    """The schedule's `retry`, and `delivery` with the time limit and overlap rule added."""
+    time_limit = limits.time_limit or _LIMIT_WHEN_NONE
+    if time_limit > _LONGEST_TIME_LIMIT:
+        warnings.append("The time limit is cut to 24 hours, the longest that Duebell allows.")
+    delivery = {**delivery, "maxDurationSeconds": min(time_limit, _LONGEST_TIME_LIMIT)}
+    if time_limit > SHORT_TIME_LIMIT:
+        delivery["onOverlap"] = on_overlap
+    retry = {"maxAttempts": min(limits.attempts, MOST_ATTEMPTS)}
+    if limits.attempts > MOST_ATTEMPTS:
+        warnings.append(f"The attempts are cut to {MOST_ATTEMPTS}, the most that Duebell allows.")
+    if limits.attempts > 1:
+        retry["initialDelaySeconds"] = min(limits.first_wait, _LONGEST_WAIT)
+        retry["maxDelaySeconds"] = min(limits.longest_wait, _LONGEST_WAIT)
+        if limits.retry_window:
+            retry["maxAgeSeconds"] = min(limits.retry_window, _LONGEST_WAIT)
+    return {"retry": retry, "delivery": delivery}

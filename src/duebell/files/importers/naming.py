@@ -6,6 +6,8 @@ from hashlib import sha256
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
+from duebell.files.format.likely_secrets import secret_spans
+
 _LONGEST_SLUG = 40
 
 
@@ -15,8 +17,12 @@ def slug(text: str) -> str:
 
 
 def url_slug(url: str) -> str:
+    """From the last two segments of the path that hold no secret, or else from the host."""
+    for first, last in reversed(secret_spans(url)):
+        url = url[:first] + "${SECRET}" + url[last:]
     parts = urlsplit(url)
-    return slug("/".join(parts.path.strip("/").split("/")[-2:])) or slug(parts.hostname or "") or "call"
+    segments = [segment for segment in parts.path.strip("/").split("/") if "${" not in segment]
+    return slug("/".join(segments[-2:])) or slug(parts.hostname or "") or "call"
 
 
 def digest(text: str) -> str:

@@ -41,8 +41,7 @@ def _variables(imported: Import) -> Iterator[str]:
 def _totals(imported: Import, unit: str) -> str:
     counts = Counter({"converted": 0, "not converted": 0})
     for entry in imported.entries:
-        refused = entry.outcome.startswith("not converted")
-        counts["not converted" if refused else entry.outcome.split()[0].rstrip(":")] += 1
+        counts["not converted" if entry.is_left_out else entry.outcome.split()[0].rstrip(":")] += 1
     total = len(imported.entries)
     parts = ", ".join(f"{count} {kind}" for kind, count in counts.items())
     return f"{total} {unit}{'' if total == 1 else 's'}: {parts}."

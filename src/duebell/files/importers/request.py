@@ -5,12 +5,18 @@ import re
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from duebell.files.importers.jobs import NotConverted
+from duebell.files.importers.jobs import FailsOn, NotConverted
+from duebell.files.importers.limits import Limits
 
 FORM = "application/x-www-form-urlencoded"
 NO_REDIRECTS = (
     "The command follows redirects. Duebell counts a 3xx answer as a failure, so check that the URL is final."
 )
+_LOG_IS_DROPPED = (
+    "The command wrote a log. Duebell writes none, and keeps the first 1,024 bytes of each response "
+    "with the attempt."
+)
+_LOG = re.compile(r"/dev/.*|/proc/\w+/fd/[12]|(.*[/._-])?(sys)?logs?([/._-].*)?|.*\.(out|err)", re.I)
 
 
 @dataclass
@@ -21,8 +27,8 @@ class Request:
     login: str | None = None
     body: str | None = None
     checks_certificate: bool = True
-    time_limit: int | None = None
-    attempts: int | None = None
+    limits: Limits = field(default_factory=Limits)
+    fails_on: FailsOn = "any error"
     warnings: list[str] = field(default_factory=list)
 
     def has_header(self, name: str) -> bool:
@@ -42,10 +48,19 @@ class Request:
         if not self.has_header(name):
             self.add_header(f"{name}: {value}")
 
-    def limit_time(self, seconds: int) -> None:
-        # Zero turns the limit off, in curl and timeout alike.
-        if seconds:
-            self.time_limit = min(seconds, self.time_limit or seconds)
+    def write_log(self) -> None:
+        self.warnings.append(_LOG_IS_DROPPED)
+
+    def save_response(self, path: str, how: str) -> None:
+        """A log can be done without. Any other file may be what the job is for."""
+        if path in ("-", "/dev/null", "/dev/stdout", "/dev/stderr"):
+            return
+        if not _LOG.fullmatch(path):
+            raise NotConverted(
+                f"{how} saves the response to a file, which Duebell does not do. "
+                "If nothing reads that file, write /dev/null instead"
+            )
+        self.write_log()
 
     def set_url(self, urls: list[str]) -> None:
         """Take the only URL, less its fragment. Credentials in it become the login, unless there is one."""
@@ -74,8 +89,3 @@ def count(text: str, option: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", text):
         raise NotConverted(f"{option} is not given a whole number")
     return int(text)
-
-
-def check_output(path: str, option: str) -> None:
-    if path not in ("-", "/dev/null", "/dev/stdout", "/dev/stderr"):
-        raise NotConverted(f"{option} saves the response to a file, which Duebell does not do")

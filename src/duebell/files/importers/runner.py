@@ -4,9 +4,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from duebell.files.format.data import check_data
+from duebell.files.format.likely_secrets import is_secret_name, looks_random
 from duebell.files.importers.calls import address_warnings
-from duebell.files.importers.credentials import holds_credential, is_secret_name
+from duebell.files.importers.credentials import holds_credential
 from duebell.files.importers.jobs import Call, NotConverted
+from duebell.files.importers.urls import secret_url
 from duebell.files.importers.variables import Variables
 
 
@@ -21,7 +23,7 @@ def runner_call(url: str, data: dict[str, Any], texts: Iterable[str], variables:
         check_data(data)
     except ValueError as error:
         raise NotConverted(f"the command {error}") from None
-    return Call(url, data=data, warnings=address_warnings(url))
+    return Call(secret_url(url, Variables()), data=data, warnings=address_warnings(url))
 
 
 def withheld_warning(names: list[str]) -> str:
@@ -32,7 +34,9 @@ def public_environment(variables: Variables, warnings: list[str]) -> dict[str, s
     public = {
         name: value
         for name, value in sorted(variables.values.items())
-        if "\0" not in value and not is_secret_name(name) and not holds_credential(value, variables)
+        if not (
+            "\0" in value or is_secret_name(name) or looks_random(value) or holds_credential(value, variables)
+        )
     }
     if withheld := sorted(variables.values.keys() - public.keys()):
         warnings.append(withheld_warning(withheld))

@@ -1,6 +1,7 @@
 """Checks an imported cron expression, and says where Duebell's clock differs from its old one."""
 
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -24,6 +25,15 @@ class Timing(NamedTuple):
     @property
     def fields(self) -> list[str]:
         return normalise(self.cron).split()
+
+    @property
+    def shortest_gap(self) -> int:
+        """In seconds, as if every day matched."""
+        pattern = parse_cron(self.cron)
+        times = sorted(
+            hour * 60 + minute for hour in pattern.hours.values for minute in pattern.minutes.values
+        )
+        return 60 * min(later - earlier for earlier, later in pairwise([*times, times[0] + 24 * 60]))
 
 
 def read_zone(name: str, tzdata: Tzdata) -> str:

@@ -18,6 +18,8 @@ class Variables:
     values: dict[str, str] = field(default_factory=dict)
     # Variables filled from a store of secrets.
     stored: dict[str, Credential] = field(default_factory=dict)
+    # Begins the name of a secret that the input does not set, where one name may mean several secrets.
+    scope: str = ""
 
     def expand(self, name: str) -> str:
         return self.values.get(name, unknown(name))

@@ -1,8 +1,9 @@
 """What a wget command line asks for."""
 
 from duebell.files.importers.jobs import NotConverted
+from duebell.files.importers.limits import MOST_ATTEMPTS, Limits
 from duebell.files.importers.options import Options
-from duebell.files.importers.request import FORM, NO_REDIRECTS, Request, check_output, count, whole_seconds
+from duebell.files.importers.request import FORM, NO_REDIRECTS, Request, count, whole_seconds
 
 _LETTERS = """
     q=quiet v=verbose S=server-response 4=inet4-only O=output-document o=output-file a=append-output t=tries
@@ -44,19 +45,25 @@ def read_wget(arguments: list[str], request: Request) -> None:
     _read_headers(options, request)
     request.checks_certificate = "no-check-certificate" not in last
     if "output-document" in last:
-        check_output(last["output-document"], "wget -O")
+        request.save_response(last["output-document"], "wget -O")
     elif "delete-after" not in last:
         request.warnings.append("wget saved each response as a file. Duebell writes no file.")
     if "output-file" in last or "append-output" in last:
-        request.warnings.append("wget's own log is not written. Duebell records every attempt instead.")
-    if seconds := whole_seconds(last.get("read-timeout", last.get("timeout", "0")), "wget's timeout"):
-        request.limit_time(seconds)
-        request.warnings.append("wget's timeout limits a silence. In Duebell it limits the whole call.")
-    if "tries" in last:
-        # Zero and inf both mean no limit.
-        request.attempts = (last["tries"] != "inf" and count(last["tries"], "wget --tries")) or 50
+        request.write_log()
+    _read_limits(last, request.limits)
     if last.get("max-redirect") != "0":
         request.warnings.append(NO_REDIRECTS)
+
+
+def _read_limits(last: dict[str, str], limits: Limits) -> None:
+    limits.limit_attempt(whole_seconds(last.get("read-timeout", last.get("timeout", "0")), "wget's timeout"))
+    # Left to itself wget tries 20 times, but not after an error status or a refused connection.
+    tries = last.get("tries", "1")
+    # Zero and inf both mean no limit.
+    limits.attempts = (tries != "inf" and count(tries, "wget --tries")) or MOST_ATTEMPTS
+    # It waits a second longer each time, up to --waitretry.
+    at_most = whole_seconds(last.get("waitretry", "10"), "wget --waitretry")
+    limits.longest_wait = max(min(limits.attempts - 1, at_most), 1)
 
 
 def _read_login(last: dict[str, str], request: Request) -> None:

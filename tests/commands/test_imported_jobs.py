@@ -1,0 +1,88 @@
+"""Jobs are imported, applied and run on the test clock, which starts on Friday 1 January 2027."""
+
+import json
+import re
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+
+from tests.files.importers.original_requests import needs_curl_and_wget, run_command
+
+HOOK, TOKEN = "q8ZrT2mXv9LkP4wYb7NcD1sH", "open%2Bsesame"
+CRONTAB = f"""\
+SHELL=/bin/sh
+MAILTO=ops@example.com
+API_TOKEN=tok-9f8e7d6c5b4a
+# m h dom mon dow command
+
+# Drain the queue
+* 0 * * * curl -fsS BASE/queue > /dev/null 2>&1
+30-59/2 0,1 * * * /usr/bin/curl -fsS BASE/queue > /dev/null 2>&1
+# Nightly invoices
+30 2 * * * curl -fsS -X POST -H "Authorization: Bearer $API_TOKEN" BASE/invoices
+15 */6 * * * wget -q -O /dev/null 'BASE/cron.php?token={TOKEN.replace("%", chr(92) + "%")}'
+0 9 * * 1-5 curl -s --json '{{"text": "Stand-up"}}' BASE/services/T01/B02/{HOOK}
+0 10 * * 6-7 timeout 20 curl -s BASE/weekend || true
+@daily curl -fsS -m 10 --retry 1 BASE/ping
+"""
+# How often cron starts each line from Friday 00:01 to Sunday 00:30.
+STARTS = [59 + 60 + 31, 30 + 30 + 1, 2, 4 + 4 + 1, 1, 1, 2]
+
+
+def minute(number, seconds=0):
+    return (datetime(2027, 1, 1, tzinfo=UTC) + timedelta(minutes=number, seconds=seconds)).isoformat()
+
+
+@needs_curl_and_wget
+def test_against_a_failing_receiver_each_job_is_called_as_often_as_under_cron(
+    cli, server, receiver, tmp_path
+):
+    receiver.answer = 500
+    crontab = CRONTAB.replace("BASE", receiver.url(""))
+    commands = re.findall(r"^(?:@\w+|[\d*]\S*(?: \S+){4}) (.*)", crontab, re.M)
+    under_cron = Counter()
+    for command, starts in zip(commands, STARTS, strict=True):
+        run_command(command.replace("\\%", "%"), tmp_path)
+        under_cron.update([call.path for call in receiver.calls] * starts)
+        receiver.calls.clear()
+
+    imported = cli("import", "crontab", "-", "--time-zone", "UTC", "--name", "ops", stdin=crontab)
+    secrets = {"API_TOKEN": "tok-9f8e7d6c5b4a", "OPS_127_0_0_1_PATH": HOOK, "OPS_127_0_0_1_TOKEN": TOKEN}
+    applied = cli("apply", "-", "--yes", stdin=imported.out, env=secrets)
+    server.advance("2027-01-03T00:30:00Z")
+
+    assert Counter(call.path for call in receiver.calls) == under_cron
+    assert (under_cron["/invoices"], under_cron["/ping"]) == (2, 4)
+    visible = "".join([*imported[1:], *applied[1:], json.dumps(server.items("/v1/endpoints"))]).lower()
+    assert [secret for secret in secrets.values() if secret.lower() in visible] == []
+
+
+def apply_cron_job(cli, url, job=None, **spec):
+    container = {"image": "curlimages/curl:8.10.1", "args": ["-fsS", url]}
+    template = {"spec": {"template": {"spec": {"containers": [container]}}, **(job or {})}}
+    document = {"kind": "CronJob", "metadata": {"name": "job"}, "spec": {"jobTemplate": template, **spec}}
+    imported = cli("import", "kubernetes", "-", "--name", "shop", stdin=json.dumps(document))
+    cli("apply", "-", "--yes", stdin=imported.out)
+
+
+def calls_until(instant, server, receiver):
+    """How many calls are made between now and then."""
+    before = len(receiver.calls)
+    server.advance(instant)
+    return len(receiver.calls) - before
+
+
+def test_a_job_that_forbids_overlap_is_called_again_soon_after_its_receiver_recovers(cli, server, receiver):
+    receiver.answer = 503
+    apply_cron_job(cli, receiver.url(), schedule="*/5 * * * *", concurrencyPolicy="Forbid")
+    server.advance(minute(45))
+    receiver.answer = 200
+    assert calls_until(minute(51), server, receiver) >= 1
+    assert [calls_until(minute(number), server, receiver) for number in range(56, 80, 5)] == [1] * 5
+
+
+def test_no_call_is_made_after_a_jobs_deadline(cli, server, receiver):
+    receiver.answer = 503
+    apply_cron_job(cli, receiver.url(), {"activeDeadlineSeconds": 60}, schedule="0 1 * * *")
+    # Kubernetes would call after 0, 10 and 30 seconds.
+    assert calls_until(minute(60, seconds=60), server, receiver) in (2, 3)
+    assert calls_until(minute(600), server, receiver) == 0
