@@ -1,15 +1,12 @@
 """/metrics, for Prometheus. No label takes a value that a user chooses."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
 from typing import get_args
 
-from prometheus_client import (
-    CONTENT_TYPE_LATEST,
-    CollectorRegistry,
-    Histogram,
-    ProcessCollector,
-    generate_latest,
-)
+from prometheus_client import CONTENT_TYPE_LATEST, Histogram, ProcessCollector, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 from sqlalchemy import Connection
@@ -23,52 +20,70 @@ from duebell.store.queries.backlog import backlogged_endpoints
 from duebell.store.queries.installation import read_moment
 
 _LATENESS_BUCKETS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 600, 3600)
+_OUTCOMES = {outcome: f"attempt:{outcome}" for outcome in get_args(Outcome)}
 _SKIPS = {"late": "skipped_stale:late", "replaced": "skipped_stale:replaced", "overlap": "skipped_overlap"}
-_RESULTS = ("succeeded", "terminal_failed", "ambiguous")
+_RESULTS = {state: state for state in ("succeeded", "terminal_failed", "ambiguous")}
+# Each counter's name, help and label, and the activity measure behind each value of that label.
+_COUNTERS = (
+    ("duebell_attempts", "Attempts that this node recorded", "outcome", _OUTCOMES),
+    ("duebell_skips", "Occurrences that this node skipped", "reason", _SKIPS),
+    ("duebell_runs", "Started occurrences that this node settled", "state", _RESULTS),
+)
 
 
-class Metrics(Collector):
+class Metrics:
+    """Wherever a project's id is None, all projects are meant."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._backlog = (0, 0.0)
-        self._registry = CollectorRegistry()
-        self.lateness = Histogram(
-            "duebell_lateness_seconds",
-            "From dueAt to the start of each first attempt on this node",
-            buckets=_LATENESS_BUCKETS,
-            registry=self._registry,
-        )
-        ProcessCollector(registry=self._registry)
-        self._registry.register(self)
+        self._lateness: defaultdict[str | None, Histogram] = defaultdict(_new_lateness_histogram)
+        self._process = ProcessCollector(registry=None)
+
+    def observe_lateness(self, project_id: str, seconds: float) -> None:
+        self._lateness[project_id].observe(seconds)
+        self._lateness[None].observe(seconds)
 
     async def answer(self, request: Request, caller: Caller) -> Response:
-        caller.require("schedules:read")
-        self._backlog = await caller.read(_backlog)
-        return Response(generate_latest(self._registry), media_type=CONTENT_TYPE_LATEST)
+        if caller.key.is_admin or caller.key.is_for_metrics:
+            project_id, families = None, [*self._process.collect()]
+        else:
+            caller.require("schedules:read")
+            project_id, families = caller.project_id, []
+        families += await caller.read(partial(_backlog, project_id))
+        families += [*self._lateness[project_id].collect(), *self._counters(project_id)]
+        return Response(generate_latest(_Scrape(families)), media_type=CONTENT_TYPE_LATEST)
 
-    def collect(self) -> Iterator[Metric]:
-        outcomes = {outcome: f"attempt:{outcome}" for outcome in get_args(Outcome)}
-        yield self._counter("duebell_attempts", "Attempts that this node recorded", "outcome", outcomes)
-        yield self._counter("duebell_skips", "Occurrences that this node skipped", "reason", _SKIPS)
-        results = {state: state for state in _RESULTS}
-        yield self._counter("duebell_runs", "Started occurrences that this node settled", "state", results)
-        size, age = self._backlog
-        yield GaugeMetricFamily(
-            "duebell_backlog", "Calls that are due and have not started, on any node", size
-        )
-        yield GaugeMetricFamily(
-            "duebell_oldest_due_age_seconds", "How long the oldest of them has waited", age
-        )
-
-    def _counter(self, name: str, about: str, label: str, measures: dict[str, str]) -> Metric:
-        family = CounterMetricFamily(name, about, labels=[label])
-        for value, measure in measures.items():
-            family.add_metric([value], self._database.totals[measure])
-        return family
+    def _counters(self, project_id: str | None) -> Iterator[Metric]:
+        totals: Counter[str] = Counter()
+        for (project, measure), count in self._database.totals.items():
+            if project_id in (None, project):
+                totals[measure] += count
+        for name, about, label, measures in _COUNTERS:
+            family = CounterMetricFamily(name, about, labels=[label])
+            for value, measure in measures.items():
+                family.add_metric([value], totals[measure])
+            yield family
 
 
-def _backlog(connection: Connection) -> tuple[int, float]:
+@dataclass
+class _Scrape(Collector):
+    families: list[Metric]
+
+    def collect(self) -> list[Metric]:
+        return self.families
+
+
+def _new_lateness_histogram() -> Histogram:
+    about = "From dueAt to the start of each first attempt on this node"
+    return Histogram("duebell_lateness_seconds", about, buckets=_LATENESS_BUCKETS, registry=None)
+
+
+def _backlog(project_id: str | None, connection: Connection) -> list[Metric]:
     now = read_moment(connection).now
-    found = backlogged_endpoints(connection, now).values()
-    oldest = min((each.oldest for each in found if each.oldest is not None), default=now)
-    return sum(each.size for each in found), (now - oldest) / 1000
+    found = backlogged_endpoints(connection, now, project_id).values()
+    size = sum(each.size for each in found)
+    age = (now - min((each.oldest for each in found if each.oldest is not None), default=now)) / 1000
+    return [
+        GaugeMetricFamily("duebell_backlog", "Calls that are due and have not started, on any node", size),
+        GaugeMetricFamily("duebell_oldest_due_age_seconds", "How long the oldest of them has waited", age),
+    ]

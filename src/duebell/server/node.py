@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
 from duebell.api.health import Health
 from duebell.api.metrics import Metrics
@@ -16,8 +17,9 @@ from duebell.server.opening import listen, open_database
 from duebell.server.options import Options, StartupError
 from duebell.store.database import Database
 from duebell.timing.errors import TzdataError
-from duebell.timing.instants import DAY
 from duebell.timing.zones import Tzdata
+from duebell.worker.clock_keeper import keep_clock_once, wait_for_witnesses
+from duebell.worker.loop import Loop
 from duebell.worker.worker import Worker
 
 # A small recompute ends before the first request; a large one goes on beside them.
@@ -48,11 +50,14 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
         stack.callback(database.backend.stop_waiting)
         await stack.enter_async_context(sender)
 
+        await wait_for_witnesses(database)
         before_work()
+        clock_loop = Loop("clock", partial(keep_clock_once, database), database.obstacles)
+        clock_loop.start()
+        stack.callback(clock_loop.stop)
         metrics, worker = Metrics(database), None
         if options.role != "api":
-            retention_ms = round(options.retention_days * DAY)
-            worker = Worker(database, sender, options.max_open_calls, retention_ms, metrics.lateness.observe)
+            worker = Worker(database, sender, options.max_open_calls, metrics.observe_lateness)
             worker.start()
             await _let_recompute_begin(worker)
         health = Health(database, worker)

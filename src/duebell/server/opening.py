@@ -7,8 +7,10 @@ from contextlib import ExitStack, contextmanager
 from duebell.server.admin_key import save_new_admin_key, saved_admin_key
 from duebell.server.options import Options, StartupError
 from duebell.service.installation import joining
+from duebell.service.installation.retention import settle_retention
 from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError, Unavailable
+from duebell.store.queries.installation import is_installed
 from duebell.store.schema.upgrade import migrate
 
 
@@ -55,7 +57,9 @@ def explained(backend: Backend) -> Iterator[None]:
 def _join(backend: Backend, options: Options, tzdata_version: str) -> None:
     path = options.admin_key_file
     with backend.writing() as connection:
+        is_new = not is_installed(connection)
         joining.join(connection, tzdata_version, options.test_clock, options.allow_tzdata_downgrade)
+        settle_retention(connection, options.retention_days, is_new)
         if options.admin_key:
             joining.set_admin_key(connection, options.admin_key)
         else:

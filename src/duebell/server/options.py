@@ -29,10 +29,10 @@ class Options:
     test_clock: int | None = None
     tzdata: Path | None = None
     allow_tzdata_downgrade: bool = False
-    retention_days: float = 30
+    retention_days: float | None = None  # None leaves the installation's as it is
     rate_limit: int = 20_000
     max_open_calls: int = 4000
-    shutdown_grace_seconds: float = 25
+    shutdown_grace_seconds: float | None = None  # None gives each open call its own time limit
     log_format: LogFormat = "text"
 
     @property

@@ -49,7 +49,9 @@ async def _serve(options: Options) -> None:
         gc.set_threshold(50_000)
         await welcome(node, options)
         await signals.get()
-        log.info("Stopping; open calls have %g s to finish, or signal again", options.shutdown_grace_seconds)
+        grace = options.shutdown_grace_seconds
+        limit = "their own time limits" if grace is None else f"{grace:g} s"
+        log.info("Stopping; open calls have %s to finish, or signal again", limit)
         second_signal = asyncio.create_task(signals.get())
         second_signal.add_done_callback(lambda _: node.hurry.set())
     log.info("Stopped")

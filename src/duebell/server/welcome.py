@@ -11,9 +11,9 @@ from duebell.rules.refusals import Refusal
 from duebell.server.admin_key import saved_admin_key
 from duebell.server.node import Node
 from duebell.server.options import Options
-from duebell.service.access.sessions import LINK_LIFE
 from duebell.service.installation.joining import is_admin_key
 from duebell.store.errors import Unavailable
+from duebell.store.queries.sessions import LINK_LIFE
 from duebell.timing.instants import MINUTE
 
 log = logging.getLogger("duebell.server")

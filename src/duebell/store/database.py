@@ -14,6 +14,7 @@ from duebell.rules.refusals import Refusal
 from duebell.store.connections.backend import READERS, Backend
 from duebell.store.connections.threads import DatabaseThreads
 from duebell.store.errors import Unavailable
+from duebell.store.queries.activity import Tally
 from duebell.store.queries.installation import Moment
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant
@@ -41,7 +42,7 @@ class Database:
         self.backend = backend
         self.tzdata = tzdata
         self.obstacles = Obstacles()
-        self.totals: Counter[str] = Counter()  # activity measures that this node has committed
+        self.totals: Tally = Counter()  # the activity that this node has committed
         self.on_wake: Callable[[Instant], None] = lambda instant: None  # a local write made work for then
         self.on_clock_move: Callable[[], None] = lambda: None
         self.on_revoke: Callable[[], None] = lambda: None  # a local write removed keys
@@ -61,8 +62,7 @@ class Database:
 
     async def write(self, change: Callable[[Transaction], T]) -> T:
         result, transaction = await self._writer.run(partial(self._write, change))
-        for (_, measure), count in transaction.tally.items():
-            self.totals[measure] += count
+        self.totals.update(transaction.tally)
         if transaction.first_wake is not None:
             self.on_wake(transaction.first_wake)
         self._written.set()

@@ -139,10 +139,9 @@ class Transaction:
         if absent := set(ids) - self._receipts.keys():
             self._receipts.update(dict.fromkeys(absent))
             found = RECEIPTS.by_ids(self.connection, absent)
-            RECEIPTS.delete(
-                self.connection, [each for each in found if each.expires_at <= self.moment.real_now]
-            )
-            self._receipts.update((each.id, each) for each in found if each.expires_at > self.moment.real_now)
+            cutoff = self.moment.real_now if self.moment.node_count.allows_pruning else 0
+            RECEIPTS.delete(self.connection, [each for each in found if each.expires_at <= cutoff])
+            self._receipts.update((each.id, each) for each in found if each.expires_at > cutoff)
 
     def receipt(self, id: str) -> Receipt | None:
         self.load_receipts([id])

@@ -49,7 +49,11 @@ class _Held:
 
 class Calls:
     def __init__(
-        self, sender: Sender, most_open: int, observe_lateness: Callable[[float], None], obstacles: Obstacles
+        self,
+        sender: Sender,
+        most_open: int,
+        observe_lateness: Callable[[str, float], None],
+        obstacles: Obstacles,
     ) -> None:
         self.reports: list[Report] = []  # finished, and waiting to be recorded
         self.on_report: Callable[[], None] = lambda: None
@@ -80,6 +84,10 @@ class Calls:
     @property
     def held_ids(self) -> set[str]:
         return set(self._held)
+
+    @property
+    def open_ids(self) -> set[str]:
+        return {id for id, held in self._held.items() if not held.is_finished}
 
     def capacity(self) -> Capacity:
         finished = Counter(report.lease.endpoint_id for report in self.reports)
@@ -166,7 +174,7 @@ class Calls:
             await asyncio.sleep(max(slot - now, 0.001))
             now = monotonic()
         if claim.lateness_ms is not None:
-            self._observe_lateness(claim.lateness_ms / 1000 + now - slot)
+            self._observe_lateness(claim.project_id, claim.lateness_ms / 1000 + now - slot)
         real_now = moment.real_now / 1000 + now - moment.answered_at
         try:
             reply = await self._sender.send(claim.call, real_now, held.may_write)

@@ -33,6 +33,7 @@ PROBE_CANDIDATES = 100
 
 
 class Claim(NamedTuple):
+    project_id: str
     lease: Lease
     call: Call
     wait_ms: int  # for its due instant, or its slot under the endpoint's rate limit
@@ -169,7 +170,7 @@ class Claiming:
         lease = Lease(
             context.new_id("att"), occurrence.id, occurrence.schedule_id, endpoint.id, started_at, expires_at
         )
-        return Claim(lease, call, wait_ms, lateness_ms)
+        return Claim(endpoint.project_id, lease, call, wait_ms, lateness_ms)
 
 
 @lru_cache(maxsize=1024)

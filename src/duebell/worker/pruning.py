@@ -1,33 +1,41 @@
 """Retention: forget settled history and finished schedules once they are old enough."""
 
-from functools import partial
-
 from sqlalchemy import Connection
 
 from duebell.rules.schedules.retention import may_be_forgotten
 from duebell.store.database import Database
 from duebell.store.queries import retention
-from duebell.store.queries.installation import read_moment
+from duebell.store.queries.installation import Moment, read_moment
 from duebell.store.transaction import Transaction
-from duebell.timing.instants import HOUR
+from duebell.timing.instants import HOUR, Instant
 
 
-async def prune_once(database: Database, keep_ms: int) -> float:
-    if not await database.read(partial(_is_needed, keep_ms)):
+async def prune_once(database: Database) -> float:
+    if not await database.read(_is_needed):
         return 5.0
-    was_full = await database.write(partial(_prune, keep_ms))
+    was_full = await database.write(_prune)
     return 0.01 if was_full else 1.0
 
 
-def _is_needed(keep_ms: int, connection: Connection) -> bool:
+def _is_needed(connection: Connection) -> bool:
     moment = read_moment(connection)
-    return retention.anything_expired(connection, moment.now - keep_ms, moment.real_now)
+    cutoff = _cutoff(connection, moment)
+    return cutoff is not None and retention.anything_expired(connection, cutoff, moment.real_now)
 
 
-def _prune(keep_ms: int, transaction: Transaction) -> bool:
+def _cutoff(connection: Connection, moment: Moment) -> Instant | None:
+    """None while the clock is in doubt."""
+    if not moment.node_count.allows_pruning:
+        return None
+    return retention.in_force(connection).cutoff(moment.now, moment.real_now)
+
+
+def _prune(transaction: Transaction) -> bool:
     """Say whether there may be more to do."""
     connection, now = transaction.connection, transaction.context.now
-    cutoff = now - keep_ms
+    cutoff = _cutoff(connection, transaction.moment)
+    if cutoff is None:
+        return False
     is_full = retention.prune_logs(connection, cutoff, transaction.context.real_now)
     if retention.prune_occurrences(connection, cutoff) == retention.BATCH:
         return True  # schedules wait until their history has gone, which keeps erasing them small

@@ -19,6 +19,10 @@ from duebell.worker.loop import Loop
 from duebell.worker.pruning import prune_once
 from duebell.worker.recompute import Recompute
 
+# A stopping node claims nothing for this long: more than a call's default time limit, and less than the
+# minute after which a waiting run can be overtaken by its schedule's next time.
+LONGEST_PAUSE_SECONDS = 45.0
+RESULTS_SECONDS = 25.0  # for the database to come back, if it is away when the last call ends
 LAST_WRITE_SECONDS = 5.0
 WATCH_SECONDS = 1.0
 
@@ -31,8 +35,7 @@ class Worker:
         database: Database,
         sender: Sender,
         most_open: int,
-        retention_ms: int,
-        observe_lateness: Callable[[float], None],
+        observe_lateness: Callable[[str, float], None],
     ) -> None:
         self.calls = Calls(sender, most_open, observe_lateness, database.obstacles)
         self.recompute = Recompute(database)
@@ -46,7 +49,7 @@ class Worker:
             new_loop("deadline", keeper.give_up_unrenewed),
             new_loop("recompute", self.recompute.run_once),
             new_loop("alert", partial(alert_once, database)),
-            new_loop("prune", partial(prune_once, database, retention_ms)),
+            new_loop("prune", partial(prune_once, database)),
             new_loop("watch", self._watch),
         ]
         self.calls.on_report = self._dispatch_loop.wake
@@ -61,14 +64,31 @@ class Worker:
         now = monotonic()
         return [loop.name for loop in self.loops if not loop.is_healthy(now)]
 
-    async def stop(self, grace_seconds: float, hurry: asyncio.Event) -> None:
+    async def stop(self, grace_seconds: float | None, hurry: asyncio.Event) -> None:
+        """With no grace period, each open call has the rest of its own time limit."""
         self._dispatcher.is_claiming = False
+        if grace_seconds is None:
+            await self._let_calls_end(hurry)
+            grace_seconds = RESULTS_SECONDS
         await _wait_until(lambda: hurry.is_set() or self._has_nothing_in_hand(), grace_seconds)
         await _wait_until(self._wind_up, LAST_WRITE_SECONDS)
         if unrecorded := len(self.calls.held_ids):
             log.warning("%d results could not be written; their attempts will count as ambiguous", unrecorded)
         for loop in self.loops:
             loop.stop()
+
+    async def _let_calls_end(self, hurry: asyncio.Event) -> None:
+        def have_ended() -> bool:
+            return hurry.is_set() or not (self.calls.open_count or self._dispatcher.is_in_turn)
+
+        await _wait_until(have_ended, LONGEST_PAUSE_SECONDS)
+        if not have_ended() and (long_calls := self.calls.open_ids):
+            # This may be the only node, and other schedules must not miss their runs for one long job.
+            log.info("Making calls again until %d long ones have ended", len(long_calls))
+            self._dispatcher.is_claiming = True
+            await _wait_until(lambda: hurry.is_set() or long_calls.isdisjoint(self.calls.open_ids))
+            self._dispatcher.is_claiming = False
+        await _wait_until(have_ended)
 
     async def _watch(self) -> float:
         for loop in self.loops:
@@ -92,7 +112,7 @@ class Worker:
             loop.wake()
 
 
-async def _wait_until(condition: Callable[[], bool], seconds: float) -> None:
+async def _wait_until(condition: Callable[[], bool], seconds: float | None = None) -> None:
     with suppress(TimeoutError):
         async with asyncio.timeout(seconds):
             while not condition():

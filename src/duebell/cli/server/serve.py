@@ -17,8 +17,8 @@ def _flag(name: str, help: str, **settings: Any) -> Any:
     )
 
 
-def _finite(number: float) -> float:
-    if math.isnan(number):
+def _finite(number: float | None) -> float | None:
+    if number is not None and math.isnan(number):
         raise typer.BadParameter("give a number.")
     return number
 
@@ -64,7 +64,14 @@ def serve(
         bool, _flag("allow-tzdata-downgrade", "Start even if the database is on a newer tzdata release.")
     ] = False,
     retention_days: Annotated[
-        float, _flag("retention-days", "How long history is kept.", min=0, max=36_500, callback=_finite)
+        float | None,
+        _flag(
+            "retention-days",
+            "Set how long all nodes keep history. Until it is set, 30 days.",
+            min=0,
+            max=36_500,
+            callback=_finite,
+        ),
     ] = Options.retention_days,
     rate_limit: Annotated[
         int, _flag("rate-limit", "Requests a second that each key may make to this node.", min=1, max=10**9)
@@ -73,9 +80,13 @@ def serve(
         int, _flag("max-open-calls", "Calls that this node may have open at once.", min=1, max=50_000)
     ] = Options.max_open_calls,
     shutdown_grace_seconds: Annotated[
-        float,
+        float | None,
         _flag(
-            "shutdown-grace-seconds", "Time for open calls to finish.", min=0, max=86_400, callback=_finite
+            "shutdown-grace-seconds",
+            "Cut off open calls this long after SIGTERM. By default each has its own time limit.",
+            min=0,
+            max=86_400,
+            callback=_finite,
         ),
     ] = Options.shutdown_grace_seconds,
     log_format: Annotated[

@@ -26,6 +26,13 @@ class Count(NamedTuple):
         """Ids sort by this, so it runs on when the clock goes back."""
         return self.now + self.reading.record.gone_back + self.step_back
 
+    @property
+    def allows_pruning(self) -> bool:
+        """Not until a gap has been noted, either, since noting it may stop pruning for a day."""
+        record = self.reading.record
+        has_gap = record.seen_at is not None and self.now - record.seen_at > LEAP
+        return not (self.leap or record.leap or has_gap) and self.now >= record.prune_from
+
     def has_stepped_within(self, milliseconds: int) -> bool:
         return self.stepped_at is not None and self.reading.answered_at - self.stepped_at < milliseconds
 

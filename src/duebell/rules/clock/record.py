@@ -51,11 +51,6 @@ class ClockRecord(Struct, frozen=True, omit_defaults=True):
     prune_from: Instant = 0
     gone_back: int = 0  # all steps back together; ids add it to the time, so that they stay in order
 
-    def allows_pruning(self, now: Instant) -> bool:
-        """Not until a gap has been noted, either, since noting it may stop pruning for a day."""
-        has_gap = self.seen_at is not None and now - self.seen_at > LEAP
-        return self.leap is None and not has_gap and now >= self.prune_from
-
     def is_behind(self, now: Instant, leap: Leap | None, step_back: int) -> bool:
         return bool(step_back) or leap != self.leap or now - (self.seen_at or 0) >= NOTE_EVERY
 

@@ -31,7 +31,8 @@ LEASE_EXPIRED = Reply(
 SHUTDOWN = Reply(
     "ambiguous",
     error="shutdown",
-    detail="The node shut down before an answer came. Raise --shutdown-grace-seconds for slow receivers.",
+    detail="The node shut down before an answer came. "
+    "It was signalled twice, or --shutdown-grace-seconds ran out.",
 )
 
 

@@ -33,9 +33,13 @@ def has_retry_to_spare(settings: Settings, occurrence: Occurrence, started_at: I
         return False
     if settings.max_age_seconds is None:
         return True
-    delay = min(_backoff(settings, occurrence, 1), settings.max_delay_seconds * SECOND)
+    delay = longest_backoff(settings, occurrence)
     latest = started_at + settings.max_duration_seconds * SECOND + delay + QUEUE_ALLOWANCE
     return not is_too_old_to_retry(settings, occurrence, latest)
+
+
+def longest_backoff(settings: Settings, occurrence: Occurrence) -> int:
+    return min(_backoff(settings, occurrence, 1), settings.max_delay_seconds * SECOND)
 
 
 def _backoff(settings: Settings, occurrence: Occurrence, random: float) -> int:

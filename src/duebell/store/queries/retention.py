@@ -1,16 +1,68 @@
 """Remove what has been kept long enough, a small batch at a time."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Select, delete, exists, or_, select, tuple_
+from sqlalchemy import Column, Connection, Select, delete, exists, func, or_, select, tuple_, update
 
 from duebell.store.rows.sets import among, fetch, pack, packed
-from duebell.store.schema.tables import activity, attempts, events, occurrences, receipts, schedules, sessions
+from duebell.store.schema.tables import (
+    activity,
+    attempts,
+    events,
+    installation,
+    occurrences,
+    receipts,
+    schedules,
+    sessions,
+)
 from duebell.timing.instants import Instant
 
 BATCH = 500
+MOST_COUNTED = 100_000
 
 _EXPIRIES = (receipts.c.expires_at, sessions.c.expires_at)  # in real time
+
+
+class Retention(NamedTuple):
+    keep_ms: int
+    applies_from: Instant | None = None  # real time; set while the value is only assumed
+
+    def cutoff(self, now: Instant, real_now: Instant) -> Instant:
+        """History from before this instant may go."""
+        return 0 if real_now < (self.applies_from or 0) else max(0, now - self.keep_ms)
+
+
+def stored(connection: Connection) -> Retention | None:
+    """None until the first node has joined."""
+    keep_ms, applies_from = connection.execute(
+        select(installation.c.retention_ms, installation.c.retention_from)
+    ).one()
+    return None if keep_ms is None else Retention(keep_ms, applies_from)
+
+
+def in_force(connection: Connection) -> Retention:
+    retention = stored(connection)
+    assert retention is not None
+    return retention
+
+
+def store(connection: Connection, retention: Retention) -> None:
+    connection.execute(
+        update(installation).values(retention_ms=retention.keep_ms, retention_from=retention.applies_from)
+    )
+
+
+def oldest_history(connection: Connection) -> Instant | None:
+    settled_at = occurrences.c.settled_at
+    oldest: Instant | None = connection.scalar(select(func.min(settled_at)).where(settled_at.is_not(None)))
+    return oldest
+
+
+def count_older(connection: Connection, cutoff: Instant) -> list[int]:
+    """Occurrences, events and finished schedules, each up to MOST_COUNTED."""
+    ages = (occurrences.c.settled_at, events.c.created_at, schedules.c.finished_at)
+    older = (select(age).where(age < cutoff).limit(MOST_COUNTED).subquery() for age in ages)
+    return [connection.execute(select(func.count()).select_from(rows)).scalar_one() for rows in older]
 
 
 def anything_expired(connection: Connection, cutoff: Instant, real_now: Instant) -> bool:

@@ -4,7 +4,10 @@ from msgspec import Struct
 
 from duebell.store.rows.records import Records
 from duebell.store.schema.tables import sessions
-from duebell.timing.instants import Instant
+from duebell.timing.instants import DAY, MINUTE, Instant
+
+SESSION_LIFE = 7 * DAY
+LINK_LIFE = 15 * MINUTE
 
 
 class Session(Struct, array_like=True, gc=False):
