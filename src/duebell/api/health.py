@@ -47,7 +47,7 @@ class Health:
         why, cause = None, ""
         try:
             async with asyncio.timeout(DATABASE_PATIENCE_SECONDS):
-                self._database.check_tzdata(await self._database.read_promptly(read_moment))
+                self._database.check_installation(await self._database.read_promptly(read_moment))
         except TimeoutError:
             why = "The database does not answer."
         except Unavailable as error:

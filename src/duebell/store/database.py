@@ -27,6 +27,11 @@ GROUP_SIZE = 500
 # pause they split into two groups that take turns, and pay for twice the commits.
 GATHERING_PASSES = 4
 
+_RESTORED = (
+    "The database was restored from a backup, so no call is made until `duebell release`. "
+    "Cancels, revocations and other changes made after the backup are undone."
+)
+
 
 @dataclass(slots=True)
 class _Change:
@@ -69,12 +74,14 @@ class Database:
         self._written = asyncio.Event()
         return result
 
-    def check_tzdata(self, moment: Moment) -> bool:
-        """Whether this node has the database's release. If not, that is noted as an obstacle."""
+    def check_installation(self, moment: Moment) -> bool:
+        """Whether the database's state lets this node make calls. If not, that is noted as an obstacle."""
         own, in_force = self.tzdata.version, moment.tzdata_version
         why = f"The database is on tzdata {in_force}, not {own}. Restart this node with that release."
         self.obstacles.note("tzdata release", None if own == in_force else why)
-        return own == in_force
+        # It stays ready, since the operator needs the API in order to put things right and release it.
+        self.obstacles.note("restored database", _RESTORED if moment.is_restored else None, stays_ready=True)
+        return own == in_force and not moment.is_restored
 
     def next_write(self) -> asyncio.Event:
         """Set when this node next commits a write."""

@@ -40,7 +40,7 @@ class Dispatcher:
         as_of = 0
         if not self._calls.reports:
             moment, wake_at = await self._database.read_promptly(read_moment_and_wake)
-            if not self._database.check_tzdata(moment) or wake_at is None or not self.is_claiming:
+            if not self._database.check_installation(moment) or wake_at is None or not self.is_claiming:
                 return POLL_SECONDS
             rest_ms = wake_at - moment.now - (0 if moment.test_clock else LEAD_MS)
             if rest_ms > 0:
@@ -105,7 +105,7 @@ class _Turn:
     def take(self, transaction: Transaction) -> None:
         self.moment = transaction.moment
         freed = record(transaction, self.reports)
-        if self.capacity is not None and not transaction.overtaken:
+        if self.capacity is not None and not (transaction.overtaken or self.moment.is_restored):
             transaction.context.now = max(transaction.context.now, self.as_of)
             self.claiming = Claiming(transaction, self.capacity)
             self.claiming.serve_ready_endpoints(freed)

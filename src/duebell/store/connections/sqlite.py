@@ -4,9 +4,9 @@ import sqlite3
 from contextlib import suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
+from duebell.store.connections.sqlite_files import remove_stale_log, take_lock
 from duebell.store.errors import StoreError
 from duebell.store.transfer.snapshot import remove_interrupted_snapshots
 
@@ -42,17 +42,13 @@ class Sqlite:
             )
         self.path = path
         self.name = str(path)
-        self._lock = FileLock(f"{path.resolve()}.lock", blocking=False, thread_local=False)
         try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._lock.acquire()
+            self._lock = take_lock(path)
             remove_interrupted_snapshots(path)
             with suppress(FileExistsError):
                 path.touch(mode=0o600, exist_ok=False)  # it holds signing secrets
-        except Timeout:
-            raise StoreError(
-                f"A Duebell server is already using {path}. Stop it first; several nodes need PostgreSQL."
-            ) from None
+            remove_stale_log(path)
         except OSError as error:
             raise StoreError(f"Cannot open {path}: {error.strerror}.") from None
         self.writer = self.migrator = _engine(path, 1, _WRITER_PRAGMAS)
