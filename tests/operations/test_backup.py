@@ -45,6 +45,7 @@ def test_a_backup_taken_during_writes_is_consistent_and_runs(
     copied = len(restored.items("/v1/schedules", keyPrefix="batch-"))
     assert copied >= 50 * before and copied % 50 == 0
     assert len(restored.items("/v1/occurrences", state="planned")) == copied + 1
+    restored.post("/v1/release")
     restored.advance("2027-01-02T10:00:00Z")
     assert receiver.times() == ["2027-01-01T09:00:00.000Z", "2027-01-02T09:00:00.000Z"]
     Webhook(secret).verify(receiver.calls[1].body, receiver.calls[1].headers)

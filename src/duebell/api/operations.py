@@ -4,7 +4,7 @@ from duebell.api.operation import MEBIBYTE, Operation
 from duebell.service.access import accounts
 from duebell.service.endpoints import alerts, endpoints, forecast
 from duebell.service.history import history
-from duebell.service.installation import clock, tzdata
+from duebell.service.installation import clock, restores, tzdata
 from duebell.service.schedules import batch, bulk, preview, schedules
 
 # fmt: off
@@ -93,6 +93,11 @@ OPERATIONS = (
               tzdata.read_zone_rules, "admin"),
     Operation("tzdata.timings", "GET /v1/tzdata/timings", "List the timings in a zone, for a dry run",
               tzdata.list_timings, "admin"),
+
+    Operation("backups.status", "GET /v1/restore", "Read whether a restore holds the calls",
+              restores.read_status, "admin"),
+    Operation("backups.release", "POST /v1/release", "Let a restored database make calls",
+              restores.release, "admin"),
 
     Operation("clock.read", "GET /v1/clock", "Read the scheduling clock",
               clock.read, None),

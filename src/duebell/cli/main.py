@@ -17,6 +17,7 @@ from duebell.cli.schedules.next_runs import next_runs
 from duebell.cli.server.administration import clock_app, keys_app, projects_app
 from duebell.cli.server.backup import backup
 from duebell.cli.server.maintenance import copy_database, reset_admin_key
+from duebell.cli.server.restore import release, restore
 from duebell.cli.server.serve import serve
 from duebell.cli.server.tzdata import tzdata_app
 from duebell.cli.terminal.failures import ExitCode
@@ -32,6 +33,8 @@ app.command()(apply)
 app.command()(export)
 app.command()(forecast)
 app.command()(backup)
+app.command()(restore)
+app.command()(release)
 app.command()(copy_database)
 app.command()(reset_admin_key)
 app.add_typer(schedules_app, name="schedules")

@@ -13,6 +13,12 @@ from duebell.cli.terminal.failures import fail
 from duebell.cli.terminal.output import note, progress, say
 from duebell.server.options import Options, StartupError
 
+HELD_CALLS = (
+    "Whatever changed since this data was last in use is undone: cancelled schedules are back, and revoked "
+    "keys and secrets work. No call is made yet. Start the server, make those changes again, and then run: "
+    "duebell release"
+)
+
 
 def copy_database(
     origin: Annotated[
@@ -24,10 +30,10 @@ def copy_database(
     """Move a stopped installation from SQLite to PostgreSQL. It copies all of it, or nothing."""
     from duebell.server import maintenance  # not at the top, so that other commands start quickly
 
-    with _exit_if_refused():
-        total = maintenance.copy_database(origin, destination, partial(progress, "Copying rows"))
-    say(f"Copied {total:,} rows. Start Duebell with that URL as --database; keys and secrets are the same.")
-    say("Do not start a server on the SQLite file again, or both would make every call.")
+    with exit_if_refused():
+        copied = maintenance.copy_database(origin, destination, partial(progress, "Copying rows"))
+    say(f"Copied {copied.rows:,} rows, with keys and secrets. Start Duebell with that URL as --database.")
+    say(HELD_CALLS if copied.is_restored else "A server now refuses to start on the SQLite file.")
 
 
 def reset_admin_key(data_dir: DataDir = Options.data_dir, database: DatabaseUrl = None) -> None:
@@ -35,7 +41,7 @@ def reset_admin_key(data_dir: DataDir = Options.data_dir, database: DatabaseUrl 
     from duebell.server import maintenance
 
     options = Options(data_dir=data_dir.expanduser(), database=database)
-    with _exit_if_refused():
+    with exit_if_refused():
         say(maintenance.reset_admin_key(options))
     note(f"The old admin key no longer works. The new one is in {options.admin_key_file}.")
     if os.environ.get("DUEBELL_ADMIN_KEY"):
@@ -43,7 +49,7 @@ def reset_admin_key(data_dir: DataDir = Options.data_dir, database: DatabaseUrl 
 
 
 @contextmanager
-def _exit_if_refused() -> Iterator[None]:
+def exit_if_refused() -> Iterator[None]:
     try:
         yield
     except StartupError as error:

@@ -13,7 +13,7 @@ from duebell.store.errors import Unavailable
 def snapshot(file: Path) -> BinaryIO:
     """The copy has no name, so its space is freed when it is closed."""
     try:
-        with tempfile.TemporaryDirectory(prefix=_prefix(file), dir=file.parent) as folder:
+        with scratch_folder(file) as folder:
             copy = Path(folder, file.name)
             # Read-only, since exactly one connection may write and checkpoint.
             with (
@@ -22,10 +22,17 @@ def snapshot(file: Path) -> BinaryIO:
             ):
                 target.execute("PRAGMA synchronous = OFF")
                 source.backup(target)  # in one step, so under one read transaction
+                with target:  # however it is put in place, it makes no call until it is released
+                    target.execute("UPDATE installation SET is_restored = TRUE")
                 target.execute("PRAGMA journal_mode = DELETE")  # one file, which opens on read-only media too
             return copy.open("rb")
     except (OSError, sqlite3.OperationalError) as error:
         raise Unavailable(getattr(error, "strerror", None) or str(error)) from None
+
+
+def scratch_folder(file: Path) -> tempfile.TemporaryDirectory[str]:
+    """On the file's own disk. If the process dies, the next start removes it."""
+    return tempfile.TemporaryDirectory(prefix=_prefix(file), dir=file.parent)
 
 
 def remove_interrupted_snapshots(file: Path) -> None:
