@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.timing import RoundFailed
 
-START_SECONDS = 120
+START_SECONDS = 900  # a start may have to migrate a large store
 STOP_SECONDS = 10
 
 

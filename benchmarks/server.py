@@ -4,7 +4,7 @@ import http.client
 import os
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,19 +70,21 @@ class Server:
 
 
 @contextmanager
-def serving(store: Store, *flags: str) -> Iterator[Server]:
+def serving(store: Store, *flags: str, variables: Mapping[str, str] | None = None) -> Iterator[Server]:
     port = free_port()
     command = [sys.executable, "-m", "duebell", "serve", "--port", str(port), "--data-dir", str(store.folder)]
     command += ["--allow-destination", "127.0.0.0/8", *flags]
     if store.url:
         command += ["--database", store.url]
     env = {name: value for name, value in os.environ.items() if not name.startswith("DUEBELL_")}
-    env["DUEBELL_ADMIN_KEY"] = ADMIN_KEY
+    env |= {"DUEBELL_ADMIN_KEY": ADMIN_KEY, **(variables or {})}
     started = time.perf_counter()
     with running(
         command, store.folder.parent / f"duebell-{port}.log", lambda: _is_ready(port), env
     ) as process:
-        yield Server(store, port, process.pid, time.perf_counter() - started)
+        server = Server(store, port, process.pid, time.perf_counter() - started)
+        exchange(port, "POST", "/v1/release")  # a copy of a PostgreSQL store counts as restored
+        yield server
 
 
 def _is_ready(port: int) -> bool:
