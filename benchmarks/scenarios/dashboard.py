@@ -25,8 +25,8 @@ from benchmarks.scenarios.trickle import INTERVAL_MS, p99_lateness
 from benchmarks.server import ADMIN_KEY, Server, serving
 from benchmarks.stores import Store
 from benchmarks.timing import RoundFailed, now_ms, rfc3339, sleep_until, to_datetime
-from duebell.dashboard.gate import SESSION_COOKIE
-from duebell.dashboard.visits import form_token
+from duebell.dashboard.cookies import BROWSER_COOKIE
+from duebell.dashboard.posted_forms import form_token
 from duebell.rules.activity import PERIOD, lateness_measure
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
@@ -79,7 +79,7 @@ class Viewer:
         self.http = httpx.Client(base_url=f"http://127.0.0.1:{server.port}", timeout=60, trust_env=False)
         self.http.get("/sign-in")
         self.http.post(
-            "/sign-in", data={"key": ADMIN_KEY, "token": form_token(self.http.cookies[SESSION_COOKIE])}
+            "/sign-in", data={"key": ADMIN_KEY, "token": form_token(self.http.cookies[BROWSER_COOKIE])}
         )
         [failure] = server.request("GET", "/v1/occurrences?state=terminal_failed&limit=1")["items"]
         self._ids = {

@@ -63,7 +63,7 @@ def test_nonsense_in_every_field_at_once_changes_nothing(server, visitor, things
                 assert visitor.post(form.action, values).status in (400, 409)
         for name in ("id", "kind", "cron", "timeZone", "startsAt", "maxOccurrences"):
             visitor.post("/preview", {"token": token, "kind": "cron", "cron": "@daily", name: value})
-        assert visitor.post("/sign-in", {"token": token, "key": value}).status == 403
+        assert visitor.open("/sign-in").press("Sign in", key=value, held=value).status == 403
     assert everything(server) == before
 
 

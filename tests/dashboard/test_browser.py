@@ -1,56 +1,15 @@
 """The dashboard in Chromium. Every test also fails on any error in the console."""
 
 import json
-import shutil
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from tests.dashboard.browsing import follow, press
 from tests.support.marks import only_sqlite
 
 pytestmark = only_sqlite
 
-PATIENCE_MS = 30_000
 MARKUP = "\"'></textarea></title><img id=injected src=x onerror=alert(1)><b>{{7*7}}&amp;"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    """Not for the whole session: Playwright keeps an event loop running, which `asyncio.run` refuses."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
-    if program is None:
-        pytest.skip("Chromium is not installed")
-    expect.set_options(timeout=PATIENCE_MS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
-@pytest.fixture
-def page(browser, server):
-    """Signed in, in New York, with timers that a test can move."""
-    errors = []
-    with browser.new_context(base_url=server.url, timezone_id="America/New_York") as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.clock.install()
-        page = context.new_page()
-        page.on(
-            "console", lambda message: message.type in ("error", "warning") and errors.append(message.text)
-        )
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.goto("/")
-        page.get_by_label("API key").fill(server.key)
-        press(page, "Sign in")
-        yield page
-    assert errors == []
-
-
-def press(page, name, role="button"):
-    with page.expect_navigation():
-        page.get_by_role(role, name=name, exact=True).first.click()
-
-
-def follow(page, name):
-    press(page, name, "link")
 
 
 def test_create_a_cron_see_it_run_then_find_and_replay_a_failure(page, server, receiver):

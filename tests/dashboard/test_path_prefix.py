@@ -51,7 +51,7 @@ def test_every_link_file_form_and_redirect_stays_under_the_prefix(server, receiv
     page = visitor.open("/schedules/report/edit").press("Sign in", key=server.key)
 
     assert page.url.path == f"{PREFIX}/schedules/report/edit"
-    assert [cookie.path for cookie in visitor.http.cookies.jar] == [PREFIX]
+    assert {cookie.path for cookie in visitor.http.cookies.jar} == {PREFIX}
     addresses = {
         str(page.url.join(address))
         for page in map(visitor.open, things.pages)
@@ -73,4 +73,4 @@ def test_a_proxy_that_names_its_prefix_needs_no_closing_slash(server, proxy):
     visitor.open(proxy.url).press("Sign in", key=server.key)
 
     assert visitor.open(proxy.url).follow("Keys").url.path == f"{PREFIX}/keys"
-    assert [cookie.path for cookie in visitor.http.cookies.jar] == [PREFIX]
+    assert {cookie.path for cookie in visitor.http.cookies.jar} == {PREFIX}

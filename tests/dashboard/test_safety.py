@@ -29,9 +29,9 @@ def test_without_a_session_everything_leads_to_signing_in(server, things):
     token = stranger.open("/").form("Sign in").values["token"]
 
     pages = [stranger.open(path) for path in things.pages]
-    pages += [stranger.post(path, values | {"token": token}) for path, values in things.changes]
 
     assert {page.url.path for page in pages} == {"/sign-in"}
+    assert statuses(stranger, things.changes, token) == {403}
     assert everything(server) == before
 
 

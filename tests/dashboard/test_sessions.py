@@ -7,6 +7,7 @@ import pytest
 
 from duebell.dashboard.routes import sign_in_link
 from duebell.service.access.sessions import LINK_LIFE, SESSION_LIFE
+from tests.dashboard.things import Things, everything
 from tests.dashboard.visitor import Visitor
 from tests.support.api import Api
 from tests.support.marks import only_postgresql, only_sqlite
@@ -20,7 +21,10 @@ def new_link(server) -> str:
 
 
 def cookie_flags(page) -> set[str]:
-    return set(page.response.history[0].headers["set-cookie"].lower().split("; ")[1:])
+    [cookie] = [
+        each for each in page.response.history[0].headers.get_list("set-cookie") if "_session_" in each
+    ]
+    return set(cookie.lower().split("; ")[1:])
 
 
 def age_sessions(database, milliseconds):
@@ -30,14 +34,14 @@ def age_sessions(database, milliseconds):
 def test_a_key_gives_a_fresh_cookie_that_scripts_and_other_sites_cannot_use(server, database):
     visitor = Visitor(server.url)
     door = visitor.open("/failures", show="skipped")
-    before = visitor.http.cookies["duebell_session"]
+    before = list(visitor.http.cookies.values())
 
     page = door.press("Sign in", key=f" {server.key}\n")
 
-    cookie = visitor.http.cookies["duebell_session"]
+    [cookie] = [value for name, value in visitor.http.cookies.items() if "_session_" in name]
     assert page.url.raw_path == b"/failures?show=skipped"
     assert cookie_flags(page) == {"httponly", "samesite=lax", "max-age=604800"}
-    assert cookie != before
+    assert cookie not in before
     assert server.key not in cookie
     assert cookie not in str(sql(database, "SELECT * FROM sessions"))
     assert Api(server.url, cookie).refusal("GET", "/v1/schedules")["code"] == "unauthenticated"
@@ -107,6 +111,48 @@ def test_signing_out_ends_the_session_even_for_a_copied_cookie(server, visitor):
     assert not copy.is_signed_in()
 
 
+@pytest.mark.parametrize("way", ["key", "link"])
+def test_signing_in_again_ends_the_earlier_session(server, visitor, way):
+    copy = Visitor(server.url)
+    copy.http.cookies.update(visitor.http.cookies)
+
+    if way == "key":
+        visitor.open("/sign-in").press("Sign in", key=server.key)
+    else:
+        visitor.open(new_link(server))
+
+    assert (visitor.is_signed_in(), copy.is_signed_in()) == (True, False)
+    assert len(visitor.http.cookies) == len(copy.http.cookies)
+
+
+@only_sqlite
+def test_every_form_waits_through_an_ended_session_and_goes_to_no_other_project(server, receiver, database):
+    things, visitor = Things.build(server, receiver), Visitor.signed_in(server)
+    outsider = server.with_key(project=server.post("/v1/projects", {"name": "other"})["project"]["id"]).key
+    for path, values in things.changes:
+        values, before = values | {"token": visitor.token()}, everything(server)
+        age_sessions(database, SESSION_LIFE)
+
+        page = visitor.post(path, values).press("Sign in", key="dbk_mistyped").press("Sign in", key=outsider)
+        assert "this form is from another" in page.errors["key"]
+        page = page.press("Sign in", key=server.key)
+
+        assert everything(server) == before
+        assert page.form("Send it now").values == values | {"token": visitor.token()}
+        assert page.press("Send it now").status == 200
+
+
+@only_sqlite
+def test_a_form_that_a_later_session_sends_again_takes_effect_once(server, visitor, endpoint):
+    form = visitor.open("/new-schedule")
+    form.press("Create schedule", cron="@daily", endpoint=endpoint)
+    visitor.open("/sign-in").press("Sign in", key=server.key)
+
+    form.press("Create schedule", cron="@daily", endpoint=endpoint).press("Send it now")
+
+    assert len(server.items("/v1/schedules")) == 1
+
+
 def test_a_session_outlives_the_test_clock_but_not_a_week(server, visitor, database):
     server.advance("2028-01-01T00:00:00Z")
     assert visitor.is_signed_in()
@@ -119,7 +165,7 @@ def test_a_link_signs_in_as_the_admin_once(server):
     link, first, second = new_link(server), Visitor(server.url), Visitor(server.url)
     second.http.head(link)  # as a terminal or a chat does for its preview
     second.http.cookies.clear()
-    second.http.cookies.set("duebell_session", link.partition("=")[2])
+    second.http.cookies.set("duebell_session_0", link.partition("=")[2])
     assert not second.is_signed_in()
 
     assert first.open(link).follow("Keys").status == 200

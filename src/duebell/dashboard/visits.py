@@ -1,6 +1,5 @@
 """One request from a signed-in browser, and the answers that a page can give."""
 
-import hashlib
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -44,11 +43,6 @@ def root_of(request: Request) -> str:
         return prefix.rstrip("/") + "/"
     depth: int = request.scope["raw_path"].count(b"/") - 1
     return "../" * depth or "./"
-
-
-def form_token(cookie: str) -> str:
-    """Proof that a form came from one of our pages, since no other site can read the cookie."""
-    return hashlib.sha256(f"form {cookie}".encode()).hexdigest()
 
 
 @dataclass(frozen=True)

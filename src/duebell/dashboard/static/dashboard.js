@@ -37,27 +37,37 @@ function replaceRegion(region, fresh) {
   if (href) one(`a[href="${CSS.escape(href)}"]`, fresh)?.focus({ preventScroll: true });
 }
 
+// Old good news must not pass for the present.
+function markStale(textContent) {
+  Object.assign(one("#refreshing span"), { textContent: "Cannot refresh", className: "bad" });
+  one("#stale")?.remove();
+  one("main").prepend(Object.assign(document.createElement("p"), { id: "stale", className: "notice bad", textContent }));
+}
+
+// Another tab may have signed in since. A form's token is its project's id, a dot, and the session's proof.
+const tokenOf = (page) => one(".account [name=token]", page)?.value;
+const projectOf = (token) => token.split(".")[0];
+
 async function refresh() {
-  const status = one("#refreshing span");
   try {
     const response = await fetch(location.href, { signal: AbortSignal.timeout(REFRESH_MS) });
     if (response.redirected) return location.reload(); // the session has ended
-    if (!response.ok) throw new Error(response.statusText);
     const page = await parsePage(response);
+    const token = tokenOf(page);
+    if (token && projectOf(token) !== projectOf(tokenOf(document))) {
+      const name = one(".account .chip", page).textContent;
+      return markStale(`This browser is now signed in to the project ${name}, so this page is no longer refreshed.`);
+    }
+    if (!response.ok || !token) throw new Error(response.statusText);
+    for (const field of all("[name=token]")) field.value = token;
     for (const region of all("[data-live]")) {
       const fresh = page.getElementById(region.id);
       if (fresh) replaceRegion(region, fresh);
     }
-    status.textContent = "Refreshing";
-    status.className = "";
+    Object.assign(one("#refreshing span"), { textContent: "Refreshing", className: "" });
     one("#stale")?.remove();
   } catch {
-    status.textContent = "Cannot refresh";
-    status.className = "bad";
-    // Old good news must not pass for the present.
-    const textContent = "This page cannot be refreshed, so it may be out of date.";
-    const notice = Object.assign(document.createElement("p"), { id: "stale", className: "notice bad", textContent });
-    if (!one("#stale")) one("main").prepend(notice);
+    markStale("This page cannot be refreshed, so it may be out of date.");
   }
 }
 
