@@ -101,9 +101,6 @@ def test_the_url_shorthand_makes_an_endpoint_only_with_that_scope(admin, project
     assert (first["secret"][:6], "secret" in second) == ("whsec_", False)
     assert first["schedule"]["endpoint"] == second["schedule"]["endpoint"]
 
-    api.add_endpoint(DAILY["url"])
-    assert api.refusal("POST", "/v1/schedules", DAILY)["code"] == "state_conflict"
-
 
 @only_sqlite
 def test_a_repeat_shows_no_signing_secret_to_a_key_that_may_not_make_endpoints(admin, project, api):

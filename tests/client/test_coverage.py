@@ -81,7 +81,7 @@ def test_a_method_takes_every_input_and_gives_every_field(operation):
         get_args(returned)[-1] if get_origin(returned) is not list and get_args(returned) else returned
     )
     answered = leaves(operation.answer)
-    members = {path.split("/")[1] for path in answered}
+    members = {path.split("/")[1] for path in answered} - {"warnings"}  # which go with the member
     if len(members) == 1 and answered.keys() != given.keys():  # the SDK unwraps a lone member
         answered = {path.removeprefix(f"/{min(members)}"): choices for path, choices in answered.items()}
     assert {path for path in answered.keys() - given.keys() if not path.startswith("/problem/")} == set()

@@ -149,23 +149,9 @@ def test_a_concurrent_change_to_a_schedule_is_shown_before_it_is_overwritten(ser
     assert saved["delivery"]["method"] == "PUT"
 
 
-def test_a_concurrent_change_to_an_endpoint_is_shown_before_it_is_overwritten(server, visitor, endpoint):
-    path = f"/v1/endpoints/{endpoint}"
-    editor = visitor.open(f"/endpoints/{endpoint}/edit")
-    theirs = server.call("PATCH", path, {"maxPerSecond": 7})
-
-    page = editor.press("Save changes", description="mine")
-
-    assert page.status == 409
-    assert "Most calls a second 7" in page.text
-    assert server.get(path) == theirs
-    page.press("Save changes")
-    assert server.get(path)["endpoint"]["description"] == "mine"
-
-
 @pytest.mark.parametrize(
     ("typed", "sent"),
-    [({}, "one"), ({"secretHeaders": "X-Key: two"}, "two"), ({"dropSecretHeaders": "on"}, None)],
+    [({}, "one"), ({"secretHeaders": "X-Key: two"}, "two"), ({"remove:secretHeaders:X-Key": "on"}, None)],
 )
 @only_sqlite
 def test_editing_an_endpoint_keeps_replaces_or_drops_secret_headers(server, visitor, receiver, typed, sent):

@@ -83,7 +83,7 @@ class Page(HTMLParser):
             self.links[-1][1] += data
         elif attributes.get("class") == "error":
             self.errors[attributes.get("id", "").removesuffix("-note")] = data
-        elif attributes.get("id") == "secret":
+        elif tag == "code" and attributes.get("id") == "secret":
             self.secret = data
         if tag != "option":
             self._words.append(data)

@@ -1,6 +1,7 @@
 """One operation of the API. Its use case's signature says what it takes and answers."""
 
 from collections.abc import Awaitable, Callable
+from inspect import signature
 from typing import Any, Literal, get_type_hints
 
 from duebell.rules.projects import Scope
@@ -23,7 +24,8 @@ class Operation:
         """`statuses` starts with the usual one, and leaves out those that every operation can give.
 
         Beside the caller, the use case may take the path's parameter, `if_match`, and `request`: the query of
-        a GET, or the body of anything else. Beside a body, the query is `query`.
+        a GET, or the body of anything else. Beside a body, the query is `query`. A body with a default
+        may be left out.
         """
         self.id = id
         self.method, self.path = route.split()
@@ -34,6 +36,8 @@ class Operation:
         self.max_body = max_body
         hints = get_type_hints(use_case)
         self.input: type[Input] | None = hints.get("request")
+        request = signature(use_case).parameters.get("request")
+        self.needs_body = request is not None and request.default is request.empty
         self.query: type[Input] | None = hints.get("query")
         self.answer: type = hints["return"]
         self.takes_if_match = "if_match" in hints

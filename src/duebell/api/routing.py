@@ -80,6 +80,6 @@ async def _read_input(operation: Operation, request: Request, caller: Caller) ->
         fix = "Send its fields in the JSON body." if operation.input else "Remove this."
         raise invalid(pointer_to([name]), f"This operation takes no query parameters. {fix}")
     body = await requests.read_body(request, operation.max_body)
-    value = json_value(body) if operation.input or body.strip() not in (b"", b"null") else {}
+    value = json_value(body) if operation.needs_body or body.strip() not in (b"", b"null") else {}
     caller.idempotency = requests.idempotency(request, value)
     return parse(model, value)

@@ -9,7 +9,8 @@ from duebell.cli.connection import connected
 from duebell.cli.terminal import listings
 from duebell.cli.terminal.failures import ExitCode, fail
 from duebell.cli.terminal.output import Json, print_fields, print_json, print_result, say
-from duebell.cli.terminal.wording import pairs_text, time_text
+from duebell.cli.terminal.wording import pairs_text, time_text, warn
+from duebell.definition.text import is_name
 
 if TYPE_CHECKING:
     from duebell.client import Client, Endpoint
@@ -18,7 +19,14 @@ if TYPE_CHECKING:
 endpoints_app = typer.Typer(help="Manage where calls go.", no_args_is_help=True)
 alerts_app = typer.Typer(help="Choose the endpoint that hears of failures.", no_args_is_help=True)
 
-Ref = Annotated[str, typer.Argument(metavar="ENDPOINT", help="Its name or id.")]
+
+def _ref(typed: str) -> str:
+    if not is_name(typed.strip()):
+        fail(f"No endpoint is named {typed}. `duebell endpoints list` shows them.", code=ExitCode.NOT_FOUND)
+    return typed.strip()
+
+
+Ref = Annotated[str, typer.Argument(metavar="ENDPOINT", help="Its name or id.", callback=_ref)]
 Name = Annotated[str | None, typer.Option(help="Your name for it, unique in the project.")]
 Headers = Annotated[
     list[str] | None, typer.Option("--header", metavar="NAME:VALUE", help="Sent with each call. Repeatable.")
@@ -26,6 +34,13 @@ Headers = Annotated[
 SecretHeaders = Annotated[
     list[str] | None,
     typer.Option("--secret-header", metavar="NAME:VALUE", help="Likewise, but never read back."),
+]
+SecretValues = Annotated[
+    list[str] | None,
+    typer.Option("--secret-value", metavar="NAME=VALUE", help="Fills ${NAME} in the URL. Never read back."),
+]
+Secret = Annotated[
+    str | None, typer.Option(metavar="whsec_…", help="Your own signing secret, in place of a random one.")
 ]
 Concurrency = Annotated[int | None, typer.Option(metavar="N", help="The most calls open at once.")]
 Rate = Annotated[int | None, typer.Option(metavar="N", help="The most calls started in a second.")]
@@ -47,7 +62,13 @@ def list_endpoints(
     listings.show(
         found,
         "id, name, status, open calls, url",
-        lambda each: (each.id, each.name, each.status, f"{each.open_calls}/{each.max_concurrency}", each.url),
+        lambda each: (
+            each.id,
+            each.name,
+            each.status,
+            f"{each.open_calls}/{each.max_concurrency}",
+            _url_text(each),
+        ),
         as_json,
     )
 
@@ -56,7 +77,7 @@ def list_endpoints(
 @connected
 def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
     """Show an endpoint's settings and health."""
-    endpoint = client.endpoints.read(flags.endpoint_id(client, ref))
+    endpoint = client.endpoints.read(ref)
     if as_json:
         return print_json(endpoint)
     circuit = endpoint.circuit
@@ -65,10 +86,12 @@ def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
             "Name": endpoint.name,
             "Id": endpoint.id,
             "Description": endpoint.description,
-            "URL": endpoint.url,
+            "URL": _url_text(endpoint),
             "Status": endpoint.status,
             "Headers": pairs_text(endpoint.headers, ": "),
             "Secret headers": ", ".join(endpoint.secret_headers),
+            "Secret values": ", ".join(endpoint.secret_values),
+            "Old secrets end": ", ".join(str(time_text(each)) for each in endpoint.old_secrets_end_at),
             "Open calls": f"{endpoint.open_calls} of at most {endpoint.max_concurrency}",
             "Most per second": endpoint.max_per_second,
             "Circuit": circuit.state if endpoint.circuit_breaker else "off",
@@ -88,16 +111,27 @@ def create(
     description: flags.Description = None,
     header: Headers = None,
     secret_header: SecretHeaders = None,
+    secret_value: SecretValues = None,
     max_concurrency: Concurrency = None,
     max_per_second: Rate = None,
     circuit_breaker: Breaker = None,
+    secret: Secret = None,
     as_json: Json = False,
 ) -> None:
     """Create an endpoint, and show its signing secret."""
     settings = _settings(
-        name, description, header, secret_header, max_concurrency, max_per_second, circuit_breaker
+        name,
+        description,
+        header,
+        secret_header,
+        secret_value,
+        max_concurrency,
+        max_per_second,
+        circuit_breaker,
     )
-    _show_secret("Created", client.endpoints.create(target, **settings), as_json)
+    answer = client.endpoints.create(target, secret=secret, **settings)
+    warn(answer.warnings)
+    _show_secret("Created", answer, as_json)
 
 
 @endpoints_app.command()
@@ -110,17 +144,28 @@ def update(
     description: flags.Description = None,
     header: Headers = None,
     secret_header: SecretHeaders = None,
+    secret_value: SecretValues = None,
     max_concurrency: Concurrency = None,
     max_per_second: Rate = None,
     circuit_breaker: Breaker = None,
     reset: Annotated[
         list[str] | None, typer.Option(metavar="SETTING", help="Restore a default, such as max-per-second.")
     ] = None,
+    merge: Annotated[
+        bool, typer.Option("--merge", help="Keep the headers and secret values that are not given.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
-    """Change some settings. Headers are replaced as a whole."""
+    """Change some settings. Headers that are given replace all of their kind, unless you --merge."""
     settings = _settings(
-        name, description, header, secret_header, max_concurrency, max_per_second, circuit_breaker
+        name,
+        description,
+        header,
+        secret_header,
+        secret_value,
+        max_concurrency,
+        max_per_second,
+        circuit_breaker,
     )
     for setting in reset or ():
         settings.setdefault(_setting_named(setting), None)
@@ -128,39 +173,55 @@ def update(
         fail(
             "Give a setting to change. The URL to call is --to; --url names the server.", code=ExitCode.USAGE
         )
-    _report("Updated", client.endpoints.update(flags.endpoint_id(client, ref), url=to, **settings), as_json)
+    updated = client.endpoints.update(ref, url=to, merge=merge, **settings)
+    warn(updated.warnings)
+    _report("Updated", updated, as_json)
 
 
 @endpoints_app.command()
 @connected
 def pause(client: "Client", ref: Ref, as_json: Json = False) -> None:
     """Hold an endpoint's calls, without spending attempts."""
-    _report("Paused", client.endpoints.pause(flags.endpoint_id(client, ref)), as_json)
+    _report("Paused", client.endpoints.pause(ref), as_json)
 
 
 @endpoints_app.command()
 @connected
 def resume(client: "Client", ref: Ref, as_json: Json = False) -> None:
     """Let an endpoint's calls go again."""
-    _report("Resumed", client.endpoints.resume(flags.endpoint_id(client, ref)), as_json)
+    _report("Resumed", client.endpoints.resume(ref), as_json)
 
 
 @endpoints_app.command()
 @connected
-def rotate_secret(client: "Client", ref: Ref, as_json: Json = False) -> None:
-    """Make a new signing secret. The old one lasts 24 hours."""
-    _show_secret(
-        "Rotated the secret of", client.endpoints.rotate_secret(flags.endpoint_id(client, ref)), as_json
-    )
+def probe(client: "Client", ref: Ref, as_json: Json = False) -> None:
+    """Try an endpoint that is down now, rather than at its next probe."""
+    endpoint = client.endpoints.probe(ref)
+    _report("Probing" if endpoint.status == "down" else "No probe is needed for", endpoint, as_json)
+
+
+@endpoints_app.command()
+@connected
+def rotate_secret(
+    client: "Client",
+    ref: Ref,
+    secret: Secret = None,
+    revoke_old: Annotated[
+        bool, typer.Option("--revoke-old", help="End every old secret now, as after a leak.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Make a new signing secret. Each old one signs too for its own 24 hours."""
+    answer = client.endpoints.rotate_secret(ref, secret=secret, revoke_old=revoke_old)
+    _show_secret("Rotated the secret of", answer, as_json)
 
 
 @endpoints_app.command()
 @connected
 def delete(client: "Client", ref: Ref, yes: flags.Yes = False, as_json: Json = False) -> None:
     """Delete an endpoint that nothing uses."""
-    id = flags.endpoint_id(client, ref)
     flags.confirm(f"Delete {ref}, with its secrets?", yes)
-    _report("Deleted", client.endpoints.delete(id), as_json)
+    _report("Deleted", client.endpoints.delete(ref), as_json)
 
 
 @alerts_app.command("show")
@@ -174,7 +235,7 @@ def show_alerts(client: "Client", as_json: Json = False) -> None:
 @connected
 def set_alerts(client: "Client", ref: Ref, as_json: Json = False) -> None:
     """Send alerts to an endpoint."""
-    _report_alerts(client.alerts.configure(flags.endpoint_id(client, ref)), as_json)
+    _report_alerts(client.alerts.configure(ref), as_json)
 
 
 @alerts_app.command("off")
@@ -189,6 +250,7 @@ def _settings(
     description: str | None,
     headers: list[str] | None,
     secret_headers: list[str] | None,
+    secret_values: list[str] | None,
     max_concurrency: int | None,
     max_per_second: int | None,
     circuit_breaker: bool | None,
@@ -198,6 +260,7 @@ def _settings(
         "description": description,
         "headers": flags.pairs(headers, ":", "--header"),
         "secret_headers": flags.pairs(secret_headers, ":", "--secret-header"),
+        "secret_values": flags.pairs(secret_values, "=", "--secret-value"),
         "max_concurrency": max_concurrency,
         "max_per_second": max_per_second,
         "circuit_breaker": circuit_breaker,
@@ -213,6 +276,10 @@ def _setting_named(typed: str) -> str:
     if name not in known:
         raise typer.BadParameter(f"choose from {', '.join(known)}.", param_hint="--reset")
     return known[name]
+
+
+def _url_text(endpoint: "Endpoint") -> str:
+    return f"{endpoint.url} (path hidden)" if endpoint.url_hidden else endpoint.url
 
 
 def _report(done: str, endpoint: "Endpoint", as_json: bool) -> None:

@@ -75,6 +75,14 @@ class SecretAnswer(Model, frozen=True):
     secret: str
 
 
+class NewEndpointAnswer(SecretAnswer, frozen=True):
+    warnings: list[Advice]
+
+
+class UpdatedEndpoint(Endpoint, frozen=True):
+    warnings: list[Advice]
+
+
 class NewKeyAnswer(Model, frozen=True):
     """`secret` is None if the first answer was lost and this is a retry's. Revoke that key."""
 

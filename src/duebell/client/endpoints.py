@@ -2,22 +2,36 @@
 
 from typing import Unpack
 
-from duebell.client.answers import AlertSettings, SecretAnswer
+from msgspec.structs import asdict
+
+from duebell.client.answers import AlertSettings, NewEndpointAnswer, SecretAnswer, UpdatedEndpoint
 from duebell.client.inputs import EndpointSettings
-from duebell.client.models import Endpoint, Page
+from duebell.client.models import Advice, Endpoint, Model, Page
 from duebell.client.resource import Driver, Resource, listing, operation
 from duebell.client.steps import Pages, Steps, pages, send
 from duebell.client.wire import fields, present, segment
 
 
+class _UpdateAnswer(Model, frozen=True):
+    endpoint: Endpoint
+    warnings: list[Advice]
+
+
 class Endpoints(Resource[Driver]):
+    """Each `id` may be the endpoint's name."""
+
     @operation
     def create(
-        self, url: str, *, idempotency_key: str | None = None, **settings: Unpack[EndpointSettings]
-    ) -> Steps[SecretAnswer]:
-        """Create an endpoint. Its signing secret is shown only here."""
-        body = {"url": url} | fields(settings)
-        return send("POST", "endpoints", SecretAnswer, body, idempotency_key=idempotency_key)
+        self,
+        url: str,
+        *,
+        secret: str | None = None,
+        idempotency_key: str | None = None,
+        **settings: Unpack[EndpointSettings],
+    ) -> Steps[NewEndpointAnswer]:
+        """Create an endpoint. Its signing secret is made unless you bring one, and is shown only here."""
+        body = present(url=url, secret=secret) | fields(settings)
+        return send("POST", "endpoints", NewEndpointAnswer, body, idempotency_key=idempotency_key)
 
     @listing
     def list(
@@ -31,10 +45,15 @@ class Endpoints(Resource[Driver]):
 
     @operation
     def update(
-        self, id: str, *, url: str | None = None, **settings: Unpack[EndpointSettings]
-    ) -> Steps[Endpoint]:
-        """A setting left out stays, and None restores its default. Header maps are replaced whole."""
-        return _endpoint("PATCH", segment(id), present(url=url) | fields(settings))
+        self, id: str, *, url: str | None = None, merge: bool = False, **settings: Unpack[EndpointSettings]
+    ) -> Steps[UpdatedEndpoint]:
+        """A setting left out stays, and None restores its default.
+
+        A map is replaced whole. With `merge`, only the names in it change, and None removes one.
+        """
+        body = present(url=url, merge=merge or None) | fields(settings)
+        answer = yield from send("PATCH", f"endpoints/{segment(id)}", _UpdateAnswer, body)
+        return UpdatedEndpoint(**asdict(answer.endpoint), warnings=answer.warnings)
 
     @operation
     def delete(self, id: str) -> Steps[Endpoint]:
@@ -51,9 +70,17 @@ class Endpoints(Resource[Driver]):
         return _endpoint("POST", f"{segment(id)}/resume")
 
     @operation
-    def rotate_secret(self, id: str) -> Steps[SecretAnswer]:
-        """Calls carry the old signature too for 24 hours."""
-        return send("POST", f"endpoints/{segment(id)}/rotate-secret", SecretAnswer)
+    def probe(self, id: str) -> Steps[Endpoint]:
+        """Try an endpoint that is down now, rather than at its next probe."""
+        return _endpoint("POST", f"{segment(id)}/probe")
+
+    @operation
+    def rotate_secret(
+        self, id: str, *, secret: str | None = None, revoke_old: bool = False
+    ) -> Steps[SecretAnswer]:
+        """Each old secret signs too for its own 24 hours, unless `revoke_old` ends them all now."""
+        body = present(secret=secret, revokeOld=revoke_old or None)
+        return send("POST", f"endpoints/{segment(id)}/rotate-secret", SecretAnswer, body)
 
 
 class Alerts(Resource[Driver]):
@@ -63,9 +90,9 @@ class Alerts(Resource[Driver]):
 
     @operation
     def configure(self, endpoint: str | None) -> Steps[AlertSettings]:
-        """Send the project's alerts to the endpoint with this id. None turns them off."""
+        """Send the project's alerts to the endpoint with this name or id. None turns them off."""
         return send("PUT", "alerts", AlertSettings, {"endpoint": endpoint})
 
 
-def _endpoint(method: str, path: str, body: object = None) -> Steps[Endpoint]:
-    return send(method, f"endpoints/{path}", Endpoint, body, member="endpoint")
+def _endpoint(method: str, path: str) -> Steps[Endpoint]:
+    return send(method, f"endpoints/{path}", Endpoint, member="endpoint")

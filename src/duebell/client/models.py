@@ -157,10 +157,12 @@ class Endpoint(Model, frozen=True):
     id: str
     name: str | None
     url: str
+    url_hidden: bool  # `url` is only its origin, as the rest may hold a secret
     description: str | None
     headers: dict[str, str]
     secret_headers: list[str]
     secret_values: list[str]
+    old_secrets_end_at: list[datetime]
     max_concurrency: int
     max_per_second: int | None
     circuit_breaker: bool

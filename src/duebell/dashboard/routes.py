@@ -4,7 +4,7 @@ from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
 from duebell.dashboard.gate import Gate, route
-from duebell.dashboard.pages import accounts, endpoints, failures, schedule_form, schedules
+from duebell.dashboard.pages import accounts, endpoint_form, endpoints, failures, schedule_form, schedules
 from duebell.dashboard.pages.overview import OverviewPage
 from duebell.dashboard.pages.sign_in import SignIn
 from duebell.dashboard.rendering import STATIC
@@ -26,9 +26,9 @@ def routes(database: Database, authenticator: Authenticator) -> list[BaseRoute]:
         page("/failures", failures.listing, failures.replay_all),
         page("/endpoints", endpoints.listing),
         page("/endpoints/{ref}", endpoints.detail, endpoints.control),
-        page("/endpoints/{ref}/edit", endpoints.edit, endpoints.save),
-        page("/endpoints/{ref}/secret", endpoints.before_rotating, endpoints.rotate),
-        page("/new-endpoint", endpoints.new, endpoints.create),
+        page("/endpoints/{ref}/edit", endpoint_form.edit, endpoint_form.save),
+        page("/endpoints/{ref}/secret", endpoint_form.before_rotating, endpoint_form.rotate),
+        page("/new-endpoint", endpoint_form.new, endpoint_form.create),
         page("/keys", accounts.keys, accounts.create_key),
         page("/keys/{ref}/revoke", post=accounts.revoke_key),
         page("/projects", accounts.projects, accounts.create_project),

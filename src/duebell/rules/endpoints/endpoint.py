@@ -3,9 +3,11 @@
 import msgspec
 from msgspec import Struct
 
-from duebell.timing.instants import DAY, Instant
+from duebell.rules.refusals import Refusal
+from duebell.timing.instants import DAY, Instant, format_instant
 
 DEFAULT_MAX_CONCURRENCY = 100
+MOST_OLD_SECRETS = 5
 
 
 class Endpoint(Struct, array_like=True, gc=False):
@@ -49,6 +51,14 @@ class Endpoint(Struct, array_like=True, gc=False):
             return (self.secret,)
         return (self.secret, *self.old_secrets_in_use(now))
 
-    def rotate_secret(self, secret: str, now: Instant) -> None:
-        old = {self.secret: now + DAY} | self.old_secrets_in_use(now)
+    def rotate_secret(self, secret: str, revoke_old: bool, now: Instant) -> None:
+        """One rotation too many is refused, since ending the oldest secret would cut its receiver off."""
+        old = {} if revoke_old else {self.secret: now + DAY} | self.old_secrets_in_use(now)
+        old.pop(secret, None)
+        if len(old) > MOST_OLD_SECRETS:
+            raise Refusal(
+                "state_conflict",
+                f"{MOST_OLD_SECRETS} old secrets still sign, which is the most. Rotate after "
+                f"{format_instant(min(old.values()))}, when the first ends, or revoke them with revokeOld.",
+            )
         self.secret, self.old_secrets = secret, msgspec.json.encode(old).decode()

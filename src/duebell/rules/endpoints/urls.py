@@ -32,3 +32,7 @@ def value_names(url: str) -> list[str]:
 def fill_url(url: str, values: Mapping[str, str]) -> str:
     """A name with no value is sent as written: URLs stored before there were secret values may hold one."""
     return _PLACEHOLDER.sub(lambda found: values.get(found[1], found[0]), url)
+
+
+def text_around_names(text: str) -> list[str]:
+    return [piece for piece in _PLACEHOLDER.split(text)[::2] if piece]

@@ -19,6 +19,9 @@ Item = TypeVar("Item")
 Timestamp = Annotated[
     str, pydantic.Field(examples=["2027-03-29T08:00:00.000Z"], json_schema_extra={"format": "date-time"})
 ]
+_URL_HIDDEN = pydantic.Field(
+    description="`url` is only the origin, as the rest may hold a secret and the key lacks `endpoints:write`."
+)
 _DEFINITION = pydantic.Field(
     description="The shortest request body that makes it. Lists and batches need `?include=definition`."
 )
@@ -148,10 +151,12 @@ class EndpointDocument(TypedDict):
     id: str
     name: str | None
     url: str
+    urlHidden: Annotated[bool, _URL_HIDDEN]
     description: str | None
     headers: dict[str, str]
     secretHeaders: list[str]
     secretValues: list[str]
+    oldSecretsEndAt: list[Timestamp]
     maxConcurrency: int
     maxPerSecond: int | None
     circuitBreaker: bool
@@ -218,3 +223,11 @@ class EndpointAnswer(TypedDict):
 
 class SecretAnswer(EndpointAnswer):
     secret: str
+
+
+class UpdatedEndpointAnswer(EndpointAnswer):
+    warnings: list[WarningDocument]
+
+
+class NewEndpointAnswer(SecretAnswer):
+    warnings: list[WarningDocument]

@@ -11,8 +11,11 @@ from duebell.definition.stored import read_settings
 from duebell.definition.writing import all_settings, details_body, timing_body
 from duebell.rules.context import Event
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.url_secrets import possible_secrets
+from duebell.rules.endpoints.urls import origin
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.projects import ApiKey
 from duebell.rules.refusals import Code, Refusal
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import UNCOMPUTABLE
@@ -167,16 +170,19 @@ def event_view(event: Event) -> EventDocument:
     }
 
 
-def endpoint_view(endpoint: Endpoint) -> EndpointDocument:
+def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocument:
+    is_hidden = "endpoints:write" not in key.scopes.split() and bool(possible_secrets(endpoint.url))
     is_down = endpoint.down_since is not None
     return {
         "id": endpoint.id,
         "name": endpoint.name,
-        "url": endpoint.url,
+        "url": origin(endpoint.url) if is_hidden else endpoint.url,
+        "urlHidden": is_hidden,
         "description": endpoint.description,
         "headers": msgspec.json.decode(endpoint.headers),
         "secretHeaders": list(msgspec.json.decode(endpoint.secret_headers)),
         "secretValues": list(msgspec.json.decode(endpoint.secret_values)),
+        "oldSecretsEndAt": list(map(format_instant, sorted(endpoint.old_secrets_in_use(now).values()))),
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
         "circuitBreaker": bool(endpoint.circuit_breaker),

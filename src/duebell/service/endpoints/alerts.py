@@ -4,7 +4,7 @@ from msgspec.structs import astuple
 from pydantic import ConfigDict, Field
 from typing_extensions import TypedDict
 
-from duebell.service.endpoints.endpoints import find_for_change
+from duebell.service.endpoints.lookup import find_for_change
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.validation import Input
 from duebell.store.rows.records import ALERT_GROUPS, PROJECTS
@@ -14,7 +14,7 @@ from duebell.store.transaction import Transaction
 class AlertsInput(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"endpoint": None}]})
 
-    endpoint: str | None = Field(description="An endpoint's id, or null to turn alerts off.")
+    endpoint: str | None = Field(description="An endpoint's name or id, or null to turn alerts off.")
 
 
 class AlertsAnswer(TypedDict):
@@ -32,14 +32,13 @@ async def configure(caller: Caller, request: AlertsInput) -> AlertsAnswer:
 
     def change(transaction: Transaction) -> AlertsAnswer:
         connection = transaction.connection
-        if request.endpoint is None:
+        id = None if request.endpoint is None else find_for_change(transaction, caller, request.endpoint).id
+        if id is None:
             ALERT_GROUPS.delete(connection, ALERT_GROUPS.by_ids(connection, [caller.project_id]))
-        else:
-            find_for_change(transaction, caller, request.endpoint)
         for project in PROJECTS.by_ids(connection, [caller.project_id]):
             before = astuple(project)
-            project.alert_endpoint_id = request.endpoint
+            project.alert_endpoint_id = id
             PROJECTS.save(connection, before, project)
-        return {"endpoint": request.endpoint}
+        return {"endpoint": id}
 
     return await caller.write(change)

@@ -3,27 +3,39 @@
 import base64
 import secrets
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
-import msgspec
 from msgspec.structs import astuple
 from pydantic import Field
+from sqlalchemy import Connection
 
 from duebell.definition.models import NO_NUL
-from duebell.definition.text import is_name
 from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit
-from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url
 from duebell.rules.occurrences.occurrence import RUNNING, UNSTARTED
-from duebell.rules.refusals import Refusal, invalid
+from duebell.rules.refusals import Refusal
 from duebell.rules.schedules.schedule import LIVE_STATUSES
 from duebell.service.answers import views
-from duebell.service.answers.documents import EndpointAnswer, EndpointDocument, Page, SecretAnswer
-from duebell.service.endpoints.inputs import EndpointFields, EndpointInput, EndpointPatch
+from duebell.service.answers.documents import (
+    EndpointAnswer,
+    EndpointDocument,
+    NewEndpointAnswer,
+    Page,
+    SecretAnswer,
+    UpdatedEndpointAnswer,
+)
+from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch, RotationInput
+from duebell.service.endpoints.lookup import find_endpoint, find_for_change
 from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
-from duebell.service.requests.caller import Caller, not_found
+from duebell.service.endpoints.settings import configure
+from duebell.service.endpoints.warnings import same_url_warnings
+from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
+from duebell.store.queries.installation import read_moment
 from duebell.store.queries.listings import (
     OccurrenceFilter,
     ScheduleFilter,
@@ -33,6 +45,8 @@ from duebell.store.queries.listings import (
 )
 from duebell.store.rows.records import ENDPOINTS, PROJECTS
 from duebell.store.transaction import Transaction
+
+_PLAIN_ROTATION = RotationInput.model_validate({})
 
 
 class EndpointQuery(ListQuery):
@@ -45,31 +59,41 @@ def new_endpoint(project_id: str, url: str, context: Context) -> Endpoint:
     return Endpoint(id, project_id, url, normal_url(url), _new_secret(), now, now)
 
 
-async def create(caller: Caller, request: EndpointInput) -> SecretAnswer:
+async def create(caller: Caller, request: EndpointInput) -> NewEndpointAnswer:
     caller.require("endpoints:write")
 
-    def change(transaction: Transaction) -> SecretAnswer:
+    def change(transaction: Transaction) -> NewEndpointAnswer:
         endpoint = new_endpoint(caller.project_id, request.url, transaction.context)
-        _configure(transaction, endpoint, request)
+        endpoint.secret = request.secret or endpoint.secret
+        configure(transaction, endpoint, request)
         check_secret_values(endpoint)
         transaction.add_endpoint(endpoint)
-        return {"endpoint": views.endpoint_view(endpoint), "secret": endpoint.secret}
+        return {
+            "endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now),
+            "secret": endpoint.secret,
+            "warnings": same_url_warnings(transaction, endpoint),
+        }
 
     return await caller.write(change)
 
 
 async def read(caller: Caller, id: str) -> EndpointAnswer:
     caller.require("endpoints:read")
-    endpoint = await caller.read(lambda connection: ENDPOINTS.by_id(connection, id)) if is_name(id) else None
-    if endpoint is None or endpoint.project_id != caller.project_id:
-        raise not_found("endpoint")
-    return {"endpoint": views.endpoint_view(endpoint)}
+
+    def query(connection: Connection) -> EndpointAnswer:
+        endpoint = find_endpoint(connection, caller, id)
+        return {"endpoint": views.endpoint_view(endpoint, caller.key, read_moment(connection).now)}
+
+    return await caller.read(query)
 
 
 async def list_endpoints(caller: Caller, request: EndpointQuery) -> Page[EndpointDocument]:
     caller.require("endpoints:read")
-    found = await caller.read(
-        lambda connection: endpoint_page(
+    if request.url and possible_secrets(request.url):
+        caller.require("endpoints:write")  # or a match would confirm a guess at a hidden URL
+
+    def query(connection: Connection) -> Page[EndpointDocument]:
+        found = endpoint_page(
             connection,
             caller.project_id,
             request.after(),
@@ -77,24 +101,34 @@ async def list_endpoints(caller: Caller, request: EndpointQuery) -> Page[Endpoin
             url=request.url,
             name=request.name,
         )
-    )
-    return request.page(found, views.endpoint_view, lambda endpoint: endpoint.id)
+        view = partial(views.endpoint_view, key=caller.key, now=read_moment(connection).now)
+        return request.page(found, view, lambda endpoint: endpoint.id)
+
+    return await caller.read(query)
 
 
-async def update(caller: Caller, id: str, request: EndpointPatch) -> EndpointAnswer:
-    def apply(transaction: Transaction, endpoint: Endpoint) -> None:
+async def update(caller: Caller, id: str, request: EndpointPatch) -> UpdatedEndpointAnswer:
+    caller.require("endpoints:write")
+
+    def change(transaction: Transaction) -> UpdatedEndpointAnswer:
+        endpoint, now = find_for_change(transaction, caller, id), transaction.context.now
         before = astuple(endpoint)
         literal_names = names_without_value(endpoint)
         if request.url:
             endpoint.url, endpoint.normal_url = request.url, normal_url(request.url)
-        _configure(transaction, endpoint, request)
+        configure(transaction, endpoint, request, bool(request.merge))
         check_secret_values(endpoint, literal_names)
         if not endpoint.circuit_breaker:
             circuit.reset(endpoint)
         if astuple(endpoint) != before:
+            endpoint.updated_at = now
             _probe_at_once(endpoint, transaction.context)
+        return {
+            "endpoint": views.endpoint_view(endpoint, caller.key, now),
+            "warnings": same_url_warnings(transaction, endpoint) if request.url else [],
+        }
 
-    return await _change(caller, id, apply)
+    return await caller.write(change)
 
 
 async def pause(caller: Caller, id: str) -> EndpointAnswer:
@@ -112,14 +146,28 @@ async def resume(caller: Caller, id: str) -> EndpointAnswer:
     return await _change(caller, id, apply)
 
 
-async def rotate_secret(caller: Caller, id: str) -> SecretAnswer:
+async def probe(caller: Caller, id: str) -> EndpointAnswer:
+    def apply(transaction: Transaction, endpoint: Endpoint) -> None:
+        if endpoint.paused:
+            raise Refusal("state_conflict", "This endpoint is paused, so it was not probed. Resume it first.")
+        _probe_at_once(endpoint, transaction.context)
+
+    return await _change(caller, id, apply)
+
+
+async def rotate_secret(caller: Caller, id: str, request: RotationInput = _PLAIN_ROTATION) -> SecretAnswer:
     caller.require("endpoints:write")
 
     def change(transaction: Transaction) -> SecretAnswer:
         endpoint = find_for_change(transaction, caller, id)
-        endpoint.rotate_secret(_new_secret(), transaction.context.now)
+        endpoint.rotate_secret(
+            request.secret or _new_secret(), bool(request.revoke_old), transaction.context.now
+        )
         endpoint.updated_at = transaction.context.now
-        return {"endpoint": views.endpoint_view(endpoint), "secret": endpoint.secret}
+        return {
+            "endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now),
+            "secret": endpoint.secret,
+        }
 
     return await caller.write(change)
 
@@ -127,8 +175,8 @@ async def rotate_secret(caller: Caller, id: str) -> SecretAnswer:
 async def delete(caller: Caller, id: str) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
         connection, project_id = transaction.connection, caller.project_id
-        live = ScheduleFilter(project_id, LIVE_STATUSES, endpoint_id=id)
-        unsettled = OccurrenceFilter(project_id, UNSTARTED + RUNNING, endpoint_id=id)
+        live = ScheduleFilter(project_id, LIVE_STATUSES, endpoint_id=endpoint.id)
+        unsettled = OccurrenceFilter(project_id, UNSTARTED + RUNNING, endpoint_id=endpoint.id)
         users = [each.key or each.id for each in schedule_page(connection, live, None, 1)]
         users += [each.schedule_id for each in occurrence_page(connection, unsettled, None, 1)]
         if users:
@@ -136,20 +184,15 @@ async def delete(caller: Caller, id: str) -> EndpointAnswer:
                 "state_conflict",
                 f"Schedules still use this endpoint, {users[0]} among them. Cancel them or move them first.",
             )
-        if any(project.alert_endpoint_id == id for project in PROJECTS.by_ids(connection, [project_id])):
+        if any(
+            project.alert_endpoint_id == endpoint.id for project in PROJECTS.by_ids(connection, [project_id])
+        ):
             raise Refusal(
                 "state_conflict", "Alerts go to this endpoint. Change that with PUT /v1/alerts first."
             )
         ENDPOINTS.delete(connection, [endpoint])
 
     return await _change(caller, id, apply)
-
-
-def find_for_change(transaction: Transaction, caller: Caller, id: str) -> Endpoint:
-    endpoint = transaction.endpoint(caller.project_id, id) if is_name(id) else None
-    if endpoint is None:
-        raise not_found("endpoint")
-    return endpoint
 
 
 async def _change(caller: Caller, id: str, apply: Callable[[Transaction, Endpoint], None]) -> EndpointAnswer:
@@ -161,35 +204,9 @@ async def _change(caller: Caller, id: str, apply: Callable[[Transaction, Endpoin
         apply(transaction, endpoint)
         if astuple(endpoint) != before:
             endpoint.updated_at = transaction.context.now
-        return {"endpoint": views.endpoint_view(endpoint)}
+        return {"endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now)}
 
     return await caller.write(change)
-
-
-def _configure(transaction: Transaction, endpoint: Endpoint, request: EndpointFields) -> None:
-    values = {
-        "name": request.name,
-        "description": request.description,
-        "headers": msgspec.json.encode(request.headers or {}).decode(),
-        "secret_headers": msgspec.json.encode(request.secret_headers or {}).decode(),
-        "secret_values": msgspec.json.encode(request.secret_values or {}).decode(),
-        "max_concurrency": request.max_concurrency or DEFAULT_MAX_CONCURRENCY,
-        "max_per_second": request.max_per_second,
-        "circuit_breaker": request.circuit_breaker is not False,
-    }
-    for field in request.model_fields_set & values.keys():
-        setattr(endpoint, field, values[field])
-    names = [
-        name.lower()
-        for text in (endpoint.headers, endpoint.secret_headers)
-        for name in msgspec.json.decode(text)
-    ]
-    if repeated := next((name for name in names if names.count(name) > 1), None):
-        raise invalid("/headers", f"{repeated} is given twice in headers and secretHeaders. Keep one.")
-    if request.name:
-        namesakes = endpoint_page(transaction.connection, endpoint.project_id, name=request.name)
-        if any(each.id != endpoint.id for each in namesakes):
-            raise Refusal("state_conflict", f"An endpoint named {request.name} exists. Choose another name.")
 
 
 def _probe_at_once(endpoint: Endpoint, context: Context) -> None:

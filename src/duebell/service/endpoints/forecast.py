@@ -21,7 +21,8 @@ from duebell.rules.forecast.demand import Demand, Queueing
 from duebell.rules.forecast.runs import Cohort, Horizon
 from duebell.rules.refusals import invalid
 from duebell.service.answers.documents import Timestamp, WarningDocument
-from duebell.service.requests.caller import Caller, not_found
+from duebell.service.endpoints.lookup import find_endpoint
+from duebell.service.requests.caller import Caller
 from duebell.service.requests.validation import Input
 from duebell.service.schedules.schedules import FilterText
 from duebell.store.database import Database
@@ -116,17 +117,14 @@ async def forecast(caller: Caller, request: ForecastQuery) -> ForecastAnswer:
 
 
 def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) -> ForecastAnswer:
-    if request.endpoint:
-        named = ENDPOINTS.by_id(connection, request.endpoint)
-        if named is None or named.project_id != caller.project_id:
-            raise not_found("endpoint")
+    only = find_endpoint(connection, caller, request.endpoint).id if request.endpoint else None
     now = read_moment(connection).now
     budget = _Budget()
     horizon = Horizon(now, request.hours * HOUR, caller.database.tzdata, budget.step)
     totals: Counter[Instant] = Counter()
     listed: list[tuple[bool, int, str, Endpoint, Counter[Instant], Queueing]] = []
     count = 0
-    with closing(cohorts(connection, caller.project_id, request.endpoint, horizon.end)) as found:
+    with closing(cohorts(connection, caller.project_id, only, horizon.end)) as found:
         for id, demand in _demands(found, horizon, budget):
             [endpoint] = ENDPOINTS.by_ids(connection, [id])
             buckets = demand.buckets(request.bucket_seconds * SECOND, now)

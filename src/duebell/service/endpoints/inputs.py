@@ -1,6 +1,7 @@
 """What a request may say about an endpoint."""
 
 import re
+from base64 import b64decode, b64encode
 from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
@@ -25,10 +26,21 @@ def _secret_value(value: str) -> str:
     return value
 
 
-Headers = Annotated[dict[HeaderName, HeaderValue], Field(max_length=MOST_HEADERS)]
+def _signing_secret(text: str) -> str:
+    """With its padding, which some tools leave out."""
+    found = re.fullmatch(r"whsec_([A-Za-z0-9+/]{32,86})={0,2}", text.strip())
+    if not found or len(found[1]) % 4 == 1:
+        raise ValueError("Write whsec_ and then 24 to 64 random bytes in base64, or leave this out.")
+    return "whsec_" + b64encode(b64decode(found[1] + "==")).decode()
+
+
+SigningSecret = Annotated[str, Field(max_length=200), AfterValidator(_signing_secret)]
+_OWN_SECRET = "Your own signing secret, in place of a random one: `whsec_` and 24 to 64 bytes in base64."
+# A patch that merges may remove every name, with null, and add as many.
+Headers = Annotated[dict[HeaderName, HeaderValue | None], Field(max_length=2 * MOST_HEADERS)]
 ValueName = Annotated[str, Field(max_length=128), AfterValidator(_value_name)]
 SecretValue = Annotated[str, Field(max_length=2048), AfterValidator(_secret_value)]
-SecretValues = Annotated[dict[ValueName, SecretValue], Field(max_length=32)]
+SecretValues = Annotated[dict[ValueName, SecretValue | None], Field(max_length=2 * MOST_HEADERS)]
 
 
 class EndpointFields(Input):
@@ -52,11 +64,24 @@ class EndpointInput(EndpointFields):
     )
 
     url: Url
+    secret: SigningSecret | None = Field(None, description=_OWN_SECRET)
 
 
 class EndpointPatch(EndpointFields):
-    """A field left out stays as it is, and null restores its default. Header maps are replaced whole."""
+    """A field left out stays as it is, and null restores its default."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"maxConcurrency": 20}]})
 
     url: Url | None = None
+    merge: bool | None = Field(
+        None,
+        description="Change only the names given in `headers`, `secretHeaders` and `secretValues`, where "
+        "null removes one. Otherwise a map that is given replaces the stored one.",
+    )
+
+
+class RotationInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"revokeOld": False}]})
+
+    secret: SigningSecret | None = Field(None, description=_OWN_SECRET)
+    revoke_old: bool | None = Field(None, description="End every earlier secret now, as after a leak.")

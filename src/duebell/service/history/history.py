@@ -8,6 +8,8 @@ from sqlalchemy import Connection
 from duebell.definition.models import any_case
 from duebell.definition.text import is_name
 from duebell.rules.context import EventType
+from duebell.rules.endpoints.masking import masked_attempt
+from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence, State
 from duebell.rules.schedules import controls
 from duebell.service.answers import views
@@ -18,6 +20,7 @@ from duebell.service.answers.documents import (
     OccurrenceDocument,
     Page,
 )
+from duebell.service.endpoints.lookup import filter_id
 from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken
 from duebell.service.requests.paging import COMMAS, ListQuery, QueryInstant
 from duebell.service.requests.validation import read_instant
@@ -25,7 +28,7 @@ from duebell.service.schedules import schedules
 from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.schedules import FilterText
 from duebell.store.queries.listings import OccurrenceFilter, event_page, occurrence_page
-from duebell.store.rows.records import ATTEMPTS, OCCURRENCES
+from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES
 from duebell.store.transaction import Transaction
 
 _POSITION = r"-?[0-9]{1,15} occ_[0-9a-z]+"
@@ -60,7 +63,7 @@ async def list_occurrences(caller: Caller, request: OccurrenceQuery) -> Page[Occ
             caller.project_id,
             request.state,
             schedule.id if schedule else None,
-            request.endpoint,
+            filter_id(connection, caller, request.endpoint),
             earliest,
             latest,
         )
@@ -83,10 +86,14 @@ async def read_occurrence(caller: Caller, id: str) -> OccurrenceAnswer:
 async def list_attempts(caller: Caller, id: str, request: ListQuery) -> Page[AttemptDocument]:
     caller.require("schedules:read")
     after = int(request.after("[0-9]{1,9}") or 0)
-    found = await caller.read(
-        lambda connection: ATTEMPTS.by_ids(connection, [_find(connection, caller, id).id])
-    )
-    rest = sorted((each for each in found if each.number > after), key=lambda each: each.number)
+
+    def query(connection: Connection) -> list[Attempt]:
+        occurrence = _find(connection, caller, id)
+        endpoint = ENDPOINTS.by_id(connection, occurrence.endpoint_id)
+        found = ATTEMPTS.by_ids(connection, [occurrence.id])
+        return [masked_attempt(each, endpoint) for each in found if each.number > after]
+
+    rest = sorted(await caller.read(query), key=lambda each: each.number)
     return request.page(rest, views.attempt_view, lambda each: str(each.number))
 
 

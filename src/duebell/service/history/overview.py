@@ -78,7 +78,7 @@ async def read_overview(caller: Caller, now: Instant) -> Overview:
             not upcoming and not schedule_page(connection, ScheduleFilter(project_id), None, 1),
             activity.periods(connection, project_id, range(period - DAY + PERIOD, period + 1, PERIOD)),
             Backlog(sum(each.size for each in behind.values()), oldest),
-            _held(connection, project_id, behind) if caller.may("endpoints:read") else [],
+            _held(connection, caller, behind, now) if caller.may("endpoints:read") else [],
             schedule_page(connection, ScheduleFilter(project_id, ["disabled_invalid"]), None, SHOWN),
             failures(connection, ["retry_wait"]),
             failures(connection, FAILED),
@@ -97,10 +97,16 @@ async def read_backlogs(
     return [HeldEndpoint(each, sizes.get(each["id"], Backlog())) for each in found]
 
 
-def _held(connection: Connection, project_id: str, behind: dict[str, Backlog]) -> list[HeldEndpoint]:
+def _held(
+    connection: Connection, caller: Caller, behind: dict[str, Backlog], now: Instant
+) -> list[HeldEndpoint]:
     worst = sorted(behind, key=lambda id: -behind[id].size)[:SHOWN]
-    found = [*summaries.halted_endpoints(connection, project_id, SHOWN), *ENDPOINTS.by_ids(connection, worst)]
+    found = [
+        *summaries.halted_endpoints(connection, caller.project_id, SHOWN),
+        *ENDPOINTS.by_ids(connection, worst),
+    ]
     held = {
-        each.id: HeldEndpoint(views.endpoint_view(each), behind.get(each.id, Backlog())) for each in found
+        each.id: HeldEndpoint(views.endpoint_view(each, caller.key, now), behind.get(each.id, Backlog()))
+        for each in found
     }
     return sorted(held.values(), key=lambda each: (each.endpoint["status"] != "down", -each.backlog.size))

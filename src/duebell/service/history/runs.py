@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from duebell.rules.context import Event
+from duebell.rules.endpoints.masking import masked_attempt
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.schedule import Schedule
@@ -15,6 +16,7 @@ from duebell.service.answers.documents import EndpointDocument, EventDocument, P
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import ListQuery
 from duebell.service.schedules import schedules
+from duebell.store.queries.installation import read_moment
 from duebell.store.queries.listings import OccurrenceFilter, event_page, occurrence_page
 from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES, SCHEDULES
 from duebell.timing.instants import LAST_INSTANT, Instant
@@ -48,12 +50,15 @@ def load_runs(connection: Connection, caller: Caller, ids: Sequence[str]) -> lis
     """In the order asked for, leaving out any that are gone."""
     found = [each for each in OCCURRENCES.by_ids(connection, ids) if each.project_id == caller.project_id]
     owners = {each.id: each for each in SCHEDULES.by_ids(connection, {each.schedule_id for each in found})}
-    endpoint_ids = {each.endpoint_id for each in found if caller.may("endpoints:read")}
-    endpoints = {each.id: views.endpoint_view(each) for each in ENDPOINTS.by_ids(connection, endpoint_ids)}
+    stored = {each.id: each for each in ENDPOINTS.by_ids(connection, {each.endpoint_id for each in found})}
+    endpoints = {}
+    if stored and caller.may("endpoints:read"):
+        now = read_moment(connection).now
+        endpoints = {id: views.endpoint_view(each, caller.key, now) for id, each in stored.items()}
     attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
-    tried = [each.id for each in found if each.attempt_count]
-    for attempt in sorted(ATTEMPTS.by_ids(connection, tried), key=lambda each: each.number):
-        attempts[attempt.occurrence_id].append(attempt)
+    tried = {each.id: stored.get(each.endpoint_id) for each in found if each.attempt_count}
+    for attempt in sorted(ATTEMPTS.by_ids(connection, list(tried)), key=lambda each: each.number):
+        attempts[attempt.occurrence_id].append(masked_attempt(attempt, tried[attempt.occurrence_id]))
     runs = {
         each.id: Run(each, owners[each.schedule_id], attempts[each.id], endpoints.get(each.endpoint_id))
         for each in found

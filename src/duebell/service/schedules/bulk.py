@@ -17,6 +17,7 @@ from duebell.rules.schedules import controls
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.rules.schedules.schedule import Schedule, Status
+from duebell.service.endpoints.lookup import find_endpoint
 from duebell.service.history.history import replay_one
 from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken, refuse_if_unavailable
 from duebell.service.requests.paging import COMMAS
@@ -106,59 +107,64 @@ class BulkSchedulesAnswer(BulkAnswer):
 async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkSchedulesAnswer:
     caller.require("schedules:write")
     control, statuses = _ACTIONS[request.action]
-    wanted = ScheduleFilter(
-        caller.project_id, statuses, (), request.endpoint, request.label, request.key_prefix
-    )
     answer = BulkSchedulesAnswer(count=0, dryRun=request.dry_run, inFlight=[])
 
-    def act(ids: list[str], transaction: Transaction) -> None:
+    def act(ids: list[str], wanted: ScheduleFilter, transaction: Transaction) -> None:
         refuse_if_overtaken(transaction)
         transaction.load_agendas(ids)
         for agenda in transaction.agendas.values():
             bring_up_to_date(agenda, transaction.context)
             # It may have changed since it was listed.
-            if agenda.schedule.status in statuses and _matches(agenda.schedule, request):
+            if agenda.schedule.status in statuses and _matches(agenda.schedule, wanted):
                 control(agenda, transaction.context)
                 answer["count"] += 1
 
     async def run() -> BulkSchedulesAnswer:
-        await caller.read(partial(_check_endpoint, caller.project_id, request.endpoint))
+        endpoint_id = await caller.read(partial(_known_endpoint_id, caller, request.endpoint))
+        wanted = ScheduleFilter(
+            caller.project_id, statuses, (), endpoint_id, request.label, request.key_prefix
+        )
         after = None
         while found := await caller.read(partial(schedule_page, wanted=wanted, after=after, limit=STEP)):
             after = wanted.position(found[-1])
             if request.dry_run:
                 answer["count"] += len(found)
             else:
-                await refuse_if_unavailable(caller.database.write(partial(act, [each.id for each in found])))
-        answer["inFlight"] = await caller.read(partial(_in_flight, caller.project_id, request))
+                await refuse_if_unavailable(
+                    caller.database.write(partial(act, [each.id for each in found], wanted))
+                )
+        answer["inFlight"] = await caller.read(partial(_in_flight, wanted))
         return answer
 
     return await caller.in_steps(run)
 
 
-def _check_endpoint(project_id: str, id: str | None, connection: Connection) -> None:
-    """A mistyped id must not read as nothing to do. A deleted endpoint is known while its history lasts."""
-    if id is None or any(each.project_id == project_id for each in ENDPOINTS.by_ids(connection, [id])):
-        return
-    if not occurrence_page(connection, OccurrenceFilter(project_id, endpoint_id=id), None, 1):
-        raise not_found("endpoint")
+def _known_endpoint_id(caller: Caller, ref: str | None, connection: Connection) -> str | None:
+    """A mistyped ref must not read as nothing to do. A deleted endpoint is known while its history lasts."""
+    if ref is None or occurrence_page(
+        connection, OccurrenceFilter(caller.project_id, endpoint_id=ref), None, 1
+    ):
+        return ref
+    return find_endpoint(connection, caller, ref).id
 
 
-def _matches(schedule: Schedule, request: BulkSchedulesInput) -> bool:
+def _matches(schedule: Schedule, wanted: ScheduleFilter) -> bool:
+    """But for its status."""
     return (
-        request.endpoint in (None, schedule.endpoint_id)
-        and (schedule.key or "").startswith(request.key_prefix or "")
-        and set(request.label) <= {row.label for row in label_rows(schedule)}
+        schedule.project_id == wanted.project_id
+        and wanted.endpoint_id in (None, schedule.endpoint_id)
+        and (schedule.key or "").startswith(wanted.key_prefix or "")
+        and set(wanted.labels) <= {row.label for row in label_rows(schedule)}
     )
 
 
-def _in_flight(project_id: str, request: BulkSchedulesInput, connection: Connection) -> list[str]:
+def _in_flight(wanted: ScheduleFilter, connection: Connection) -> list[str]:
     """Of every schedule that matches, so that a repeated cancel still lists the calls that are open."""
     leases = LEASES.where(connection)
     matching = {
         each.id
         for each in SCHEDULES.by_ids(connection, {lease.schedule_id for lease in leases})
-        if each.project_id == project_id and _matches(each, request)
+        if _matches(each, wanted)
     }
     return sorted(lease.occurrence_id for lease in leases if lease.schedule_id in matching)
 
@@ -185,10 +191,10 @@ async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAn
                 answer["count"] += 1
 
     async def run() -> BulkAnswer:
-        await caller.read(partial(_check_endpoint, caller.project_id, request.endpoint))
+        endpoint_id = await caller.read(partial(_known_endpoint_id, caller, request.endpoint))
         schedule_id = await caller.read(find_schedule) if request.schedule else None
         states = request.state or FAILED
-        wanted = OccurrenceFilter(caller.project_id, states, schedule_id, request.endpoint, earliest, latest)
+        wanted = OccurrenceFilter(caller.project_id, states, schedule_id, endpoint_id, earliest, latest)
         # A replay has its original's time and a later id, so it sorts behind the walk and is never met.
         after = None
         while found := await caller.read(partial(occurrence_page, wanted=wanted, after=after, limit=STEP)):

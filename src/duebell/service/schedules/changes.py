@@ -10,6 +10,8 @@ from duebell.definition.patching import patched
 from duebell.definition.reading import Definition
 from duebell.definition.stored import UNREADABLE
 from duebell.definition.text import NAME_RULE, is_name
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.urls import normal_url, value_names
 from duebell.rules.occurrences.overlap import overlap_applies
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules import controls, definitions
@@ -26,10 +28,12 @@ from duebell.service.answers.documents import (
     WarningDocument,
 )
 from duebell.service.endpoints.endpoints import new_endpoint
+from duebell.service.endpoints.lookup import find_for_change
 from duebell.service.requests.caller import Caller, decode_json, encode_json, not_found
 from duebell.service.requests.validation import parse
 from duebell.service.schedules.inputs import ScheduleInput, SchedulePatch
 from duebell.store.queries.agendas import is_id
+from duebell.store.queries.listings import oldest_endpoints_at
 from duebell.store.transaction import Transaction
 from duebell.timing.advice import timing_warnings
 
@@ -129,9 +133,8 @@ class ScheduleChanges:
         self, agenda: Agenda | None, key: str | None, request: ScheduleInput, definition: Definition
     ) -> tuple[CreateAnswer, Result]:
         context = self.transaction.context
-        endpoint_id, secret = self._destination(request)
-        if request.url:
-            definition = msgspec.structs.replace(definition, endpoint_id=endpoint_id)
+        endpoint, secret = self._destination(request, agenda)
+        definition = msgspec.structs.replace(definition, endpoint_id=endpoint.id)
         result: Result
         if agenda is None:
             agenda = definitions.create(
@@ -160,34 +163,30 @@ class ScheduleChanges:
             answer["upcoming"] = list(map(views.upcoming_view, upcoming_runs(agenda, self.upcoming, context)))
         return answer, result
 
-    def _destination(self, request: ScheduleInput) -> tuple[str, str | None]:
-        """The endpoint's id, and its secret if it had to be made. Nothing may be refused after this."""
+    def _destination(self, request: ScheduleInput, agenda: Agenda | None) -> tuple[Endpoint, str | None]:
+        """The endpoint, and its secret if it had to be made. Nothing may be refused after this."""
         transaction, project_id = self.transaction, self.caller.project_id
         if request.url is None:
-            id = request.endpoint or ""
-            if not is_name(id) or transaction.endpoint(project_id, id) is None:
-                raise not_found("endpoint") if id.startswith("ep_") else _not_an_endpoint_id()
-            return id, None
-        found = transaction.endpoints_at(project_id, request.url)
-        if len(found) > 1:
-            raise Refusal(
-                "state_conflict", "Several endpoints have this url. Send the id of one as endpoint."
-            )
-        if found:
-            return found[0].id, None
+            if "://" in (request.endpoint or ""):
+                raise Refusal("not_found", "endpoint takes an endpoint's name or id. Send a URL as url.")
+            return find_for_change(transaction, self.caller, request.endpoint or ""), None
+        present = transaction.endpoint(project_id, agenda.schedule.endpoint_id) if agenda else None
+        if present and present.normal_url == normal_url(request.url):
+            return present, None
+        if found := oldest_endpoints_at(transaction.connection, project_id, request.url):
+            return transaction.track_endpoints(found[:1])[0], None
         self.caller.require("endpoints:write")
+        if names := value_names(request.url):
+            raise invalid(
+                "/url",
+                f"This holds ${{{names[0]}}}. Create its endpoint first, with secretValues, "
+                "or write $ as %24 to send that text.",
+            )
         endpoint = new_endpoint(project_id, request.url, transaction.context)
         if self.dry_run:
-            return endpoint.id, None
+            return endpoint, None
         transaction.add_endpoint(endpoint)
-        return endpoint.id, endpoint.secret
-
-
-def _not_an_endpoint_id() -> Refusal:
-    return Refusal(
-        "not_found",
-        "endpoint takes an id that starts with ep_, as GET /v1/endpoints lists them. Send a URL as url.",
-    )
+        return endpoint, endpoint.secret
 
 
 def _check_match(agenda: Agenda | None, if_match: str | None) -> None:

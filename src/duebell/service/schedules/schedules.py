@@ -20,6 +20,7 @@ from duebell.service.answers.documents import (
     ScheduleAnswer,
     ScheduleDocument,
 )
+from duebell.service.endpoints.lookup import filter_id
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import COMMAS, ListQuery
 from duebell.service.schedules.changes import ScheduleChanges
@@ -133,12 +134,13 @@ async def read(caller: Caller, ref: str) -> ScheduleAnswer:
 
 async def list_schedules(caller: Caller, request: ScheduleQuery) -> Page[ScheduleDocument]:
     caller.require("schedules:read")
-    wanted = ScheduleFilter(
-        caller.project_id, request.status, request.kind, request.endpoint, request.label, request.key_prefix
-    )
     after = request.after() if request.key_prefix else request.after("sch_[0-9a-z]+")
 
     def query(connection: Connection) -> Page[ScheduleDocument]:
+        endpoint_id = filter_id(connection, caller, request.endpoint)
+        wanted = ScheduleFilter(
+            caller.project_id, request.status, request.kind, endpoint_id, request.label, request.key_prefix
+        )
         found = schedule_page(connection, wanted, after, request.limit + 1)
         loaded = agendas.with_occurrences(connection, found)
         view = partial(views.schedule_view, with_definition="definition" in request.include)

@@ -121,6 +121,23 @@ def endpoint_page(
     return sorted(ENDPOINTS.fetch(connection, packed(query)), key=lambda each: each.id, reverse=True)[:limit]
 
 
+def endpoint_by_ref(connection: Connection, project_id: str, ref: str) -> Endpoint | None:
+    """By its id or its name. No name starts as an id does."""
+    if not ref.startswith("ep_"):
+        return next(iter(endpoint_page(connection, project_id, name=ref)), None)
+    found = ENDPOINTS.by_id(connection, ref)
+    return found if found and found.project_id == project_id else None
+
+
+def oldest_endpoints_at(connection: Connection, project_id: str, url: str) -> list[Endpoint]:
+    """At most two, which tells whether an endpoint shares its URL."""
+    c = endpoints.c
+    query = ENDPOINTS.select(c.normal_url == normal_url(url), c.project_id == project_id)
+    return sorted(
+        ENDPOINTS.fetch(connection, packed(query.order_by(c.id).limit(2))), key=lambda each: each.id
+    )
+
+
 def _owner(table: Table, wanted: ScheduleFilter | OccurrenceFilter) -> dict[Column[Any], list[str]]:
     """The first column of the index to read. The endpoint may be another project's, so check the rows."""
     if wanted.endpoint_id:

@@ -1,0 +1,34 @@
+"""Find an endpoint by its id or its name."""
+
+from sqlalchemy import Connection
+
+from duebell.definition.text import is_name
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.refusals import Refusal
+from duebell.service.requests.caller import Caller
+from duebell.store.queries.listings import endpoint_by_ref
+from duebell.store.transaction import Transaction
+
+
+def find_endpoint(connection: Connection, caller: Caller, ref: str) -> Endpoint:
+    return _required(endpoint_by_ref(connection, caller.project_id, ref) if is_name(ref) else None)
+
+
+def find_for_change(transaction: Transaction, caller: Caller, ref: str) -> Endpoint:
+    id = ref if ref.startswith("ep_") else find_endpoint(transaction.connection, caller, ref).id
+    return _required(transaction.endpoint(caller.project_id, id) if is_name(id) else None)
+
+
+def filter_id(connection: Connection, caller: Caller, ref: str | None) -> str | None:
+    """The id to filter by. An unknown ref stays as it is, so a deleted endpoint's id finds its history."""
+    found = endpoint_by_ref(connection, caller.project_id, ref) if ref and is_name(ref) else None
+    return found.id if found else ref
+
+
+def _required(endpoint: Endpoint | None) -> Endpoint:
+    if endpoint is None:
+        raise Refusal(
+            "not_found",
+            "There is no such endpoint in this project. Check its name or id, and which key you use.",
+        )
+    return endpoint

@@ -1,0 +1,71 @@
+"""Put a request's settings on an endpoint."""
+
+from collections.abc import Callable, Mapping
+
+import msgspec
+from pydantic.alias_generators import to_camel
+
+from duebell.definition.http_fields import MOST_HEADERS
+from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
+from duebell.rules.refusals import Refusal, invalid
+from duebell.service.endpoints.inputs import EndpointFields
+from duebell.service.requests.validation import pointer_to
+from duebell.store.queries.listings import endpoint_by_ref
+from duebell.store.transaction import Transaction
+
+# Each map, with the form in which its names are compared.
+_MAPS: dict[str, Callable[[str], str]] = {
+    "headers": str.lower,
+    "secret_headers": str.lower,
+    "secret_values": str,
+}
+
+
+def configure(
+    transaction: Transaction, endpoint: Endpoint, request: EndpointFields, merge: bool = False
+) -> None:
+    values = {
+        "name": request.name,
+        "description": request.description,
+        "max_concurrency": request.max_concurrency or DEFAULT_MAX_CONCURRENCY,
+        "max_per_second": request.max_per_second,
+        "circuit_breaker": request.circuit_breaker is not False,
+    }
+    for field in request.model_fields_set & values.keys():
+        setattr(endpoint, field, values[field])
+    for field in request.model_fields_set & _MAPS.keys():
+        setattr(
+            endpoint, field, _changed_map(field, getattr(endpoint, field), getattr(request, field), merge)
+        )
+    names = [
+        name.lower()
+        for text in (endpoint.headers, endpoint.secret_headers)
+        for name in msgspec.json.decode(text)
+    ]
+    if repeated := next((name for name in names if names.count(name) > 1), None):
+        raise invalid("/headers", f"{repeated} is given twice in headers and secretHeaders. Keep one.")
+    if request.name:
+        namesake = endpoint_by_ref(transaction.connection, endpoint.project_id, request.name)
+        if namesake and namesake.id != endpoint.id:
+            raise Refusal("state_conflict", f"An endpoint named {request.name} exists. Choose another name.")
+
+
+def _changed_map(field: str, stored: str, given: Mapping[str, str | None] | None, merge: bool) -> str:
+    if given is None:
+        return "{}"
+    entries = {}
+    if merge:
+        compared = _MAPS[field]
+        named = set(map(compared, given))
+        entries = {
+            name: text for name, text in msgspec.json.decode(stored).items() if compared(name) not in named
+        }
+    for name, text in given.items():
+        if text is not None:
+            entries[name] = text
+        elif not merge:
+            fix = "Send a string. Null removes a name only in a patch with merge: true."
+            raise invalid(pointer_to([to_camel(field), name]), fix)
+    if len(entries) > MOST_HEADERS:
+        raise invalid(f"/{to_camel(field)}", f"This has too many entries. Keep at most {MOST_HEADERS}.")
+    return msgspec.json.encode(entries).decode()

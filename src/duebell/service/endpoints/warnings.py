@@ -1,0 +1,18 @@
+"""What to tell someone who has just saved where calls go."""
+
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.service.answers.documents import WarningDocument
+from duebell.store.queries.listings import oldest_endpoints_at
+from duebell.store.transaction import Transaction
+
+
+def same_url_warnings(transaction: Transaction, endpoint: Endpoint) -> list[WarningDocument]:
+    found = oldest_endpoints_at(transaction.connection, endpoint.project_id, endpoint.url)
+    other = next((each for each in found if each.id != endpoint.id), None)
+    if other is None:
+        return []
+    detail = (
+        f"The endpoint {other.name or other.id} has this URL too, with its own secret and limits. "
+        "A schedule put by url keeps the endpoint that it has, or else takes the oldest."
+    )
+    return [{"code": "same_url", "detail": detail}]
