@@ -1,3 +1,4 @@
+import json
 import re
 
 import jsonschema_rs
@@ -36,3 +37,10 @@ def test_the_docs_page_has_every_operation_and_needs_no_key_or_other_host(api):
         assert f'id="{operation.id}"><code>{operation.method} {operation.path}</code>' in page
     anchors = {f"#{id}" for id in re.findall(r' id="([^"]+)"', page)}
     assert set(re.findall(r'(?:href|src)="([^"]+)"', page)) - anchors == {"openapi.json", "data:,"}
+
+
+def test_no_property_has_a_default_that_would_make_generated_types_require_it(api):
+    schemas = api.http.get("/openapi.json").json()["components"]["schemas"]
+
+    assert [name for name, each in schemas.items() if '"default":' in json.dumps(each)] == []
+    assert schemas["KeyInput"]["properties"]["project"]["description"].endswith('By default `"default"`.')

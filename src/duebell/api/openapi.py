@@ -1,5 +1,6 @@
 """The OpenAPI document, made from the table of operations and the types of their use cases."""
 
+import json
 import re
 from collections import defaultdict
 from functools import cache
@@ -13,6 +14,7 @@ from pydantic.json_schema import GenerateJsonSchema
 from duebell.api.operation import Operation
 from duebell.api.operations import OPERATIONS
 from duebell.api.problems import PROBLEM_JSON
+from duebell.api.webhooks import WEBHOOKS
 from duebell.service.answers.documents import Problem
 
 Json = dict[str, Any]
@@ -40,12 +42,19 @@ class _WithoutFieldTitles(GenerateJsonSchema):
 @cache
 def document() -> Json:
     bodies = [each.input for each in OPERATIONS if each.input and each.method != "GET"]
-    types: set[type] = {Problem, *bodies, *(each.answer for each in OPERATIONS)}
+    types: set[type] = {
+        Problem,
+        *bodies,
+        *(each.body for each in WEBHOOKS),
+        *(each.answer for each in OPERATIONS),
+    }
     schemas, shared = TypeAdapter.json_schemas(
         [(each, "validation", TypeAdapter(each)) for each in types],
         ref_template="#/components/schemas/{model}",
         schema_generator=_WithoutFieldTitles,
     )
+    for model in shared["$defs"].values():
+        _put_defaults_in_words(model)
     references = {each: schema for (each, _), schema in schemas.items()}
     paths: defaultdict[str, Json] = defaultdict(dict)
     for operation in OPERATIONS:
@@ -60,11 +69,20 @@ def document() -> Json:
         },
         "security": [{"key": []}],
         "paths": dict(paths),
+        "webhooks": {each.name: {"post": each.describe(references[each.body])} for each in WEBHOOKS},
         "components": {
             "schemas": shared["$defs"],
             "securitySchemes": {"key": {"type": "http", "scheme": "bearer"}},
         },
     }
+
+
+def _put_defaults_in_words(schema: Json) -> None:
+    """openapi-typescript makes a property required if it has the keyword `default`."""
+    if (default := schema.pop("default", None)) is not None:
+        schema["description"] = f"{schema.get('description', '')} By default `{json.dumps(default)}`.".strip()
+    for inner in filter(None, [schema.get("items"), *schema.get("properties", {}).values()]):
+        _put_defaults_in_words(inner)
 
 
 def _describe(operation: Operation, references: dict[type, Json]) -> Json:

@@ -1,0 +1,88 @@
+"""The calls that Duebell makes, as OpenAPI describes them."""
+
+from typing import Annotated, Any, Literal, NamedTuple, get_args
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from duebell.rules.alerts import NAMED_PER_NOTICE, AlertType
+from duebell.service.answers.documents import Timestamp
+
+_HEADERS = {
+    "webhook-id": "The occurrence's id. It is the same in every attempt, so use it to drop repeats.",
+    "webhook-timestamp": "When this attempt was signed, in Unix seconds.",
+    "webhook-signature": "As Standard Webhooks 1.0 says, under the endpoint's signing secret.",
+    "duebell-attempt": "Counts from 1.",
+}
+_ALERT_TYPES = [f"alert.{each}" for each in get_args(AlertType)]
+
+
+class NamedSchedule(TypedDict):
+    id: str
+    key: str | None
+
+
+class EnvelopeSchedule(NamedSchedule):
+    revision: int
+
+
+class EnvelopeOccurrence(TypedDict):
+    id: str
+    plannedFor: Timestamp
+
+
+class Envelope(TypedDict):
+    type: Literal["schedule.due"]
+    timestamp: Timestamp
+    schedule: EnvelopeSchedule
+    occurrence: EnvelopeOccurrence
+    data: Any
+
+
+class AlertData(TypedDict):
+    project: str
+    count: int
+    firstAt: Timestamp
+    lastAt: Timestamp
+    schedules: Annotated[list[NamedSchedule], Field(max_length=NAMED_PER_NOTICE)]
+    endpoints: Annotated[list[str], Field(max_length=NAMED_PER_NOTICE)]
+
+
+class Alert(TypedDict):
+    type: Annotated[str, Field(json_schema_extra={"enum": [*_ALERT_TYPES]})]
+    timestamp: Timestamp
+    data: AlertData
+
+
+class Webhook(NamedTuple):
+    name: str
+    summary: str
+    body: type
+
+    def describe(self, schema: dict[str, Any]) -> dict[str, Any]:
+        return {
+            "summary": self.summary,
+            "security": [],
+            "parameters": [
+                {
+                    "name": name,
+                    "in": "header",
+                    "required": True,
+                    "description": about,
+                    "schema": {"type": "string"},
+                }
+                for name, about in _HEADERS.items()
+            ],
+            "requestBody": {"required": True, "content": {"application/json": {"schema": schema}}},
+            "responses": {
+                "2XX": {"description": "The occurrence succeeds."},
+                "410": {"description": "The occurrence fails, and is not retried."},
+                "default": {"description": "The attempt fails, and is retried as `retry` says."},
+            },
+        }
+
+
+WEBHOOKS = (
+    Webhook("schedule.due", "A schedule's call, with the default `delivery`", Envelope),
+    Webhook("alert", "A notice of failures, sent to the project's alert endpoint", Alert),
+)
