@@ -25,7 +25,8 @@ TIMINGS = [
 
 
 def settings_of(schedule, *leaving_out) -> dict:
-    return {name: value for name, value in schedule.items() if name not in ("revision", "etag", *leaving_out)}
+    left_out = ("revision", "etag", "definition", *leaving_out)
+    return {name: value for name, value in schedule.items() if name not in left_out}
 
 
 @only_sqlite

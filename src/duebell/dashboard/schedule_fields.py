@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 from duebell.dashboard import forms
 from duebell.dashboard.clock import duration
 from duebell.dashboard.forms import Reader
-from duebell.definition.defaults import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
-from duebell.definition.settings import DEFAULT_STALENESS_SECONDS
+from duebell.definition import fields as definition
+from duebell.definition.field import Field as DefinitionField
 from duebell.files.format.durations import parse_duration
 from duebell.rules.refusals import invalid
 from duebell.service.requests.caller import decode_json, encode_json
@@ -22,39 +22,37 @@ Fields = dict[str, Any]  # a request, with nested names flattened as `retry.maxA
 
 class Field(NamedTuple):
     label: str
-    read: Reader = str
-    show: Callable[[Any], str] = str
+    read: Reader
+    show: Callable[[Any], str]
+    hint: str
+    choices: tuple[str, ...]
+    default: str  # in words
 
 
-def _seconds(label: str) -> Field:
-    return Field(label, parse_duration, lambda seconds: duration(seconds * SECOND).replace(",", ""))
+def _form_field(field: DefinitionField) -> Field:
+    read, show = _SPELLINGS.get(field.type, (str, str))
+    varies = field.one_shot_default is not None or field.default_when is not None
+    default = "Default" if varies else show(field.default) if field.default else "None"
+    choices = ("yes", "no") if field.type == "switch" else field.choices
+    return Field(field.label, read, show, field.explanation if varies else field.help, choices, default)
 
 
-def _instant(label: str) -> Field:
-    return Field(label, show=lambda text: text.replace(".000Z", "Z"))
+def _instant_text(text: str) -> str:
+    return text.replace(".000Z", "Z")
 
 
-KINDS = {"cron": "Cron", "everySeconds": "Interval", "at": "At a time", "delaySeconds": "After a delay"}
-FIELDS = {
-    "cron": Field("Cron expression"),
-    "everySeconds": _seconds("Every"),
-    "at": _instant("Date and time"),
-    "delaySeconds": _seconds("Delay"),
-    "timeZone": Field("Time zone"),
-    "startsAt": _instant("Starts at"),
-    "endsAt": _instant("Ends at"),
-    "maxOccurrences": Field("Most runs", forms.whole_number),
-    "endpoint": Field("Endpoint"),
-    "url": Field("URL"),
-    "key": Field("Key"),
-    "description": Field("Description"),
-    "labels": Field("Labels", forms.pairs("="), lambda labels: forms.pairs_text(labels, "=")),
-    "data": Field("Data", forms.json_value, lambda data: forms.json_text(encode_json(data))),
-    "spreadSeconds": _seconds("Spread"),
-    "lateness.policy": Field("When a run is late"),
-    "retry.maxAttempts": Field("Most attempts", forms.whole_number),
-    "delivery.maxDurationSeconds": _seconds("Timeout"),
+# How each type of field is read from a form, and shown in one.
+_SPELLINGS: dict[str, tuple[Reader, Callable[[Any], str]]] = {
+    "seconds": (parse_duration, lambda seconds: duration(seconds * SECOND).replace(",", "")),
+    "count": (forms.whole_number, str),
+    "switch": (lambda text: text == "yes", lambda value: "yes" if value else "no"),
+    "time": (str, _instant_text),
+    "instant": (str, _instant_text),
+    "labels": (forms.pairs("="), lambda labels: forms.pairs_text(labels, "=")),
+    "json": (forms.json_value, lambda data: forms.json_text(encode_json(data))),
 }
+KINDS = {"cron": "Cron", "everySeconds": "Interval", "at": "At a time", "delaySeconds": "After a delay"}
+FIELDS = {path: _form_field(field) for path, field in definition.FIELDS.items() if path != "paused"}
 # Valid values for the fields that cannot be empty.
 STAND_INS = {
     "cron": "@daily",
@@ -65,6 +63,8 @@ STAND_INS = {
     "url": "https://example.com/",
 }
 _BOUNDS = ("startsAt", "endsAt", "maxOccurrences")
+# The form draws these from their descriptions alone.
+SETTINGS = [field.path for field in definition.SETTINGS.values() if field.path not in _BOUNDS]
 TIMING = (*KINDS, "timeZone", *_BOUNDS)
 _WIRE_NAME = re.compile(r"\b(everySeconds|delaySeconds|timeZone|startsAt|endsAt|maxOccurrences)\b")
 
@@ -75,29 +75,21 @@ def in_form_words(advice: str) -> str:
 
 
 def stored_fields(details: ScheduleDetails) -> Fields:
-    """The request that would make this schedule.
+    schedule = details.schedule
+    body = decode_json(encode_json(schedule["definition"]))
+    implied = {"key": schedule["key"], "timeZone": schedule["recurrence"].get("timeZone")}
+    fields = {path: field.value_in(body) for path, field in definition.FIELDS.items()} | implied
+    return {path: value for path, value in fields.items() if value is not None or path in body}
 
-    Defaults that depend on the kind or the policy are left out, so that they follow a change of either.
-    """
-    schedule: dict[str, Any] = dict(details.schedule)
-    recurrence = schedule["recurrence"]
-    fields = {name: schedule[name] for name in ("key", "endpoint", "description", "labels", *_BOUNDS)}
-    fields |= {name: recurrence.get(name) for name in ("cron", "everySeconds", "timeZone")}
-    fields["at"] = recurrence.get("localTime") or recurrence.get("at")
-    fields["spreadSeconds"] = schedule["spreadSeconds"] or None
-    for section in ("lateness", "delivery", "retry"):
-        fields |= {f"{section}.{name}": value for name, value in schedule[section].items()}
-    usual = ONE_SHOT_DEFAULTS if fields["at"] else REPEATING_DEFAULTS
-    catches_up = fields["lateness.policy"] == "catchUp"
-    defaults = {
-        "lateness.policy": usual.lateness_policy,
-        "lateness.maxStalenessSeconds": DEFAULT_STALENESS_SECONDS if catches_up else None,
-        "retry.maxAttempts": usual.max_attempts,
-        "delivery.maxDurationSeconds": usual.max_duration_seconds,
-        "delivery.onOverlap": usual.on_overlap,
+
+def changed_settings(body: dict[str, Any]) -> dict[str, tuple[str, str]]:
+    """By path, the label and text of each setting that a definition names."""
+    values = {field.path: field.value_in(body) for field in definition.SETTINGS.values()}
+    return {
+        path: (FIELDS[path].label, FIELDS[path].show(value))
+        for path, value in values.items()
+        if value is not None
     }
-    fields = {name: value for name, value in fields.items() if value not in (None, defaults.get(name))}
-    return fields | ({"data": decode_json(schedule["data"])} if details.has_data else {})
 
 
 def shown_values(stored: Fields, viewer_zone: str) -> dict[str, str]:
@@ -154,9 +146,8 @@ def _used_fields(typed: Mapping[str, str]) -> list[str]:
     if kind not in KINDS:
         raise invalid("", "Choose a kind of timing.")
     unused = {*KINDS, "url" if typed.get("endpoint") else "endpoint"} - {kind}
-    if kind in ("at", "delaySeconds"):
-        unused.update(_BOUNDS)
-    if kind != "cron" and not (kind == "at" and _is_local(typed.get("at", ""))):
+    unused.update(path for path, field in definition.FIELDS.items() if kind not in field.only_with)
+    if kind == "at" and not _is_local(typed.get("at", "")):
         unused.add("timeZone")
     return [name for name in FIELDS if name not in unused]
 

@@ -8,6 +8,7 @@ from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.schedule_fields import (
     FIELDS,
     KINDS,
+    SETTINGS,
     STAND_INS,
     Fields,
     differences,
@@ -60,8 +61,11 @@ async def save(visit: Visit) -> View | Redirect:
             return await _page(visit, _refused(visit, refusal, stored_fields(details)), details, status=400)
         # Having been shown what it would overwrite, the same form may be saved again.
         details = await read_details(caller, visit.ref)
-        form = Form(visit.form | {"etag": details.schedule["etag"]})
-        return await _page(visit, form, details, differences(visit.form, stored_fields(details)), 409)
+        stored = stored_fields(details)
+        shown = shown_values(stored, visit.clock.zone)
+        values = visit.form | {name: shown[name] for name in SETTINGS if not visit.form.get(name)}
+        form = Form(values | {"etag": details.schedule["etag"]})
+        return await _page(visit, form, details, differences(values, stored), 409)
     return _saved(answer, "unchanged" if answer["result"] == "unchanged" else "saved")
 
 
@@ -135,6 +139,7 @@ async def _page(
         "conflict": conflict,
         "kinds": KINDS,
         "fields": FIELDS,
+        "settings": SETTINGS,
         "zones": sorted(visit.clock.tzdata.names),
         "endpoints": await endpoint_choices(visit, form.values.get("endpoint")),
     }

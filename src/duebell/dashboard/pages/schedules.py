@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from duebell.dashboard.forms import json_text
 from duebell.dashboard.pages.endpoints import endpoint_choices
+from duebell.dashboard.schedule_fields import changed_settings
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.definition.text import is_name
 from duebell.rules.refusals import Refusal, invalid
@@ -67,7 +68,8 @@ async def detail(visit: Visit) -> View:
     context = {
         "schedule": schedule,
         "details": details,
-        "data": json_text(schedule["data"]) if details.has_data else None,
+        "data": json_text(schedule["data"]) if "data" in schedule["definition"] else None,
+        "settings": changed_settings(schedule["definition"]),
         "endpoint": endpoint,
         "timeline": await read_timeline(caller, schedule["id"], query),
     }

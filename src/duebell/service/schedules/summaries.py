@@ -32,7 +32,6 @@ class ScheduleSummary(NamedTuple):
 
 class ScheduleDetails(NamedTuple):
     schedule: ScheduleDocument
-    has_data: bool  # the document shows null both for that value and for none
     summary: ScheduleSummary
     next_runs: list[PreviewTime]  # `at` includes the spread; `local` is the nominal time
     planned_for: Instant | None
@@ -65,7 +64,6 @@ async def read_details(caller: Caller, ref: str) -> ScheduleDetails:
         [agenda] = agendas.with_occurrences(connection, [schedule])
         return ScheduleDetails(
             views.schedule_view(agenda),
-            schedule.data is not None,
             _summaries(connection, [schedule])[schedule.id],
             _next_runs(agenda, caller.database.tzdata),
             agenda.planned.planned_for if agenda.planned else None,
