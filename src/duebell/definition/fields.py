@@ -6,7 +6,7 @@ from typing import get_args
 
 from duebell.definition.field import Field
 from duebell.definition.settings import Settings
-from duebell.definition.text import LONGEST_DESCRIPTION
+from duebell.definition.text import LONGEST_DESCRIPTION, MOST_LABELS
 from duebell.timing.limits import MAX_DELAY_SECONDS, MAX_EVERY_SECONDS, MIN_EVERY_SECONDS
 
 
@@ -41,7 +41,8 @@ _FIELDS = (
     Field("url", "url", "URL", "Where to call: finds the endpoint with this URL, or makes one.",
           flag_name="--to"),
     Field("paused", "switch", "Paused", "Create it paused. An existing schedule keeps its status."),
-    Field("labels", "labels", "Labels", "Names and values to filter by.", most=16, flag_name="--label"),
+    Field("labels", "labels", "Labels", "Names and values to filter by.", most=MOST_LABELS,
+          flag_name="--label"),
     *(each for each in SETTINGS.values() if not each.decides_times),
     Field("data", "json", "Data", "What to send: any JSON value, up to 65,536 bytes and 64 levels deep."),
 )

@@ -58,15 +58,31 @@ def read_timing(body: Body, now: Instant, tzdata: Tzdata) -> tuple[Recurrence, S
             now=now,
             tzdata=tzdata,
         )
-        given = []
-        for name, value in body.items():
-            if name in _TOP_LEVEL_SETTINGS:
-                given.append((name, value))
-            elif name in SECTIONS and value:
-                given += [(f"{name}.{inner}", each) for inner, each in value.items()]
-        return recurrence, _read_settings(kind_of(body), tuple(given))
     except TimingError as error:
         raise DefinitionError(error.field, error.detail) from None
+    return recurrence, settings_of(body)
+
+
+def settings_of(body: Body) -> Settings:
+    """Raises DefinitionError."""
+    given = []
+    for name, value in body.items():
+        if name in _TOP_LEVEL_SETTINGS:
+            given.append((name, value))
+        elif name in SECTIONS and value:
+            given += [(f"{name}.{inner}", each) for inner, each in value.items()]
+    try:
+        settings = _read_settings(kind_of(body), tuple(given))
+    except TimingError as error:
+        raise DefinitionError(error.field, error.detail) from None
+    _check_together(settings)
+    return settings
+
+
+def _check_together(settings: Settings) -> None:
+    starts_at, ends_at = settings.starts_at, settings.ends_at
+    if starts_at is not None and ends_at is not None and ends_at < starts_at:
+        raise DefinitionError("endsAt", "This is before startsAt, so nothing could run. Make it later.")
 
 
 def kind_of(body: Body) -> str:
@@ -91,11 +107,4 @@ def _read_settings(kind: str, given: tuple[tuple[str, Any], ...]) -> Settings:
         if value is not None:
             check_allowed_with(FIELDS[path], kind)
             values[path] = parse_instant(value, path) if FIELDS[path].type == "instant" else value
-    settings = with_defaults(values, one_shot=kind in ONE_SHOT)
-    if (
-        settings.starts_at is not None
-        and settings.ends_at is not None
-        and settings.ends_at < settings.starts_at
-    ):
-        raise DefinitionError("endsAt", "This is before startsAt, so nothing could run. Make it later.")
-    return settings
+    return with_defaults(values, one_shot=kind in ONE_SHOT)

@@ -5,6 +5,7 @@ import re
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9._:@-]{0,199}$"
 NAME_RULE = "Use 1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or digit."
 LONGEST_DESCRIPTION = 1000
+MOST_LABELS = 16
 LONGEST_LABEL_NAME = 128
 LONGEST_LABEL_VALUE = 256
 

@@ -11,12 +11,13 @@ import msgspec
 
 from duebell.client import Schedule
 from duebell.definition.defaults import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.definition.reading import read_timing
 from duebell.definition.settings import DEFAULT_STALENESS_SECONDS
+from duebell.definition.writing import timing_body
 from duebell.exact_numbers import as_written
 from duebell.files.format import models
 from duebell.timing.cron import normalise
-from duebell.timing.instants import format_instant, format_local, from_datetime, parse_instant
-from duebell.timing.recurrence import At, Cron, Every, LocalAt, read_recurrence
+from duebell.timing.instants import format_instant, from_datetime, parse_instant
 from duebell.timing.zones import Tzdata
 
 Fields = dict[str, Any]
@@ -54,6 +55,7 @@ def wanted_fields(schedule: models.Schedule, owner: str, tzdata: Tzdata) -> Fiel
     given = schedule.fields()
     defaults = _defaults(given)
     fields = {name: given.get(name, default) for name, default in defaults.items()}
+    fields["timeZone"] = "UTC" if "cron" in given else None
     fields |= {name: defaults[name] | given.get(name, {}) for name in _SECTIONS}
     fields |= {
         name: format_instant(parse_instant(given[name], name))
@@ -61,7 +63,7 @@ def wanted_fields(schedule: models.Schedule, owner: str, tzdata: Tzdata) -> Fiel
     }
     return (
         fields
-        | _recurrence_fields(schedule, tzdata)
+        | timing_body(read_timing(given, 0, tzdata)[0])
         | {"labels": schedule.labels | {models.OWNER_LABEL: owner}}
     )
 
@@ -119,26 +121,6 @@ def _defaults(fields: Fields) -> Fields:
         },
         "data": None,
     }
-
-
-def _recurrence_fields(schedule: models.Schedule, tzdata: Tzdata) -> Fields:
-    recurrence = read_recurrence(
-        cron=schedule.cron,
-        every_seconds=schedule.every_seconds,
-        at=schedule.at,
-        time_zone=schedule.time_zone,
-        now=0,
-        tzdata=tzdata,
-    )
-    match recurrence:
-        case Cron(expression, zone):
-            return {"cron": expression, "timeZone": zone}
-        case Every(seconds):
-            return {"everySeconds": seconds}
-        case LocalAt(local, zone):
-            return {"at": format_local(local), "timeZone": zone}
-        case At(at):
-            return {"at": format_instant(at)}
 
 
 def _instant_text(moment: datetime | None) -> str | None:

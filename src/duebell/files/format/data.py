@@ -9,11 +9,12 @@ from typing import Any
 
 import msgspec
 
+from duebell.definition.data import MAX_DATA_BYTES, MAX_DATA_DEPTH
 from duebell.exact_numbers import as_written, exact_number
 from duebell.files.format.yaml_tree import Node
 
-MAX_BYTES = 65_536
-MAX_DEPTH = 64
+# A `data` of null, which is a body when the data is sent alone. None stands for no data.
+NULL_DATA = msgspec.Raw(b"null")
 _encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=as_written)
 # As YAML spells them, and as Python writes them into JSON.
 _NOT_FINITE = re.compile(r"[-+]?((?i:\.inf|\.nan)|Infinity|NaN)")
@@ -65,7 +66,7 @@ def compact_json(value: Any) -> str:
 
 def check_data(value: Any) -> Any:
     level = [value]
-    for _ in range(MAX_DEPTH):
+    for _ in range(MAX_DATA_DEPTH):
         level = [
             child
             for parent in level
@@ -73,9 +74,9 @@ def check_data(value: Any) -> Any:
             for child in (parent.values() if isinstance(parent, dict) else parent)
         ]
     if any(isinstance(deepest, dict | list) for deepest in level):
-        raise ValueError(f"is nested more than {MAX_DEPTH} levels deep. Flatten it.")
-    if (size := len(compact_json(value).encode())) > MAX_BYTES:
+        raise ValueError(f"is nested more than {MAX_DATA_DEPTH} levels deep. Flatten it.")
+    if (size := len(compact_json(value).encode())) > MAX_DATA_BYTES:
         raise ValueError(
-            f"is {size:,} bytes as JSON, over the limit of {MAX_BYTES:,}. Send a reference to it."
+            f"is {size:,} bytes as JSON, over the limit of {MAX_DATA_BYTES:,}. Send a reference to it."
         )
     return value

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +16,10 @@ from pydantic import (
 )
 from pydantic.alias_generators import to_camel
 
+from duebell.definition.field import Field as DefinitionField
+from duebell.definition.fields import FIELDS
+from duebell.definition.models import Description, LabelName, LabelValue, make_model, value_type
+from duebell.definition.text import MOST_LABELS, NAME_PATTERN, is_name
 from duebell.files.format.data import check_data
 from duebell.files.format.durations import parse_duration
 from duebell.files.format.http_fields import (
@@ -29,8 +33,6 @@ from duebell.files.format.secret_templates import check_template
 from duebell.rules.endpoints.urls import value_names
 
 OWNER_LABEL = "duebell-file"
-_MAX_LABELS = 16
-_NAME = r"^[A-Za-z0-9][A-Za-z0-9._:@-]{0,199}$"
 
 
 def nearest(word: str, known: list[str]) -> str | None:
@@ -42,7 +44,7 @@ def nearest(word: str, known: list[str]) -> str | None:
 
 def _name_check(*reserved: str) -> Callable[[str], str]:
     def check(name: str) -> str:
-        if not re.fullmatch(_NAME, name):
+        if not is_name(name):
             raise ValueError("must be 1 to 200 of A-Z a-z 0-9 . _ : @ - and start with a letter or digit.")
         if name.startswith(reserved):
             raise ValueError(f"cannot start with {' or '.join(reserved)}, as ids do. Rename it.")
@@ -66,48 +68,29 @@ def _or_duration(number: dict[str, Any]) -> dict[str, Any]:
     return {"anyOf": [number, {"type": "string", "pattern": r"^[0-9][0-9A-Za-z. ]*$", "examples": ["90m"]}]}
 
 
-def _any_case(*choices: str) -> BeforeValidator:
-    by_lowered = {choice.lower(): choice for choice in choices}
-    return BeforeValidator(lambda typed: by_lowered.get(str(typed).strip().lower(), typed))
-
-
 def _check_plain_header(value: str) -> str:
     if re.search(r"\$\{[\w:]+\}", value):
         raise ValueError("would send ${...} as it stands. Move the header to secretHeaders.")
     return check_header_value(value).strip()
 
 
-def _without_nul(text: str) -> str:
-    if "\0" in text:
-        raise ValueError("holds a NUL character. Remove it.")
-    return text
-
-
 def _check_labels(labels: dict[str, str]) -> dict[str, str]:
-    if any(not name or "=" in name for name in labels):
-        raise ValueError("has a name that is empty or holds =. Rename that label.")
     if OWNER_LABEL in labels:
         raise ValueError(f"{OWNER_LABEL} is set from the file's name field. Remove it.")
-    if len(labels) >= _MAX_LABELS:
+    if len(labels) >= MOST_LABELS:
         raise ValueError(
-            f"has {len(labels)} labels. Keep {_MAX_LABELS - 1}, to leave room for {OWNER_LABEL}."
+            f"has {len(labels)} labels. Keep {MOST_LABELS - 1}, to leave room for {OWNER_LABEL}."
         )
     return labels
 
 
-_NAME_SCHEMA = WithJsonSchema({"type": "string", "pattern": _NAME})
+_NAME_SCHEMA = WithJsonSchema({"type": "string", "pattern": NAME_PATTERN})
 Key = Annotated[str, AfterValidator(_name_check("sch_")), _NAME_SCHEMA]
 EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
 Url = Annotated[str, AfterValidator(str.strip), AfterValidator(check_url)]
 HeaderName = Annotated[str, AfterValidator(check_header_name)]
 ValueName = Annotated[str, Field(max_length=128), AfterValidator(check_value_name)]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
-Description = Annotated[str, Field(max_length=1000), AfterValidator(_without_nul)]
-LabelName = Annotated[str, Field(max_length=128), AfterValidator(_without_nul)]
-LabelValue = Annotated[str, Field(max_length=256), AfterValidator(_without_nul)]
-Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
-Overlap = Literal["skip", "queue", "allow"]
-_YEAR = 31_536_000
 
 
 class Section(BaseModel):
@@ -158,60 +141,42 @@ class Endpoint(Section):
         return self
 
 
-class Lateness(Section):
-    """What happens to a run that cannot start on time."""
-
-    policy: Annotated[Literal["skipAhead", "catchUp"], _any_case("skipAhead", "catchUp")] | None = None
-    max_staleness_seconds: Annotated[int, _seconds(1, _YEAR)] | None = None
-
-
-class Delivery(Section):
-    """How the call is made."""
-
-    method: Annotated[Method, _any_case("POST", "PUT", "PATCH", "GET", "DELETE")] | None = None
-    body: Annotated[Literal["envelope", "data"], _any_case("envelope", "data")] | None = None
-    max_duration_seconds: Annotated[int, _seconds(1, 86_400)] | None = None
-    on_overlap: Annotated[Overlap, _any_case("skip", "queue", "allow")] | None = None
+def _type_in_a_file(field: DefinitionField) -> Any:
+    """As in the API, but a file gives every value as text, and may give seconds as a duration."""
+    match field.type:
+        case "seconds" if field.most:
+            return Annotated[int, _seconds(field.least, field.most)]
+        case "time" | "instant":
+            return str
+        case "url":
+            return Url
+        case "json":
+            return Annotated[Any, AfterValidator(check_data)]
+    return value_type(field)
 
 
-class Retry(Section):
-    """How a failed call is repeated."""
+# By path. A delay is left out because every apply would move its time.
+FILE_FIELDS = {path: field for path, field in FIELDS.items() if path != "delaySeconds"}
 
-    max_attempts: Annotated[int, Field(ge=1, le=50)] | None = None
-    initial_delay_seconds: Annotated[int, _seconds(0, _YEAR)] | None = None
-    max_delay_seconds: Annotated[int, _seconds(1, _YEAR)] | None = None
-    max_age_seconds: Annotated[int, _seconds(1, _YEAR)] | None = None
-    on_ambiguous: Annotated[Literal["retry", "stop"], _any_case("retry", "stop")] | None = None
+if TYPE_CHECKING:  # which cannot see into a model that is made at run time
+
+    class _ScheduleFields(Section):
+        url: str | None = None
+else:
+    _ScheduleFields = make_model("Fields", Section, FILE_FIELDS.values(), type_of=_type_in_a_file)
 
 
-class Schedule(Section):
+class Schedule(_ScheduleFields):
     """When and what to call. It has one of cron, everySeconds and at, and one of endpoint and url."""
 
     key: Key
     """Names the schedule in its project."""
-    description: Description | None = None
-    cron: str | None = None
-    """Five fields, or a nickname such as @daily. In YAML, put it in quotes."""
-    every_seconds: Annotated[int, _seconds(60, _YEAR)] | None = None
-    at: str | None = None
-    """An RFC 3339 instant, or a local time beside timeZone."""
-    time_zone: str | None = None
-    """UTC, or an IANA name such as Europe/London."""
-    starts_at: str | None = None
-    ends_at: str | None = None
-    max_occurrences: Annotated[int, Field(ge=1, le=2**31 - 1)] | None = None
-    spread_seconds: Annotated[int, _seconds(0, 86_400)] | None = None
     endpoint: str | None = None
     """The name of one of this file's endpoints, or the id (ep_...) of one on the server."""
-    url: Url | None = None
     paused: bool | None = None
     """True pauses it and false resumes it. Left out, a pause made elsewhere stays."""
-    labels: Annotated[dict[LabelName, LabelValue], AfterValidator(_check_labels)] = {}
-    lateness: Lateness | None = None
-    delivery: Delivery | None = None
-    retry: Retry | None = None
-    data: Annotated[Any, AfterValidator(check_data)] = None
-    """Any JSON value."""
+    labels: Annotated[dict[LabelName, LabelValue], AfterValidator(_check_labels)] = Field(default={})
+    """Names and values to filter by."""
 
 
 class Manifest(Section):

@@ -8,7 +8,10 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from duebell.files.format.data import MAX_BYTES, read_data
+from duebell.definition.data import MAX_DATA_BYTES
+from duebell.definition.field import DefinitionError
+from duebell.definition.reading import settings_of
+from duebell.files.format.data import NULL_DATA, read_data
 from duebell.files.format.field_errors import explain
 from duebell.files.format.models import Manifest
 from duebell.files.format.problems import FileError, Problem
@@ -44,7 +47,7 @@ def read_manifest(path: str | Path, tzdata: Tzdata) -> ManifestFile:
 
 
 def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
-    documents, problems = parse_documents(source, field_bytes=MAX_BYTES)
+    documents, problems = parse_documents(source, field_bytes=MAX_DATA_BYTES)
     if not documents:
         raise source.error(1, "the file is empty. It needs a name and a list of schedules.")
     root = documents[0]
@@ -63,7 +66,7 @@ def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
         for field, detail in schedule_faults(fields, endpoints, tzdata):
             complain(node.line_of([field]), detail)
         if data := node.child("data"):
-            fields["data"] = read_data(data, complain)
+            fields["data"] = NULL_DATA if data.is_null and data.value else read_data(data, complain)
         if isinstance(key := fields.get("key"), str):
             if key in key_lines:
                 complain(node.line_of(["key"]), f"key: line {key_lines[key]} uses {key!r} too. Rename one.")
@@ -74,9 +77,21 @@ def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
         for path, detail in explain(error):
             complain(root.line_of(path), detail)
         raise FileError(problems) from None
+    if not problems:
+        problems += _conflicts(manifest, source.file, root)
     if problems:
         raise FileError(problems)
     return ManifestFile(manifest, source.file, root)
+
+
+def _conflicts(manifest: Manifest, file: str, root: Node) -> Iterator[Problem]:
+    """Settings that are each valid, and cannot stand together."""
+    for index, schedule in enumerate(manifest.schedules):
+        try:
+            settings_of(schedule.fields())
+        except DefinitionError as error:
+            line = root.line_of(["schedules", index, *error.path.split(".")])
+            yield Problem(file, line, f"{error.path}: {error.detail}")
 
 
 def _endpoint_names(root: Node) -> list[str]:

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from duebell.definition.field import DefinitionError
+from duebell.definition.fields import SETTINGS
+from duebell.definition.reading import check_allowed_with, kind_of
 from duebell.files.format.models import nearest
 from duebell.timing.cron import parse_cron
 from duebell.timing.errors import TimingError
@@ -20,7 +23,7 @@ def schedule_faults(typed: dict[str, Any], endpoints: list[str], tzdata: Tzdata)
     yield from _target_faults(given, endpoints)
     if "delaySeconds" not in given:
         yield from _recurrence_faults(given, tzdata)
-    yield from _bounds_faults(given)
+    yield from _setting_faults(given)
 
 
 def _target_faults(given: dict[str, Any], endpoints: list[str]) -> Iterator[Fault]:
@@ -55,18 +58,16 @@ def _recurrence_faults(given: dict[str, Any], tzdata: Tzdata) -> Iterator[Fault]
         yield error.field, f"{error.field}: {error}"
 
 
-def _bounds_faults(given: dict[str, Any]) -> Iterator[Fault]:
-    bounds = {}
-    for name in ("startsAt", "endsAt", "maxOccurrences"):
-        if name in given and "at" in given:
-            yield (
-                name,
-                f"{name}: applies only to a repeating schedule. Remove it, or use cron or everySeconds.",
-            )
-        elif name != "maxOccurrences" and isinstance(given.get(name), str):
-            try:
-                bounds[name] = parse_instant(given[name], name)
-            except TimingError as error:
-                yield name, f"{name}: {error}"
-    if len(bounds) == 2 and bounds["endsAt"] < bounds["startsAt"]:
-        yield "endsAt", "endsAt: is before startsAt. Swap or correct them."
+def _setting_faults(given: dict[str, Any]) -> Iterator[Fault]:
+    kind = kind_of(given)
+    for field in SETTINGS.values():
+        section = given.get(field.section) if field.section else given
+        if not isinstance(section, dict) or (value := section.get(field.name)) is None:
+            continue
+        try:
+            if kind:
+                check_allowed_with(field, kind)
+            if field.type == "instant" and isinstance(value, str):
+                parse_instant(value, field.path)
+        except (DefinitionError, TimingError) as error:
+            yield field.section or field.name, f"{field.path}: {error}"

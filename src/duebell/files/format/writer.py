@@ -44,7 +44,7 @@ def _node(value: Any) -> Node:
     text = compact_json(value).lower()
     if isinstance(value, float | Decimal) and not text.lstrip("-").isdecimal():
         return ScalarNode(_TAG + "float", _for_every_yaml(text))
-    kind = "null" if value is None else "bool" if isinstance(value, bool) else "int"
+    kind = "null" if text == "null" else "bool" if isinstance(value, bool) else "int"
     return ScalarNode(_TAG + kind, text)
 
 
