@@ -23,9 +23,11 @@ ADMIN_KEY = "benchmark-admin-key-0123456789"
 MAX_CONCURRENCY = 1000
 
 
-def exchange(port: int, method: str, path: str, body: object = None) -> tuple[int, bytes]:
+def exchange(
+    port: int, method: str, path: str, body: object = None, headers: dict[str, str] | None = None
+) -> tuple[int, bytes]:
     """One request. http.client adds far less to a measured latency than httpx does."""
-    headers = {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"}
+    headers = {"Authorization": f"Bearer {ADMIN_KEY}", "Content-Type": "application/json"} | (headers or {})
     with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=900)) as connection:
         connection.request(method, path, None if body is None else msgspec.json.encode(body), headers)
         response = connection.getresponse()

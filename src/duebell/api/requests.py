@@ -6,17 +6,15 @@ from functools import cache
 from itertools import islice
 from typing import get_origin
 
-import msgspec
 from starlette.requests import Request
 
-from duebell.api.bodies import too_deep
 from duebell.api.operation import MEBIBYTE
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.requests.caller import Idempotency
+from duebell.service.requests.json_text import canonical_json
 from duebell.service.requests.validation import Input
 
 _IDEMPOTENCY_KEY = re.compile(r"[ -~]{1,255}")
-_encode_sorted = msgspec.json.Encoder(decimal_format="number", order="sorted").encode
 
 
 def bearer_token(request: Request) -> str:
@@ -27,16 +25,16 @@ def bearer_token(request: Request) -> str:
 
 
 async def read_body(request: Request, limit: int) -> bytes:
-    chunks, size = [], 0
-    if int(request.headers.get("content-length", 0)) <= limit:
+    """Starlette's own limit answers in plain text, where clients expect a problem document."""
+    body, declared = bytearray(), int(request.headers.get("content-length", 0))
+    if declared <= limit:
         async for chunk in request.stream():
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > limit:
+            body += chunk
+            if len(body) > limit:
                 break
-        else:
-            return b"".join(chunks)
-    raise Refusal("too_large", f"The body is over {limit // MEBIBYTE} MiB. Send less in each request.")
+    if max(declared, len(body)) > limit:
+        raise Refusal("too_large", f"The body is over {limit // MEBIBYTE} MiB. Send less in each request.")
+    return bytes(body)
 
 
 def idempotency(request: Request, value: object) -> Idempotency | None:
@@ -46,10 +44,7 @@ def idempotency(request: Request, value: object) -> Idempotency | None:
         return None
     if not _IDEMPOTENCY_KEY.fullmatch(key):
         raise invalid("", "The Idempotency-Key must be 1 to 255 printable ASCII characters.")
-    try:
-        text = _encode_sorted([request.method, request.scope["path"], value])
-    except RecursionError:
-        raise too_deep() from None
+    text = canonical_json([request.method, request.scope["path"], value])
     return Idempotency(key, hashlib.sha256(text).hexdigest())
 
 

@@ -10,7 +10,6 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from duebell.api import problems, requests
-from duebell.api.bodies import json_value
 from duebell.api.operation import Operation
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.access.authentication import Authenticator
@@ -80,6 +79,7 @@ async def _read_input(operation: Operation, request: Request, caller: Caller) ->
         fix = "Send its fields in the JSON body." if operation.input else "Remove this."
         raise invalid(pointer_to([name]), f"This operation takes no query parameters. {fix}")
     body = await requests.read_body(request, operation.max_body)
-    value = json_value(body) if operation.needs_body or body.strip() not in (b"", b"null") else {}
+    # It is JSON whatever its Content-Type, since curl's default says otherwise.
+    value = model.read_json(body) if operation.needs_body or body.strip() not in (b"", b"null") else {}
     caller.idempotency = requests.idempotency(request, value)
     return parse(model, value)

@@ -15,6 +15,7 @@ from pydantic.alias_generators import to_camel
 from pydantic_core import ErrorDetails, InitErrorDetails, PydanticCustomError
 
 from duebell.rules.refusals import FieldError, invalid, invalid_fields
+from duebell.service.requests import json_text
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, parse_instant
 
@@ -58,6 +59,10 @@ _MESSAGES = {
 
 class Input(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel, extra="forbid", strict=True)
+
+    @staticmethod
+    def read_json(body: bytes) -> object:
+        return json_text.read_json(body)
 
     @model_validator(mode="before")
     @classmethod

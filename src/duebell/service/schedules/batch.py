@@ -11,6 +11,7 @@ from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers import views
 from duebell.service.answers.documents import OccurrenceDocument, Problem, ScheduleDocument, WarningDocument
 from duebell.service.requests.caller import Caller
+from duebell.service.requests.json_text import MOST_OPERATIONS, UnreadOperation, read_batch
 from duebell.service.requests.validation import Input, parse
 from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.inputs import IncludeQuery, ScheduleInput
@@ -52,7 +53,9 @@ class BatchInput(Input):
     )
 
     # Each is validated on its own, so that a bad one does not stop the others.
-    operations: list[SkipValidation[Operation]] = Field(max_length=1000)
+    operations: list[SkipValidation[Operation]] = Field(max_length=MOST_OPERATIONS)
+
+    read_json = staticmethod(read_batch)
 
 
 class BatchResult(TypedDict):
@@ -87,21 +90,22 @@ async def apply_batch(caller: Caller, request: BatchInput, query: IncludeQuery) 
     return await caller.write_schedules(change, [item.ref for item in valid if is_name(item.ref)])
 
 
-def _read_item(item: object) -> Operation | Refusal:
+def _read_item(item: object) -> Operation | Problem:
     try:
-        operation = parse(Operation, item)
+        operation = parse(Operation, item.read() if isinstance(item, UnreadOperation) else item)
         if (operation.op == "put") != (operation.schedule is not None):
             raise invalid("/schedule", "Send this with put, and with no other op.")
         if operation.schedule is not None:
             operation.schedule = parse(ScheduleInput, operation.schedule)
+            operation.schedule.encode_data()
     except Refusal as refusal:
-        return refusal
+        return views.problem_view(refusal)  # the exception would keep the decoded operation in memory
     return operation
 
 
-def _apply_item(changes: ScheduleChanges, item: Operation | Refusal) -> BatchResult:
-    if isinstance(item, Refusal):
-        return {"problem": views.problem_view(item)}
+def _apply_item(changes: ScheduleChanges, item: Operation | Problem) -> BatchResult:
+    if not isinstance(item, Operation):
+        return {"problem": item}
     try:
         if item.schedule is not None:
             return cast(BatchResult, changes.put(item.ref, item.schedule, item.if_match))

@@ -2,9 +2,11 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+import msgspec
 import pydantic
 from pydantic import ConfigDict
 
+from duebell.definition.data import data_text
 from duebell.definition.field import DefinitionError, Field
 from duebell.definition.fields import FIELDS
 from duebell.definition.models import LabelName, LabelValue, any_case, body_of, make_model, value_type
@@ -36,6 +38,7 @@ if TYPE_CHECKING:  # which cannot see into a model that is made at run time
         paused: bool | None
         delivery: Any
         retry: Any
+        data: Any
 
     _TimingFields = Input
     _PatchFields = Input
@@ -64,6 +67,14 @@ class ScheduleInput(_Fields):
             ]
         }
     )
+
+    def encode_data(self) -> None:
+        """Hold `data` as its JSON, which takes far less memory."""
+        try:
+            if self.data is not None:
+                self.data = msgspec.Raw(data_text(self.data).encode())
+        except DefinitionError as error:
+            raise _refusal(error) from None
 
     def definition(self, now: Instant, tzdata: Tzdata) -> Definition:
         """The definition's endpoint is left for the caller to find."""
