@@ -62,24 +62,29 @@ def test_another_spelling_of_the_same_definition_is_no_change(cli, file):
 
 def test_every_fault_is_found_before_anything_changes(cli, server, file, receiver):
     cli("apply", file({"key": "theirs", **DAILY}, name="other"), "--yes")
-    twice = receiver.url("/twice")
-    for _ in range(2):
-        server.add_endpoint(twice)
     before = everything(server)
     good = {"key": "good", **DAILY, "endpoint": "new"}
     endpoints = {"new": {"url": receiver.url("/new"), "secretHeaders": {"X-Token": "${TOKEN}"}}}
-    faulty = [{"key": "theirs"}, {"key": "lost", "endpoint": "ep_gone"}, {"key": "unclear", "url": twice}]
+    faulty = [{"key": "theirs"}, {"key": "lost", "endpoint": "ep_gone"}]
     path = file(good, *(each | DAILY for each in faulty), endpoints=endpoints)
 
     lines = cli("apply", path, "--yes", code=1).err.splitlines()
 
     places = [path.read_text().splitlines()[int(line.split(":")[1]) - 1].strip(" ,") for line in lines]
-    assert places == ['"key": "theirs"', '"endpoint": "ep_gone"', f'"url": "{twice}"']
+    assert places == ['"key": "theirs"', '"endpoint": "ep_gone"']
     path = file(good, endpoints=endpoints)
     assert "TOKEN is not set" in cli("apply", path, "--yes", code=1).err
     limited = Terminal(server.with_key("schedules:read", "endpoints:read", "endpoints:write"))
     assert "schedules:write" in limited("apply", path, "--yes", env={"TOKEN": "t"}, code=4).err
     assert everything(server) == before
+
+
+def test_a_url_that_several_endpoints_have_takes_the_oldest(cli, server, file, receiver):
+    oldest, _ = (server.add_endpoint(receiver.url()) for _ in range(2))
+
+    cli("apply", file({"key": "a", **DAILY}), "--yes")
+
+    assert server.schedule("a")["endpoint"] == oldest
 
 
 def test_prune_deletes_only_what_the_file_owns(cli, server, file, receiver):
@@ -91,7 +96,7 @@ def test_prune_deletes_only_what_the_file_owns(cli, server, file, receiver):
     assert [each["action"] for each in changes] == ["change", "create", "create"]
     before = statuses(server).keys()
 
-    assert "--prune would delete 2 schedules" in cli("apply", file(own[1]), "--yes").out
+    assert "--prune would delete 2 schedules" in cli("apply", file(own[1]), "--yes", "--keep").out
     assert statuses(server).keys() == before
     cli("apply", file(own[1], {"key": "job:other", **DAILY}), "--prune", "--take-over", "--yes")
     cli("apply", file(name="other"), "--prune", "--yes")
@@ -117,7 +122,7 @@ def test_no_apply_causes_a_run(cli, server, file, receiver):
         {"key": "anchored", "everySeconds": 3600, "startsAt": "2027-01-01T03:00:00Z"},
     )
 
-    warnings = cli("apply", edited, "--yes").err
+    warnings = cli("apply", edited, "--yes", "--keep").err
     assert "would run at once" in cli.refusal("apply", file(coming | past), "--yes")
     server.advance("2027-01-01T03:59:00Z")
 
@@ -175,7 +180,7 @@ def test_a_schedule_changed_during_an_apply_is_left_alone(cli, server, file, rec
     assert statuses(server) == {"a": "paused", "b": "active"}
 
 
-@pytest.mark.parametrize("cut_after", ["POST /v1/endpoints", "POST /v1/batch"])
+@pytest.mark.parametrize("cut_after", ["POST /v1/batch/endpoints", "POST /v1/batch"])
 def test_an_interrupted_apply_finishes_when_run_again(cli, server, file, receiver, cut_after, monkeypatch):
     def cut(call):
         """The server does the first such request, but from then on no answer gets back."""
@@ -194,7 +199,7 @@ def test_an_interrupted_apply_finishes_when_run_again(cli, server, file, receive
     with Relay(server) as relay:
         relay.answer = cut
         assert "Run it again" in cli("apply", path, "--prune", "--yes", "--url", relay.url(""), code=5).err
-    assert len(statuses(server)) == (11 if "batch" in cut_after else 1)
+    assert len(statuses(server)) == (11 if cut_after == "POST /v1/batch" else 1)
 
     cli("apply", path, "--prune", "--yes")
 
@@ -244,6 +249,21 @@ def test_numbers_in_data_are_sent_as_written(cli, server, receiver):
     for same in (text(written), cli("export").out, cli("export", "--json").out):
         cli("diff", "-", "--exit-code", stdin=same)
     assert "data.version: 1.10 -> 1.1" in cli("diff", "-", stdin=text(written.replace("1.10", "1.1"))).rows
+
+
+def test_a_key_that_sees_only_origins_can_diff_but_not_apply_or_export(cli, server, file, receiver):
+    def hooks(token="hunter2", path="/in?token="):
+        url = receiver.url(path + token)
+        named = {"key": "b", **DAILY, "endpoint": "api"}
+        return file({"key": "a", **DAILY, "url": f"{url}a"}, named, endpoints={"api": {"url": url}})
+
+    cli("apply", hooks(), "--yes")
+    limited = Terminal(server.with_key("schedules:read", "schedules:write", "endpoints:read"))
+
+    assert "2 URLs may hold a secret" in limited("diff", hooks(), "--exit-code").err
+    limited("diff", hooks("", "/plain"), "--exit-code", code=6)
+    assert "endpoints:write" in limited.refusal("apply", hooks("changed"), "--yes", code=4)
+    assert "endpoints:write" in limited.refusal("export", code=4)
 
 
 def test_a_diff_does_not_show_what_it_moves_into_secrets(cli, file, receiver):

@@ -73,6 +73,29 @@ def test_an_export_that_could_not_be_read_back_is_refused(cli, server, receiver,
     cli("diff", "-", stdin=cli("export", "--key-prefix", "a:").out)
 
 
+@pytest.mark.parametrize("format", [(), ("--json",)], ids=["yaml", "json"])
+def test_a_schedule_that_no_file_can_hold_is_left_out(cli, server, receiver, format):
+    with Client(server.url, server.key) as client:
+        for key, number in (("huge", "1e999"), ("plain", "1")):
+            client.schedules.replace(key, cron="@daily", url=receiver.url(), data=Decimal(number))
+
+    exported = cli("export", *format)
+
+    assert "Left out: huge: data:" in exported.err
+    assert [each["name"] for each in cli("diff", "-", "--json", stdin=exported.out).json["changes"]] == [
+        "plain"
+    ]
+
+
+def test_an_export_shares_the_secret_endpoint_of_another_file(cli, server, file, receiver):
+    endpoints = {"api": {"url": receiver.url(), "secretHeaders": {"X-Token": "${TOKEN}"}}}
+    cli("apply", file(name="shared", endpoints=endpoints), "--yes", env={"TOKEN": "t"})
+    [endpoint] = server.items("/v1/endpoints")
+    cli("apply", file({"key": "a", "cron": "@daily", "endpoint": endpoint["id"]}), "--yes")
+
+    cli("diff", "-", "--exit-code", stdin=cli("export", "--owner", "ops").out)
+
+
 def test_a_secret_in_a_stored_url_is_neither_exported_nor_shown(cli, server, receiver):
     secret = "xK3p9QzL7mWv2Rt8YbN4cJ6d"
     server.put("a", cron="@daily", url=receiver.url(f"/services/{secret}?token=hunter2&page=1"))

@@ -3,6 +3,7 @@
 from duebell.api.operation import MEBIBYTE, Operation
 from duebell.service.access import accounts
 from duebell.service.endpoints import alerts, endpoints, forecast
+from duebell.service.endpoints import batch as endpoint_batch
 from duebell.service.history import history
 from duebell.service.installation import clock, restores, tzdata
 from duebell.service.schedules import batch, bulk, preview, schedules
@@ -53,6 +54,8 @@ OPERATIONS = (
 
     Operation("endpoints.create", "POST /v1/endpoints", "Create an endpoint",
               endpoints.create, "endpoints:write", (201, 409)),
+    Operation("endpoints.batch", "POST /v1/batch/endpoints", "Create or change up to 1,000 endpoints",
+              endpoint_batch.apply_batch, "endpoints:write"),
     Operation("endpoints.list", "GET /v1/endpoints", "List endpoints",
               endpoints.list_endpoints, "endpoints:read"),
     Operation("endpoints.read", "GET /v1/endpoints/{id}", "Read an endpoint",

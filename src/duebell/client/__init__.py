@@ -1,6 +1,6 @@
 """The Python SDK. It loads no server code."""
 
-from duebell.client.batches import Change
+from duebell.client.batches import Change, EndpointChange
 from duebell.client.clients import AsyncClient, Client
 from duebell.client.errors import DuebellError, VerificationError
 from duebell.client.inputs import Definition
@@ -16,6 +16,7 @@ __all__ = [
     "Delivery",
     "DuebellError",
     "Endpoint",
+    "EndpointChange",
     "Event",
     "Occurrence",
     "Schedule",

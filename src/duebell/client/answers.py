@@ -49,6 +49,14 @@ class BatchResult(Model, frozen=True):
     secret: str | None = None
 
 
+class EndpointResult(Model, frozen=True):
+    """Either `problem` or `endpoint`, and for a new endpoint its `secret`."""
+
+    problem: Problem | None = None
+    endpoint: Endpoint | None = None
+    secret: str | None = None
+
+
 class BulkAnswer(Model, frozen=True):
     count: int
     dry_run: bool

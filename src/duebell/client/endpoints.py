@@ -1,10 +1,19 @@
 """`client.endpoints` and `client.alerts`."""
 
+import builtins
+from collections.abc import Callable, Iterable
 from typing import Unpack
 
 from msgspec.structs import asdict
 
-from duebell.client.answers import AlertSettings, NewEndpointAnswer, SecretAnswer, UpdatedEndpoint
+from duebell.client.answers import (
+    AlertSettings,
+    EndpointResult,
+    NewEndpointAnswer,
+    SecretAnswer,
+    UpdatedEndpoint,
+)
+from duebell.client.batches import EndpointChange, send_batches
 from duebell.client.inputs import EndpointSettings
 from duebell.client.models import Advice, Endpoint, Model, Page
 from duebell.client.resource import Driver, Resource, listing, operation
@@ -54,6 +63,16 @@ class Endpoints(Resource[Driver]):
         body = present(url=url, merge=merge or None) | fields(settings)
         answer = yield from send("PATCH", f"endpoints/{segment(id)}", _UpdateAnswer, body)
         return UpdatedEndpoint(**asdict(answer.endpoint), warnings=answer.warnings)
+
+    @operation
+    def batch(
+        self,
+        changes: Iterable[EndpointChange],
+        *,
+        on_results: Callable[[builtins.list[EndpointResult]], object] | None = None,
+    ) -> Steps[builtins.list[EndpointResult]]:
+        """Any number of creates and updates, sent as `schedules.batch` sends its changes."""
+        return send_batches("batch/endpoints", list[EndpointResult], changes, on_results)
 
     @operation
     def delete(self, id: str) -> Steps[Endpoint]:

@@ -88,6 +88,7 @@ class Schedule(Model, frozen=True):
     id: str
     key: str | None
     status: Status
+    paused_by_file: str | None
     revision: int
     etag: str
     endpoint: str
@@ -156,6 +157,7 @@ class Circuit(Model, frozen=True):
 class Endpoint(Model, frozen=True):
     id: str
     name: str | None
+    owner: str | None  # the schedules file that declares it
     url: str
     url_hidden: bool  # `url` is only its origin, as the rest may hold a secret
     description: str | None

@@ -14,7 +14,7 @@ from duebell.client.answers import (
     ReplaceAnswer,
     ScheduleAnswer,
 )
-from duebell.client.batches import Change, split
+from duebell.client.batches import Change, send_batches
 from duebell.client.inputs import Definition, Instant, Timing
 from duebell.client.models import Kind, Page, Schedule, Status
 from duebell.client.resource import Driver, Resource, listing, operation
@@ -91,15 +91,7 @@ class Schedules(Resource[Driver]):
         on_results: Callable[[builtins.list[BatchResult]], object] | None = None,
     ) -> Steps[builtins.list[BatchResult]]:
         """Any number of changes, in order. `on_results` gets each request's results as they come."""
-        results = []
-        for part in split(changes):
-            answered = yield from send(
-                "POST", "batch", list[BatchResult], {"operations": part}, member="results"
-            )
-            if on_results:
-                on_results(answered)
-            results += answered
-        return results
+        return send_batches("batch", list[BatchResult], changes, on_results)
 
     @operation
     def bulk(

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 
 File = Annotated[str, typer.Argument(metavar="FILE", help="A schedules file, or - for standard input.")]
 Prune = Annotated[bool, typer.Option("--prune", help="Delete this file's schedules that it no longer lists.")]
-TakeOver = Annotated[bool, typer.Option("--take-over", help="Take over keys that another file owns.")]
+Keep = Annotated[bool, typer.Option("--keep", help="Let schedules that it no longer lists run on.")]
+TakeOver = Annotated[
+    bool, typer.Option("--take-over", help="Take over the keys and endpoints that another file owns.")
+]
 
 
 def validate(
@@ -49,6 +52,7 @@ def diff(
     client: "Client",
     file: File,
     prune: Prune = False,
+    keep: Keep = False,
     take_over: TakeOver = False,
     exit_code: Annotated[bool, typer.Option("--exit-code", help="Exit with 6 if anything differs.")] = False,
     as_json: Json = False,
@@ -56,12 +60,16 @@ def diff(
     """Show what applying a schedules file would change."""
     from duebell.cli.files.plans import plan_document, print_plan
 
-    plan = _plan(client, file, prune, take_over)
+    plan = _plan(client, file, prune, keep, take_over)
     if as_json:
         print_json(plan_document(plan))
     else:
         print_plan(plan, say)
-    if exit_code and plan.has_changes:
+    if plan.uncompared_urls:
+        note(_hidden_urls(plan))
+    for question in plan.questions:
+        note(f"Applying it would be refused: {question}")
+    if exit_code and (plan.has_changes or plan.questions):
         fail(code=ExitCode.DIFFERENT)
 
 
@@ -70,6 +78,7 @@ def apply(
     client: "Client",
     file: File,
     prune: Prune = False,
+    keep: Keep = False,
     take_over: TakeOver = False,
     yes: flags.Yes = False,
     show_secrets: Annotated[
@@ -82,16 +91,20 @@ def apply(
     from duebell.files.applying.execution import Execution
     from duebell.files.format.secrets import read_secrets
 
-    plan = _plan(client, file, prune, take_over)
+    plan = _plan(client, file, prune, keep, take_over)
+    if plan.uncompared_urls:
+        fail(_hidden_urls(plan), code=ExitCode.NOT_ALLOWED)
+    if plan.questions:
+        fail(*(f"Nothing was changed: {question}" for question in plan.questions))
     with file_errors():
         execution = Execution(client, plan, read_secrets(plan.file, os.environ))
     if not (as_json and yes):
         print_plan(plan, (lambda line, colour: note(line)) if as_json else say)
     if plan.has_changes:
         flags.confirm("Apply these changes?", yes)
-    if plan.secrets_only:
+    if with_secrets := sum(step.has_secrets for step in plan.endpoints.rewritten):
         sent = "They are sent again." if plan.has_changes or yes else "Add --yes to send them again."
-        note(f"The secrets of {counted(len(plan.secrets_only), 'endpoint')} cannot be compared. {sent}")
+        note(f"The secrets of {counted(with_secrets, 'endpoint')} cannot be compared. {sent}")
     reveals = show_secrets or sys.stdout.isatty()
     if plan.has_changes or yes:
         _execute(execution, reveals, as_json)
@@ -119,9 +132,9 @@ def export(
     from pydantic import ValidationError
 
     from duebell.files.applying.export import export as build
+    from duebell.files.applying.read_back import readable_text
     from duebell.files.format.field_errors import explain
     from duebell.files.format.models import OWNER_LABEL
-    from duebell.files.format.source import MAX_BYTES
     from duebell.files.format.writer import write_json, write_yaml
 
     flags.refuse_blank(owner=owner, key_prefix=key_prefix, name=name)
@@ -134,51 +147,64 @@ def export(
             exported = build(schedules, client.endpoints.list(), name or owner)
     except ValidationError as error:
         raise typer.BadParameter(next(explain(error))[1], param_hint="--name") from None
-    content = (write_json if as_json else write_yaml)(exported.manifest).encode()
-    if len(content) > MAX_BYTES:
-        fail(
-            f"The file would have {len(content):,} bytes, but only {MAX_BYTES:,} can be read back. "
-            "Export in parts with --owner, --label or --key-prefix, and give each part its own --name."
-        )
-    typer.echo(content, nl=False)
+    with file_errors():
+        text, unreadable = readable_text(exported.manifest, write_json if as_json else write_yaml, tzdata())
+    typer.echo(text.encode(), nl=False)
     if not exported.manifest.schedules:
         note("Nothing matches, so the file lists no schedules.")
     elif label or key_prefix:
-        note(
-            f"With --prune, this file would delete whatever else {exported.manifest.name} owns, "
-            "since the filter left it out."
-        )
+        note(f"Apply this with --keep if {exported.manifest.name} owns schedules that the filter left out.")
     if exported.unowned:
         note(
             f"Applying this makes the file named {exported.manifest.name} the owner of "
             f"{counted(exported.unowned, 'schedule')} that no file owns yet."
         )
-    for reason in exported.left_out:
+    for reason in (*exported.left_out, *(f"{key}: {fault}" for key, fault in unreadable.items())):
         note(f"Left out: {reason}")
     if exported.variables:
         note(f"Secrets cannot be read back. Before you apply this, set {', '.join(exported.variables)}.")
 
 
-def _plan(client: "Client", path: str, prune: bool, take_over: bool) -> "Plan":
-    from duebell.files.applying.plan import make_plan
+def _plan(client: "Client", path: str, prune: bool, keep: bool, take_over: bool) -> "Plan":
+    from duebell.files.applying.plan import Unlisted, make_plan, some_of
     from duebell.files.format.reader import read_manifest
 
+    if prune and keep:
+        raise typer.BadParameter("Give --prune or --keep, not both.")
+    unlisted: Unlisted = "prune" if prune else "keep" if keep else "ask"
     with file_errors():
         with progress("Reading the file"):
             file = read_manifest(path, tzdata())
         with progress("Comparing", len(file.manifest.schedules)) as advance:
-            plan = make_plan(client, file, tzdata(), prune, take_over, advance)
+            plan = make_plan(client, file, tzdata(), unlisted, take_over, advance)
     for warning in plan.warnings:
         note(f"Warning: {warning}")
+    if keys := plan.paused_by_others:
+        note(
+            f"Left alone: {counted(len(keys), 'schedule')} paused by someone else ({some_of(keys)}). "
+            "`paused: false` would undo that."
+        )
     return plan
+
+
+def _hidden_urls(plan: "Plan") -> str:
+    return (
+        f"The path and query of {counted(plan.uncompared_urls, 'URL')} may hold a secret, "
+        "so comparing them needs the scope endpoints:write."
+    )
 
 
 def _execute(execution: "Execution", reveals: bool, as_json: bool) -> None:
     """A signing secret comes only once, so it is shown even if the rest fails."""
+    from duebell.files.applying.execution import Stopped
+
     finished = False
     try:
         with progress("Applying", execution.size) as advance:
-            execution.run(advance)
+            try:
+                execution.run(advance)
+            except Stopped:
+                note("The apply stopped early, since the rest depends on what failed.")
         finished = True
     finally:
         secrets = execution.signing_secrets

@@ -9,7 +9,7 @@ from duebell.cli.terminal.wording import time_text
 from duebell.files.applying.clear_secrets import masked
 from duebell.files.applying.definitions import Difference, Fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, EndpointStep
-from duebell.files.applying.plan import Plan, ScheduleStep
+from duebell.files.applying.plan import Plan, ScheduleStep, some_of
 from duebell.files.format.models import OWNER_LABEL
 
 _LONGEST_VALUE = 200
@@ -22,6 +22,8 @@ def plan_document(plan: Plan) -> dict[str, Any]:
         "changes": list(_entries(plan)),
         "unchanged": plan.unchanged,
         "leftovers": [schedule.key for schedule in plan.leftovers],
+        "pausedByOthers": plan.paused_by_others,
+        "questions": plan.questions,
         "warnings": [str(warning) for warning in plan.warnings],
     }
 
@@ -42,9 +44,7 @@ def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
     summary = ", ".join(f"{count:,} to {action}" for action, count in counts.items() if count)
     write(f"{summary or 'Nothing to change'}; {counted(plan.unchanged, 'schedule')} unchanged.", None)
     if plan.leftovers:
-        keys = ", ".join(str(each.key) for each in plan.leftovers[:5]) + (
-            ", ..." if plan.leftovers[5:] else ""
-        )
+        keys = some_of([str(each.key) for each in plan.leftovers])
         write(
             f"--prune would delete {counted(len(plan.leftovers), 'schedule')} no longer in the file: {keys}",
             None,
@@ -52,7 +52,7 @@ def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
 
 
 def _entries(plan: Plan) -> Iterator[dict[str, Any]]:
-    for endpoint in plan.endpoints:
+    for endpoint in plan.endpoints.changed:
         yield _entry(
             "change" if endpoint.differences else "create",
             "endpoint",

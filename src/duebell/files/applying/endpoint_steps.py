@@ -4,12 +4,14 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from duebell.client import Endpoint
-from duebell.files.applying.clear_secrets import fits, masked_url
+from duebell.files.applying.clear_secrets import MASK, fits, masked_url
 from duebell.files.applying.definitions import Difference, Fields, differences
 from duebell.files.applying.server_state import ServerState
 from duebell.files.format import models
 from duebell.files.format.secrets import SECRET_FIELDS
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY
+from duebell.rules.endpoints.url_secrets import possible_secrets
+from duebell.rules.endpoints.urls import normal_url, origin
 
 ENDPOINT_DEFAULTS: Fields = {
     "name": None,
@@ -29,6 +31,7 @@ class EndpointStep:
 
     fields: Fields
     id: str | None = None  # None until it has been created
+    owner: str | None = None  # as the server has it
     differences: list[Difference] = field(default_factory=list)
     declared: bool = False  # under `endpoints` in the file
 
@@ -44,7 +47,7 @@ class EndpointStep:
 def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
     return {
         "name": endpoint.name,
-        "url": endpoint.url,
+        "url": f"{endpoint.url}/{MASK}" if endpoint.url_hidden else endpoint.url,
         "description": endpoint.description,
         "headers": endpoint.headers,
         "secretHeaders": sorted(endpoint.secret_headers),
@@ -60,22 +63,29 @@ class Destinations:
 
     def __init__(self, manifest: models.Manifest, state: ServerState) -> None:
         self.by_id = {
-            id: EndpointStep(stored_endpoint_fields(each), id) for id, each in state.endpoints.items()
+            id: EndpointStep(stored_endpoint_fields(each), id, each.owner)
+            for id, each in sorted(state.endpoints.items())  # oldest first
         }
         self.steps = list(self.by_id.values())
+        self.uncompared: list[EndpointStep] = []  # whose hidden URL is taken to be the file's
+        self._hidden = {self.by_id[id] for id, each in state.endpoints.items() if each.url_hidden}
         self._by_name = {step.fields["name"]: step for step in self.steps}
         in_use: defaultdict[str | None, list[EndpointStep]] = defaultdict(list)
         for schedule in manifest.schedules:
             if (stored := state.schedules.get(schedule.key)) and stored.endpoint in self.by_id:
                 in_use[schedule.endpoint].append(self.by_id[stored.endpoint])
+                if schedule.url:
+                    self._assume_url(self.by_id[stored.endpoint], schedule.url)
         for name, endpoint in manifest.endpoints.items():
+            if name in self._by_name:
+                self._assume_url(self._by_name[name], endpoint.url)
             self._declare(name, endpoint, in_use[name])
         self._by_url: defaultdict[str, list[EndpointStep]] = defaultdict(list)
         for step in self.steps:
-            self._by_url[step.fields["url"]].append(step)
+            self._by_url[normal_url(step.fields["url"])].append(step)
 
     def of(self, schedule: models.Schedule, current_id: str | None) -> EndpointStep:
-        """Raises LookupError, with the fix."""
+        """A URL keeps the current endpoint, or else takes the oldest. Raises LookupError, with the fix."""
         if schedule.url is None:
             step = self._by_name.get(schedule.endpoint) or self.by_id.get(str(schedule.endpoint))
             if step is None:
@@ -83,14 +93,19 @@ class Destinations:
                     "the project has no endpoint with this id. Check it, and which key you use."
                 )
             return step
-        found = self._by_url[schedule.url]
+        found = self._by_url[normal_url(schedule.url)]
         if current_id in self.by_id and self.by_id[current_id] in found:
             return self.by_id[current_id]
-        if len(found) > 1:
-            raise LookupError("several endpoints have this URL. Put endpoint in its place, and name one.")
         if not found:
             found.append(self._add(ENDPOINT_DEFAULTS | {"url": schedule.url}))
         return found[0]
+
+    def _assume_url(self, step: EndpointStep, url: str) -> None:
+        """A key that cannot write endpoints is shown only the origin of a URL that may hold a secret."""
+        if step in self._hidden and origin(step.fields["url"]) == origin(url) and possible_secrets(url):
+            self._hidden.remove(step)
+            step.fields["url"] = url
+            self.uncompared.append(step)
 
     def _declare(self, name: str, endpoint: models.Endpoint, in_use: list[EndpointStep]) -> None:
         fields = (

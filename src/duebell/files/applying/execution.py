@@ -2,14 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping
 
-from duebell.client import Change, Client
+from duebell.client import Change, Client, EndpointChange
+from duebell.client.answers import BatchResult, EndpointResult
 from duebell.files.applying.definitions import Fields, without_defaults
 from duebell.files.applying.endpoint_steps import EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep
 from duebell.files.format.models import OWNER_LABEL
-from duebell.files.format.secrets import SECRET_FIELDS, Secrets
+from duebell.files.format.secrets import Secrets
 
 _RACED = "It changed on the server after the comparison, and was left alone. Apply again."
+
+
+class Stopped(Exception):
+    """The rest of the plan counts on something that failed, which `Execution.failures` names."""
 
 
 class Execution:
@@ -17,61 +22,86 @@ class Execution:
         self._client = client
         self._plan = plan
         self._secrets = secrets
+        self._name = plan.file.manifest.name
+        self._endpoints = [*plan.endpoints.changed, *plan.endpoints.rewritten]
+        self._new_keys = {step.key for step in plan.schedules if step.stored is None}
         self.signing_secrets: dict[str, str] = {}  # of the endpoints created so far, by name or URL
-        self.failures: dict[str, str] = {}  # why a schedule was not changed, by key
+        self.failures: dict[str, str] = {}  # why something was not changed, by its key or name
 
     @property
     def size(self) -> int:
-        plan = self._plan
-        return len(plan.endpoints) + len(plan.secrets_only) + len(plan.schedules) + len(plan.deletions)
+        return len(self._endpoints) + len(self._plan.schedules) + len(self._plan.deletions)
 
     def run(self, advance: Callable[[int], None]) -> None:
+        """Raises Stopped if an endpoint cannot be written or a schedule cannot be created."""
         plan = self._plan
-        if plan.endpoints and (plan.schedules or plan.deletions):
+        if plan.endpoints.changed and (plan.schedules or plan.deletions):
             # A key that may not write schedules is refused here, before any endpoint has changed.
-            self._client.schedules.bulk("pause", labels={OWNER_LABEL: plan.file.manifest.name}, dry_run=True)
-        for endpoint in (*plan.endpoints, *plan.secrets_only):
-            self._write_endpoint(endpoint)
-            advance(1)
-        changes = [change for step in plan.schedules for change in _changes(step)]
+            self._client.schedules.bulk("pause", labels={OWNER_LABEL: self._name}, dry_run=True)
+        self._write_endpoints(advance)
+        # In order of key, so that of two applies that want the same new keys the later stops at the first.
+        steps = sorted(plan.schedules, key=lambda step: step.key)
+        self._send([change for step in steps for change in self._changes(step)], advance)
+        # Only now, so that no job is deleted without its successor, or resumes under its old definition.
+        deletions = [Change.delete(str(each.key), if_match=each.etag) for each in plan.deletions]
+        resumed = (step for step in steps if step.is_redefined and step.resumes)
         self._send(
-            changes + [Change.delete(str(each.key), if_match=each.etag) for each in plan.deletions], advance
+            deletions + [self._resume(step) for step in resumed if step.key not in self.failures], advance
         )
-        # Only now, so that a schedule whose new definition was refused does not resume under its old one.
-        resumed = (step for step in plan.schedules if step.is_redefined and _resumes(step))
-        self._send([Change.resume(step.key) for step in resumed if step.key not in self.failures], advance)
 
-    def _write_endpoint(self, step: EndpointStep) -> None:
-        fields: Fields = step.fields | (
-            self._secrets[step.title] if step.declared else dict.fromkeys(SECRET_FIELDS)
-        )
+    def _write_endpoints(self, advance: Callable[[int], None]) -> None:
+        unanswered = iter(self._endpoints)
+
+        def record(results: list[EndpointResult]) -> None:
+            for result, step in zip(results, unanswered, strict=False):
+                if result.problem:
+                    self.failures[step.title] = result.problem.detail
+                elif result.endpoint and result.secret:
+                    step.id = result.endpoint.id
+                    self.signing_secrets[step.fields["name"] or step.fields["url"]] = result.secret
+            advance(len(results))
+            if self.failures:
+                raise Stopped
+
+        self._client.endpoints.batch(map(self._endpoint_change, self._endpoints), on_results=record)
+
+    def _endpoint_change(self, step: EndpointStep) -> EndpointChange:
+        if not step.declared:
+            return EndpointChange.create(step.fields["url"])
+        fields: Fields = step.fields | self._secrets[step.title]
         if step.id is None:
-            answer = self._client.endpoints.create(**fields)
-            step.id = answer.endpoint.id
-            self.signing_secrets[step.fields["name"] or step.fields["url"]] = answer.secret
-        else:
-            self._client.endpoints.update(step.id, **fields)
+            return EndpointChange.create(file=self._name, **fields)
+        take_over = step.owner not in (None, self._name)
+        return EndpointChange.update(step.id, file=self._name, take_over=take_over, **fields)
 
     def _send(self, changes: list[Change], advance: Callable[[int], None]) -> None:
-        results = self._client.schedules.batch(changes, on_results=lambda part: advance(len(part)))
-        for change, result in zip(changes, results, strict=True):
-            if problem := result.problem:
-                self.failures.setdefault(
-                    change.ref, _RACED if problem.code == "revision_mismatch" else problem.detail
-                )
+        unanswered = iter(changes)
 
+        def record(results: list[BatchResult]) -> None:
+            for result, change in zip(results, unanswered, strict=False):
+                if problem := result.problem:
+                    is_taken = problem.code == "state_conflict" and change.ref in self._new_keys
+                    has_raced = is_taken or problem.code == "revision_mismatch"
+                    self.failures.setdefault(change.ref, _RACED if has_raced else problem.detail)
+            advance(len(results))
+            if not self._new_keys.isdisjoint(self.failures):
+                raise Stopped
 
-def _changes(step: ScheduleStep) -> Iterator[Change]:
-    stored, pauses = step.stored, step.status == "paused"
-    etag = stored.etag if stored else None
-    if not step.is_redefined:
-        yield (Change.pause if pauses else Change.resume)(step.key, if_match=etag)
-        return
-    fields: Fields = without_defaults(step.fields) | {"endpoint": step.endpoint.id, "paused": pauses}
-    yield Change.put(step.key, if_match=etag, **fields)
-    if pauses and stored and stored.status != "paused":
-        yield Change.pause(step.key)
+        self._client.schedules.batch(changes, on_results=record)
 
+    def _changes(self, step: ScheduleStep) -> Iterator[Change]:
+        fields: Fields = without_defaults(step.fields) | {"endpoint": step.endpoint.id}
+        if step.stored is None:
+            yield Change.create(step.key, file=self._name, paused=step.pauses, **fields)
+        elif step.is_redefined:
+            yield Change.put(step.key, if_match=step.stored.etag, **fields)
+            if step.pauses:
+                yield Change.pause(step.key, file=self._name)
+        elif step.pauses:
+            yield Change.pause(step.key, if_match=step.stored.etag, file=self._name)
+        else:
+            yield self._resume(step, step.stored.etag)
 
-def _resumes(step: ScheduleStep) -> bool:
-    return step.stored is not None and step.stored.status == "paused" and step.status == "active"
+    def _resume(self, step: ScheduleStep, if_match: str | None = None) -> Change:
+        """Only `paused: false` undoes a pause that is not the file's."""
+        return Change.resume(step.key, if_match=if_match, file=None if step.paused is False else self._name)

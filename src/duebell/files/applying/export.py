@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from duebell.client import Endpoint, Schedule
+from duebell.client import DuebellError, Endpoint, Schedule
 from duebell.files.applying.clear_secrets import replace_secrets
 from duebell.files.applying.definitions import Fields, stored_fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, stored_endpoint_fields
@@ -34,7 +34,8 @@ def export(schedules: Iterable[Schedule], endpoints: Iterable[Endpoint], name: s
     found = list(schedules)
     keyed = sorted((each for each in found if each.key), key=lambda each: str(each.key))
     left_out = [f"{len(found) - len(keyed):,} without a key."] if len(found) > len(keyed) else []
-    targets, written = _Targets(endpoints), []
+    owners = {each.labels[models.OWNER_LABEL] for each in keyed if models.OWNER_LABEL in each.labels}
+    targets, written = _Targets(endpoints, owners), []
     for schedule in keyed:
         try:
             written.append(_schedule(schedule, targets))
@@ -42,7 +43,6 @@ def export(schedules: Iterable[Schedule], endpoints: Iterable[Endpoint], name: s
             left_out.append(f"{schedule.key}: {next(explain(error))[1]}")
         except LookupError:
             left_out.append(f"{schedule.key}: its endpoint has been deleted.")
-    owners = {each.labels[models.OWNER_LABEL] for each in keyed if models.OWNER_LABEL in each.labels}
     name = name or (owners.pop() if len(owners) == 1 else DEFAULT_NAME)
     manifest = models.Manifest(name=name, endpoints=dict(sorted(targets.declared.items())), schedules=written)
     unowned = sum(models.OWNER_LABEL not in each.labels for each in keyed)
@@ -59,7 +59,8 @@ def _schedule(schedule: Schedule, targets: "_Targets") -> models.Schedule:
 class _Targets:
     """How schedules name their endpoints: by URL where that says everything, and otherwise by a name."""
 
-    def __init__(self, endpoints: Iterable[Endpoint]) -> None:
+    def __init__(self, endpoints: Iterable[Endpoint], owners: set[str]) -> None:
+        self._owners = owners  # of the schedules
         self.declared: dict[str, models.Endpoint] = {}
         self.variables: set[str] = set()
         self._by_id = {endpoint.id: endpoint for endpoint in endpoints}
@@ -73,7 +74,13 @@ class _Targets:
         return self._known[id]
 
     def _describe(self, endpoint: Endpoint) -> Fields:
+        if endpoint.url_hidden:
+            raise DuebellError(
+                "forbidden", "A URL may hold a secret, so this needs the scope endpoints:write."
+            )
         stored = stored_endpoint_fields(endpoint) | _with_secrets_named(endpoint)
+        if endpoint.owner not in (None, *self._owners) and any(stored[field] for field in SECRET_FIELDS):
+            return {"endpoint": endpoint.id}  # since only its own file may set its secrets
         fields = {name: value for name, value in stored.items() if value != ENDPOINT_DEFAULTS.get(name)}
         if fields.keys() == {"url"} and self._url_counts[endpoint.url] == 1:
             return {"url": models.Endpoint(url=endpoint.url).url}

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
 from duebell.client import Client, DuebellError, Schedule
 from duebell.files.applying.definitions import (
@@ -13,19 +14,22 @@ from duebell.files.applying.definitions import (
     stored_fields,
     wanted_fields,
 )
+from duebell.files.applying.endpoint_plan import EndpointPlan, plan_endpoints
 from duebell.files.applying.endpoint_steps import Destinations, EndpointStep
+from duebell.files.applying.other_users import owner_of
+from duebell.files.applying.renames import find_twin
 from duebell.files.applying.runs import Previews
 from duebell.files.applying.server_state import read_state
 from duebell.files.format import models
 from duebell.files.format.problems import FileError, Problem
 from duebell.files.format.reader import ManifestFile
+from duebell.rules.schedules.schedule import LIVE_STATUSES
 from duebell.timing.zones import Tzdata
 
-_LIVE = ("active", "paused")
-_LEFT_FINISHED = {
-    "cancelled": "is cancelled on the server, and stays so. Resume it, or remove it from the file",
-    "completed": "has no times left. Remove it from the file",
-}
+# What to do with schedules that the file has outgrown: those that it no longer lists, or its earlier self's.
+Unlisted = Literal["ask", "keep", "prune"]
+
+_FINISHED = ("cancelled", "completed")
 
 
 @dataclass
@@ -37,7 +41,7 @@ class ScheduleStep:
     endpoint: EndpointStep
     stored: Schedule | None
     differences: list[Difference]
-    status: str  # once it has been applied
+    paused: bool | None  # as the file has it
     runs_before: list[datetime] = field(default_factory=list)
     runs_after: list[datetime] = field(default_factory=list)
 
@@ -46,28 +50,58 @@ class ScheduleStep:
         stored = self.stored
         return stored is None or bool(self.differences) or stored.status == "disabled_invalid"
 
+    @property
+    def status(self) -> str:
+        """Once it has been applied. A file that does not say `paused` undoes its own pause alone."""
+        stored = self.stored
+        if stored and stored.status not in LIVE_STATUSES and not self.is_redefined:
+            return stored.status
+        return "paused" if self.paused or self.stays_paused else "active"
+
+    @property
+    def stays_paused(self) -> bool:
+        """Someone else paused it, and the file says nothing."""
+        stored, name = self.stored, self.fields["labels"][models.OWNER_LABEL]
+        if stored is None or self.paused is not None:
+            return False
+        return stored.status == "paused" and stored.paused_by_file != name
+
+    @property
+    def pauses(self) -> bool:
+        """The file's pause begins, or passes to it from the file that it takes the schedule from."""
+        stored, name = self.stored, self.fields["labels"][models.OWNER_LABEL]
+        if stored is None or stored.status != "paused":
+            return bool(self.paused)
+        return bool(self.paused) and stored.paused_by_file not in (None, name)
+
+    @property
+    def resumes(self) -> bool:
+        return self.stored is not None and self.stored.status == "paused" and self.status == "active"
+
 
 @dataclass
 class Plan:
     file: ManifestFile
-    endpoints: list[EndpointStep] = field(default_factory=list)  # to create or change
-    secrets_only: list[EndpointStep] = field(default_factory=list)  # alike, as far as can be read back
+    endpoints: EndpointPlan = field(default_factory=EndpointPlan)
     schedules: list[ScheduleStep] = field(default_factory=list)
     deletions: list[Schedule] = field(default_factory=list)
     leftovers: list[Schedule] = field(default_factory=list)  # what pruning would delete
+    paused_by_others: list[str] = field(default_factory=list)
+    uncompared_urls: int = 0  # hidden from this key, and taken to be as the file has them
+    questions: list[str] = field(default_factory=list)  # nothing is applied while there are any
     unchanged: int = 0
     warnings: list[Problem] = field(default_factory=list)
 
     @property
     def has_changes(self) -> bool:
-        return bool(self.endpoints or self.schedules or self.deletions)
+        return bool(self.endpoints.changed or self.schedules or self.deletions)
 
 
 def make_plan(
     client: Client,
     file: ManifestFile,
     tzdata: Tzdata,
-    prune: bool,
+    unlisted: Unlisted,
     take_over: bool,
     advance: Callable[[int], None],
 ) -> Plan:
@@ -76,7 +110,7 @@ def make_plan(
     for schedule in file.manifest.schedules:
         planner.compare(schedule)
         advance(1)
-    return planner.finish(prune)
+    return planner.finish(unlisted)
 
 
 class _Planner:
@@ -94,18 +128,20 @@ class _Planner:
     def compare(self, schedule: models.Schedule) -> None:
         key, name = schedule.key, self._file.manifest.name
         stored = self._state.schedules.get(key)
-        owner = stored.labels.get(models.OWNER_LABEL, name) if stored else name
-        if owner != name and not self._take_over:
+        owner = owner_of(stored) if stored else None
+        if owner not in (None, name) and not self._take_over:
             return self._refuse(
                 key, "key", f"the file named {owner} owns it. Use another key, or add --take-over."
             )
         try:
             endpoint = self._destinations.of(schedule, stored.endpoint if stored else None)
         except LookupError as error:
-            return self._refuse(key, "url" if schedule.url else "endpoint", str(error))
+            return self._refuse(key, "endpoint", str(error))
         fields = wanted_fields(schedule, name, self._tzdata)
-        step = ScheduleStep(key, fields, endpoint, stored, self._differences(stored, fields, endpoint), "")
-        step.status = _status_after(step, schedule.paused)
+        found = self._differences(stored, fields, endpoint)
+        step = ScheduleStep(key, fields, endpoint, stored, found, schedule.paused)
+        if step.stays_paused:
+            self._plan.paused_by_others.append(key)
         if stored and not step.is_redefined and step.status == stored.status:
             return self._leave(key, stored)
         try:
@@ -115,20 +151,39 @@ class _Planner:
                 raise
             return self._refuse(key, "", f"the server refuses it. {error}")
 
-    def finish(self, prune: bool) -> Plan:
-        if self._problems:
-            raise FileError(self._problems)
+    def finish(self, unlisted: Unlisted) -> Plan:
         plan, keys = self._plan, {schedule.key for schedule in self._file.manifest.schedules}
-        needed = {step.endpoint for step in plan.schedules}
-        for step in self._destinations.steps:
-            if step.differences or (step.id is None and (step.declared or step in needed)):
-                plan.endpoints.append(step)
-                self._warn_of_other_users(step, keys)
-            elif step.declared and step.has_secrets:
-                plan.secrets_only.append(step)
+        needed = {step.endpoint for step in plan.schedules if step.endpoint.id is None}
+        written = [step for step in self._destinations.steps if step.declared or step in needed]
+        plan.endpoints = plan_endpoints(self._client, self._file, written, self._take_over)
+        if problems := plan.endpoints.refusals + self._problems:
+            raise FileError(problems)
+        plan.warnings += plan.endpoints.warnings
+        plan.uncompared_urls = len(self._destinations.uncompared)
         dropped = [schedule for key, schedule in sorted(self._state.schedules.items()) if key not in keys]
-        (plan.deletions if prune else plan.leftovers).extend(dropped)
+        (plan.deletions if unlisted == "prune" else plan.leftovers).extend(dropped)
+        if unlisted != "keep":
+            self._ask_about_leftovers()
+            self._ask_about_twin()
         return plan
+
+    def _ask_about_leftovers(self) -> None:
+        """Leaving them doubles a job whose key changed, and deleting them trusts a truncated file."""
+        if keys := [str(each.key) for each in self._plan.leftovers if each.status not in _FINISHED]:
+            self._plan.questions.append(
+                f"{self._file.file} no longer lists {some_of(keys)}. "
+                "Add --prune to delete what it does not list, or --keep to let that run on."
+            )
+
+    def _ask_about_twin(self) -> None:
+        steps = self._plan.schedules
+        new = {step.key: (step.endpoint.fields["url"], step.fields) for step in steps if step.stored is None}
+        if twin := find_twin(self._client, self._file.manifest, self._state, new):
+            key, other = twin
+            self._plan.questions.append(
+                f"{key} would make the same calls as {other.key}. If this file was renamed, set name to "
+                f"{owner_of(other)}, or import it with that --name. Add --keep to run both."
+            )
 
     def _differences(
         self, stored: Schedule | None, fields: Fields, endpoint: EndpointStep
@@ -144,7 +199,7 @@ class _Planner:
     def _add(self, step: ScheduleStep) -> None:
         stored, fields = step.stored, step.fields
         preview = self._previews.of(fields, stored)
-        if not preview.times and (fields["at"] or stored is None or stored.status not in _LIVE):
+        if not preview.times and (fields["at"] or stored is None or stored.status not in LIVE_STATUSES):
             return self._hold_back(step)
         if stored is None or any(each.field in TIMING for each in step.differences):
             for warning in preview.warnings:
@@ -165,28 +220,14 @@ class _Planner:
             return self._warn(
                 key, "at", "its times have passed, so it is not created. Remove it from the file."
             )
-        if stored.status in _LIVE and self._current_runs(stored):
+        if stored.status in LIVE_STATUSES and self._current_runs(stored):
             return self._refuse(key, "at", "this time has passed, so it would run at once. Give a later one.")
         return self._warn(key, "at", "its time has passed, so it is left as it is. Remove it from the file.")
 
     def _leave(self, key: str, stored: Schedule) -> None:
         self._plan.unchanged += 1
-        if stored.status == "cancelled" or (stored.status == "completed" and stored.max_occurrences):
-            advice = (
-                f"it {_LEFT_FINISHED[stored.status]}: once its history expires, an apply creates it anew."
-            )
-            self._warn(key, "key", advice)
-
-    def _warn_of_other_users(self, step: EndpointStep, keys: set[str]) -> None:
-        if step.id is None or [each.field for each in step.differences] == ["name"]:
-            return
-        users = self._client.schedules.list(
-            endpoint=step.id, status=("active", "paused"), limit=len(keys) + 1
-        )
-        if other := next((each for each in users if each.key not in keys), None):
-            example = other.key or other.id
-            detail = f"{step.title}: the change reaches schedules outside the file too, such as {example}."
-            self._plan.warnings.append(self._file.endpoint_problem(step.title, detail))
+        if stored.status == "cancelled":
+            self._warn(key, "key", "it is cancelled on the server, and stays so. Resume it, or remove it.")
 
     def _refuse(self, key: str, field: str, detail: str) -> None:
         self._problems.append(self._file.schedule_problem(key, field, f"{key}: {detail}"))
@@ -195,10 +236,5 @@ class _Planner:
         self._plan.warnings.append(self._file.schedule_problem(key, field, f"{key}: {detail}"))
 
 
-def _status_after(step: ScheduleStep, paused: bool | None) -> str:
-    """A file that does not say `paused` leaves an operator's pause in place."""
-    status = step.stored.status if step.stored else "active"
-    if status not in _LIVE and not step.is_redefined:
-        return status
-    is_paused = status == "paused" if paused is None else paused
-    return "paused" if is_paused else "active"
+def some_of(keys: list[str]) -> str:
+    return ", ".join(keys[:5]) + (f" and {len(keys) - 5:,} more" if keys[5:] else "")

@@ -88,6 +88,7 @@ class ScheduleDocument(SettingsDocument):
     id: str
     key: str | None
     status: Status
+    pausedByFile: Annotated[str | None, pydantic.Field(description="The schedules file whose pause this is.")]
     revision: int
     etag: str
     endpoint: str
@@ -150,6 +151,7 @@ class CircuitDocument(TypedDict):
 class EndpointDocument(TypedDict):
     id: str
     name: str | None
+    owner: Annotated[str | None, pydantic.Field(description="The schedules file that declares it.")]
     url: str
     urlHidden: Annotated[bool, _URL_HIDDEN]
     description: str | None

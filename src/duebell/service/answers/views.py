@@ -89,6 +89,7 @@ def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocum
         "id": schedule.id,
         "key": schedule.key,
         "status": schedule.status,
+        "pausedByFile": schedule.paused_by_file,
         "revision": schedule.revision,
         "etag": etag(schedule),
         "endpoint": schedule.endpoint_id,
@@ -176,6 +177,7 @@ def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocu
     return {
         "id": endpoint.id,
         "name": endpoint.name,
+        "owner": endpoint.owner,
         "url": origin(endpoint.url) if is_hidden else endpoint.url,
         "urlHidden": is_hidden,
         "description": endpoint.description,

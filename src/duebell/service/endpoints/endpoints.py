@@ -29,7 +29,7 @@ from duebell.service.answers.documents import (
     UpdatedEndpointAnswer,
 )
 from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch, RotationInput
-from duebell.service.endpoints.lookup import find_endpoint, find_for_change
+from duebell.service.endpoints.lookup import find_endpoint, find_for_change, refuse_taken_name
 from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
 from duebell.service.endpoints.settings import configure
 from duebell.service.endpoints.warnings import same_url_warnings
@@ -59,14 +59,34 @@ def new_endpoint(project_id: str, url: str, context: Context) -> Endpoint:
     return Endpoint(id, project_id, url, normal_url(url), _new_secret(), now, now)
 
 
+def configured_endpoint(project_id: str, request: EndpointInput, context: Context) -> Endpoint:
+    endpoint = new_endpoint(project_id, request.url, context)
+    endpoint.secret = request.secret or endpoint.secret
+    configure(endpoint, request)
+    check_secret_values(endpoint)
+    return endpoint
+
+
+def apply_patch(endpoint: Endpoint, request: EndpointPatch, context: Context) -> None:
+    before = astuple(endpoint)
+    literal_names = names_without_value(endpoint)
+    if request.url:
+        endpoint.url, endpoint.normal_url = request.url, normal_url(request.url)
+    configure(endpoint, request, bool(request.merge))
+    check_secret_values(endpoint, literal_names)
+    if not endpoint.circuit_breaker:
+        circuit.reset(endpoint)
+    if astuple(endpoint) != before:
+        endpoint.updated_at = context.now
+        _probe_at_once(endpoint, context)
+
+
 async def create(caller: Caller, request: EndpointInput) -> NewEndpointAnswer:
     caller.require("endpoints:write")
 
     def change(transaction: Transaction) -> NewEndpointAnswer:
-        endpoint = new_endpoint(caller.project_id, request.url, transaction.context)
-        endpoint.secret = request.secret or endpoint.secret
-        configure(transaction, endpoint, request)
-        check_secret_values(endpoint)
+        endpoint = configured_endpoint(caller.project_id, request, transaction.context)
+        refuse_taken_name(transaction.connection, endpoint, request.name)
         transaction.add_endpoint(endpoint)
         return {
             "endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now),
@@ -112,17 +132,8 @@ async def update(caller: Caller, id: str, request: EndpointPatch) -> UpdatedEndp
 
     def change(transaction: Transaction) -> UpdatedEndpointAnswer:
         endpoint, now = find_for_change(transaction, caller, id), transaction.context.now
-        before = astuple(endpoint)
-        literal_names = names_without_value(endpoint)
-        if request.url:
-            endpoint.url, endpoint.normal_url = request.url, normal_url(request.url)
-        configure(transaction, endpoint, request, bool(request.merge))
-        check_secret_values(endpoint, literal_names)
-        if not endpoint.circuit_breaker:
-            circuit.reset(endpoint)
-        if astuple(endpoint) != before:
-            endpoint.updated_at = now
-            _probe_at_once(endpoint, transaction.context)
+        apply_patch(endpoint, request, transaction.context)
+        refuse_taken_name(transaction.connection, endpoint, request.name)
         return {
             "endpoint": views.endpoint_view(endpoint, caller.key, now),
             "warnings": same_url_warnings(transaction, endpoint) if request.url else [],

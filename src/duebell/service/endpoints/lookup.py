@@ -25,6 +25,16 @@ def filter_id(connection: Connection, caller: Caller, ref: str | None) -> str | 
     return found.id if found else ref
 
 
+def refuse_taken_name(connection: Connection, endpoint: Endpoint, name: str | None) -> None:
+    namesake = endpoint_by_ref(connection, endpoint.project_id, name) if name else None
+    if name and namesake and namesake.id != endpoint.id:
+        raise name_is_taken(name)
+
+
+def name_is_taken(name: str) -> Refusal:
+    return Refusal("state_conflict", f"An endpoint named {name} exists. Choose another name.")
+
+
 def _required(endpoint: Endpoint | None) -> Endpoint:
     if endpoint is None:
         raise Refusal(

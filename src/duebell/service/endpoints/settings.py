@@ -7,11 +7,9 @@ from pydantic.alias_generators import to_camel
 
 from duebell.definition.http_fields import MOST_HEADERS
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
-from duebell.rules.refusals import Refusal, invalid
+from duebell.rules.refusals import invalid
 from duebell.service.endpoints.inputs import EndpointFields
 from duebell.service.requests.validation import pointer_to
-from duebell.store.queries.listings import endpoint_by_ref
-from duebell.store.transaction import Transaction
 
 # Each map, with the form in which its names are compared.
 _MAPS: dict[str, Callable[[str], str]] = {
@@ -21,9 +19,7 @@ _MAPS: dict[str, Callable[[str], str]] = {
 }
 
 
-def configure(
-    transaction: Transaction, endpoint: Endpoint, request: EndpointFields, merge: bool = False
-) -> None:
+def configure(endpoint: Endpoint, request: EndpointFields, merge: bool = False) -> None:
     values = {
         "name": request.name,
         "description": request.description,
@@ -44,10 +40,6 @@ def configure(
     ]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise invalid("/headers", f"{repeated} is given twice in headers and secretHeaders. Keep one.")
-    if request.name:
-        namesake = endpoint_by_ref(transaction.connection, endpoint.project_id, request.name)
-        if namesake and namesake.id != endpoint.id:
-            raise Refusal("state_conflict", f"An endpoint named {request.name} exists. Choose another name.")
 
 
 def _changed_map(field: str, stored: str, given: Mapping[str, str | None] | None, merge: bool) -> str:

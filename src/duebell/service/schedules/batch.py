@@ -1,11 +1,12 @@
 """Many changes to schedules in one request and one transaction."""
 
+from dataclasses import replace
 from typing import Annotated, Literal, NotRequired, cast
 
 from pydantic import ConfigDict, Field, SkipValidation
 from typing_extensions import TypedDict
 
-from duebell.definition.models import any_case
+from duebell.definition.models import any_case, name_rule
 from duebell.definition.text import is_name
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers import views
@@ -17,7 +18,7 @@ from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.inputs import IncludeQuery, ScheduleInput
 from duebell.store.transaction import Transaction
 
-Op = Literal["put", "pause", "resume", "cancel", "delete"]
+Op = Literal["create", "put", "pause", "resume", "cancel", "delete"]
 
 _CONTROLS = {
     "pause": (ScheduleChanges.pause, "paused"),
@@ -30,8 +31,14 @@ _CONTROLS = {
 class Operation(Input):
     op: Annotated[Op, any_case(Op)]
     ref: str = Field(description="A schedule's id or key.")
-    schedule: SkipValidation[ScheduleInput | None] = Field(None, description="The definition, for `put`.")
+    schedule: SkipValidation[ScheduleInput | None] = Field(
+        None, description="The definition, for `create` and `put`."
+    )
     if_match: str | None = None
+    file: Annotated[str, name_rule("sch_")] | None = Field(
+        None,
+        description="The schedules file that asks. A pause is then its own, and a resume undoes no other.",
+    )
 
 
 class BatchInput(Input):
@@ -93,8 +100,8 @@ async def apply_batch(caller: Caller, request: BatchInput, query: IncludeQuery) 
 def _read_item(item: object) -> Operation | Problem:
     try:
         operation = parse(Operation, item.read() if isinstance(item, UnreadOperation) else item)
-        if (operation.op == "put") != (operation.schedule is not None):
-            raise invalid("/schedule", "Send this with put, and with no other op.")
+        if (operation.op in ("create", "put")) != (operation.schedule is not None):
+            raise invalid("/schedule", "Send this with create or put, and with no other op.")
         if operation.schedule is not None:
             operation.schedule = parse(ScheduleInput, operation.schedule)
             operation.schedule.encode_data()
@@ -106,9 +113,11 @@ def _read_item(item: object) -> Operation | Problem:
 def _apply_item(changes: ScheduleChanges, item: Operation | Problem) -> BatchResult:
     if not isinstance(item, Operation):
         return {"problem": item}
+    changes = replace(changes, file=item.file) if item.file else changes
     try:
         if item.schedule is not None:
-            return cast(BatchResult, changes.put(item.ref, item.schedule, item.if_match))
+            put = changes.put_new if item.op == "create" else changes.put
+            return cast(BatchResult, put(item.ref, item.schedule, item.if_match))
         action, result = _CONTROLS[item.op]
         return cast(BatchResult, {"result": result} | dict(action(changes, item.ref, item.if_match)))
     except Refusal as refusal:

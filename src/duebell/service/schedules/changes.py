@@ -47,14 +47,11 @@ class ScheduleChanges:
     with_definition: bool = True
     dry_run: bool = False  # the transaction is one from `Caller.rehearse`
     upcoming: int = 0  # how many next runs a create, put or patch answers with
+    file: str | None = None  # the schedules file that asks, which owns its pause and undoes no other
 
     def create(self, request: ScheduleInput) -> CreateAnswer:
         definition = self._read(request)
-        if request.key and self._find(request.key):
-            raise Refusal(
-                "state_conflict",
-                f"A schedule with the key {request.key} exists. Replace it with PUT /v1/schedules/KEY.",
-            )
+        self._refuse_used(request.key)
         return self._define(None, request.key, request, definition)[0]
 
     def put(self, ref: str, request: ScheduleInput, if_match: str | None = None) -> PutAnswer:
@@ -71,6 +68,10 @@ class ScheduleChanges:
         answer, result = self._define(agenda, key, request, definition)
         return {**answer, "result": result, "inFlight": views.in_flight(agenda) if agenda else []}
 
+    def put_new(self, key: str, request: ScheduleInput, if_match: str | None = None) -> PutAnswer:
+        self._refuse_used(key)
+        return self.put(key, request, if_match)
+
     def patch(self, ref: str, patch: SchedulePatch, if_match: str | None = None) -> PutAnswer:
         agenda = self.existing(ref, if_match)
         if agenda.settings is UNREADABLE:
@@ -82,11 +83,13 @@ class ScheduleChanges:
 
     def pause(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.existing(ref, if_match)
-        controls.pause(agenda, self.transaction.context)
+        controls.pause(agenda, self.transaction.context, self.file)
         return views.schedule_answer(agenda, self.with_definition)
 
     def resume(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.runnable(ref, if_match)
+        if self.file and agenda.schedule.status != "active" and agenda.schedule.paused_by_file != self.file:
+            raise Refusal("revision_mismatch", "Someone else has stopped it. Leave out file to resume it.")
         controls.resume(agenda, self.transaction.context)
         return views.schedule_answer(agenda, self.with_definition)
 
@@ -120,6 +123,13 @@ class ScheduleChanges:
             )
         return agenda
 
+    def _refuse_used(self, key: str | None) -> None:
+        if key and is_name(key) and self._find(key):
+            raise Refusal(
+                "state_conflict",
+                f"A schedule with the key {key} exists. Replace it with PUT /v1/schedules/KEY.",
+            )
+
     def _read(self, request: ScheduleInput) -> Definition:
         return request.definition(self.transaction.context.now, self.transaction.context.tzdata)
 
@@ -140,6 +150,7 @@ class ScheduleChanges:
             agenda = definitions.create(
                 self.caller.project_id, key, definition, bool(request.paused), context
             )
+            agenda.schedule.paused_by_file = self.file if request.paused else None
             self.transaction.add(agenda)
             result = "created"
         else:

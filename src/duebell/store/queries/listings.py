@@ -129,6 +129,12 @@ def endpoint_by_ref(connection: Connection, project_id: str, ref: str) -> Endpoi
     return found if found and found.project_id == project_id else None
 
 
+def endpoint_ids_by_name(connection: Connection, project_id: str, names: set[str]) -> dict[str, str]:
+    c = endpoints.c
+    query = packed(select(c.name, c.id).where(among(c.name), c.project_id == project_id))
+    return {row[0]: row[1] for row in fetch(connection, query, values=pack(names))}
+
+
 def oldest_endpoints_at(connection: Connection, project_id: str, url: str) -> list[Endpoint]:
     """At most two, which tells whether an endpoint shares its URL."""
     c = endpoints.c
