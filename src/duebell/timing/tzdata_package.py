@@ -1,5 +1,6 @@
 """Reads a copy of the `tzdata` package as plain files. None of its code is run."""
 
+import ast
 import hashlib
 import re
 from base64 import urlsafe_b64encode
@@ -11,7 +12,6 @@ from typing import NamedTuple
 from duebell.timing.errors import TzdataError
 from duebell.timing.zone_names import AREAS, ZoneNames
 
-_VERSION = re.compile(r"""^IANA_VERSION = ["']([0-9]{4}[a-z]+)["']""", re.MULTILINE)
 _LINK = re.compile(r"^L (\S+) (\S+)$", re.MULTILINE)
 _ZONE = re.compile(r"^Z (\S+) ", re.MULTILINE)
 _COUNTRY_ZONE = re.compile(r"^([A-Z]{2})\t\S+\t(\S+)", re.MULTILINE)
@@ -45,9 +45,7 @@ def package_in(directory: Path) -> Path:
 
 
 def read_release(package: Path) -> Release:
-    version = _VERSION.search(_read_text(package / "__init__.py"))
-    if version is None:
-        raise TzdataError("tzdata/__init__.py names no IANA release")
+    version = _iana_version(_read_bytes(package / "__init__.py"))
     folder = package / "zoneinfo"
     source = _read_text(folder / "tzdata.zi")
     links = {old: target for target, old in _LINK.findall(source)}
@@ -67,7 +65,16 @@ def read_release(package: Path) -> Release:
         raise TzdataError("tzdata.zi is damaged or cut short")
     rules = {name: _read_bytes(folder / name) for name in sorted({"UTC", *current, *declared})}
     _compare_checksums(package, rules)
-    return Release(version[1], rules, ZoneNames(current | (declared - links.keys()), links))
+    return Release(version, rules, ZoneNames(current | (declared - links.keys()), links))
+
+
+def _iana_version(module: bytes) -> str:
+    with suppress(SyntaxError, ValueError):
+        for statement in ast.parse(module).body:
+            match statement:
+                case ast.Assign([ast.Name("IANA_VERSION")], ast.Constant(str(version))):
+                    return version
+    raise TzdataError("tzdata/__init__.py names no IANA release")
 
 
 def _compare_checksums(package: Path, rules: dict[str, bytes]) -> None:
