@@ -86,3 +86,23 @@ def test_no_call_is_made_after_a_jobs_deadline(cli, server, receiver):
     # Kubernetes would call after 0, 10 and 30 seconds.
     assert calls_until(minute(60, seconds=60), server, receiver) in (2, 3)
     assert calls_until(minute(600), server, receiver) == 0
+
+
+def test_a_cron_job_that_is_no_longer_suspended_runs_again(cli, server, receiver):
+    apply_cron_job(cli, receiver.url(), schedule="0 * * * *", suspend=True)
+    assert calls_until(minute(90), server, receiver) == 0
+    apply_cron_job(cli, receiver.url(), schedule="0 * * * *", suspend=False)
+    assert calls_until(minute(150), server, receiver) == 1
+
+
+def test_an_edited_line_never_runs_beside_its_old_self(cli, server, receiver):
+    def apply_line(hour, *options, code=0):
+        line = f"0 {hour} * * * curl -fsS {receiver.url()}\n"
+        imported = cli("import", "crontab", "-", "--time-zone", "UTC", stdin=line)
+        cli("apply", "-", "--yes", *options, stdin=imported.out, code=code)
+
+    apply_line(8)
+    apply_line(9, code=1)
+    assert [calls_until(minute(60 * hour), server, receiver) for hour in (8, 9)] == [1, 0]
+    apply_line(9, "--prune")
+    assert [calls_until(minute(60 * hour), server, receiver) for hour in (32, 33)] == [0, 1]
