@@ -12,6 +12,7 @@ import pytest
 from sqlalchemy import text
 
 from duebell.server import process
+from duebell.server.opening import listen
 from duebell.server.options import Options, StartupError
 from tests.operations.probes import execute, status
 from tests.support.marks import only_postgresql, only_sqlite
@@ -160,3 +161,13 @@ def test_a_role_without_special_rights_and_with_strict_defaults_is_enough(start_
 
     assert server.add_endpoint("https://example.com/hook")
     assert status(server, "/readyz") == 200
+
+
+def test_listening_on_every_ipv6_address_takes_ipv4_too():
+    with listen("::", 0) as listener:
+        for host in ("127.0.0.1", "::1"):
+            with (
+                socket.create_connection((host, listener.getsockname()[1])) as client,
+                listener.accept()[0] as peer,
+            ):
+                assert peer.getpeername()[1] == client.getsockname()[1]

@@ -2,6 +2,7 @@
 
 import os
 import random
+import ssl
 import uuid
 from http import HTTPStatus
 from ipaddress import ip_address
@@ -12,6 +13,7 @@ import httpx
 from duebell.client import wire
 from duebell.client.errors import DuebellError, invalid
 from duebell.client.models import Problem
+from duebell.client.proxies import proxy_for
 from duebell.client.steps import Request
 
 DEFAULT_URL = "http://127.0.0.1:8470"
@@ -46,16 +48,17 @@ class Connection:
         self._retries = retries
         if not self._key:
             raise DuebellError("unauthenticated", "There is no key. Pass api_key, or set DUEBELL_API_KEY.")
+        # A proxy from the environment must not see a key that was meant for this machine.
+        self._proxy = None if self.url.scheme == "http" and is_loopback(self.url) else proxy_for(self.url)
 
     def http_settings(self) -> dict[str, Any]:
-        is_plain = self.url.scheme == "http"
         return {
             "base_url": self.url,
             "headers": _headers({"Authorization": f"Bearer {self._key}"}),
-            # A proxy from the environment must not see a key that was meant for this machine.
-            "trust_env": not (is_plain and is_loopback(self.url)),
+            "trust_env": False,
+            "proxy": self._proxy,
             # Loading certificates takes a while, and plain HTTP without redirects never uses them.
-            "verify": not is_plain,
+            "verify": self.url.scheme == "https" and _tls_context(),
         }
 
     def arguments(self, request: Request) -> dict[str, Any]:
@@ -77,7 +80,7 @@ class Connection:
             "timeout": httpx.Timeout(self._timeout, read=None if request.slow else self._timeout),
         }
 
-    def pause_after(self, failure: httpx.Response | httpx.RequestError, tries: int) -> float:
+    def pause_after(self, failure: httpx.Response | Exception, tries: int) -> float:
         """The seconds to wait before the next try. Raises DuebellError if there is to be none."""
         answered = failure if isinstance(failure, httpx.Response) else None
         if tries > self._retries or (answered and answered.status_code not in _PASSING_STATUSES):
@@ -86,10 +89,11 @@ class Connection:
         backoff = _FIRST_PAUSE_SECONDS * 2.0 ** min(tries - 1, 10) * random.uniform(0.8, 1.2)
         return min(max(backoff, float(asked) if asked.isdecimal() else 0), _LONGEST_PAUSE_SECONDS)
 
-    def _error(self, failure: httpx.Response | httpx.RequestError) -> DuebellError:
-        if isinstance(failure, httpx.RequestError):
+    def _error(self, failure: httpx.Response | Exception) -> DuebellError:
+        if isinstance(failure, Exception):
             cause = str(failure).rstrip(".") or type(failure).__name__
-            detail = f"Cannot reach Duebell at {self.url} ({cause}). Check the URL, and that it is running."
+            route = f"{self.url} through the proxy {self._proxy.url}" if self._proxy else self.url
+            detail = f"Cannot reach Duebell at {route} ({cause}). Check the URL, and that it is running."
             return DuebellError("unreachable", detail)
         status = failure.status_code
         try:
@@ -102,6 +106,17 @@ class Connection:
             detail = f"{self.url} answered {status}, and not as Duebell does. Check the URL and any proxy."
             return DuebellError(code, detail, status)
         return DuebellError(problem.code, problem.detail, status, problem.errors)
+
+
+def _tls_context() -> ssl.SSLContext:
+    try:
+        context = httpx.create_ssl_context()
+    except OSError:
+        raise invalid("SSL_CERT_FILE must name a readable file of certificates in PEM form.") from None
+    # As curl does, on every Python: trust a listed intermediate, and an authority that lacks an extension.
+    context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
+    context.verify_flags &= ~ssl.VERIFY_X509_STRICT
+    return context
 
 
 def _headers(values: dict[str, str | None]) -> dict[str, str]:

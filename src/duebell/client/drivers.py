@@ -8,11 +8,15 @@ from itertools import count
 from typing import BinaryIO, TypeVar, cast
 
 import httpx
+from socksio import SOCKSError
 
 from duebell.client.connection import Connection
 from duebell.client.steps import Pages, Request, Steps
 
 T = TypeVar("T")
+
+# httpx lets the second through when a proxy does not speak SOCKS.
+_NO_ANSWER = (httpx.RequestError, SOCKSError)
 
 
 class Blocking:
@@ -38,7 +42,7 @@ class Blocking:
     def _exchange(self, request: Request) -> bytes:
         arguments, tries = self._connection.arguments(request), count(1)
         while True:
-            failure: httpx.Response | httpx.RequestError
+            failure: httpx.Response | Exception
             try:
                 with self.http.stream(**arguments) as response:
                     if response.is_success:
@@ -48,7 +52,7 @@ class Blocking:
                         return body.content()
                     response.read()
                     failure = response
-            except httpx.RequestError as error:
+            except _NO_ANSWER as error:
                 failure = error
             time.sleep(self._connection.pause_after(failure, next(tries)))
 
@@ -78,7 +82,7 @@ class Awaiting:
     async def _exchange(self, request: Request) -> bytes:
         arguments, tries = self._connection.arguments(request), count(1)
         while True:
-            failure: httpx.Response | httpx.RequestError
+            failure: httpx.Response | Exception
             try:
                 async with self.http.stream(**arguments) as response:
                     if response.is_success:
@@ -88,7 +92,7 @@ class Awaiting:
                         return body.content()
                     await response.aread()
                     failure = response
-            except httpx.RequestError as error:
+            except _NO_ANSWER as error:
                 failure = error
             await asyncio.sleep(self._connection.pause_after(failure, next(tries)))
 
