@@ -99,7 +99,7 @@ def _describe(operation: Operation, references: dict[type, Json]) -> Json:
     }
     if operation.input and operation.method != "GET":
         content = {"application/json": {"schema": references[operation.input]}}
-        described["requestBody"] = {"required": True, "content": content}
+        described["requestBody"] = {"required": operation.needs_body, "content": content}
     return described
 
 

@@ -15,7 +15,6 @@ from duebell.rules.refusals import Refusal, invalid
 from duebell.service.access.authentication import Authenticator
 from duebell.service.requests.caller import Caller, encode_json
 from duebell.service.requests.validation import Input, parse, pointer_to
-from duebell.store.database import Database
 
 Handler = Callable[[Request, Caller], Awaitable[Response]]
 
@@ -23,16 +22,15 @@ Handler = Callable[[Request, Caller], Awaitable[Response]]
 class Gate:
     """Lets a request through to a handler once its key is known and within its rate."""
 
-    def __init__(self, database: Database, authenticator: Authenticator) -> None:
-        self._database = database
+    def __init__(self, authenticator: Authenticator) -> None:
         self._authenticator = authenticator
 
     def route(self, path: str, handlers: dict[str, Handler]) -> Route:
         async def admit(request: Request) -> Response:
             try:
-                key = await self._authenticator.admit(requests.bearer_token(request))
+                caller = await self._authenticator.admit(requests.bearer_token(request))
                 handler = handlers["GET" if request.method == "HEAD" else request.method]
-                return await handler(request, Caller(self._database, key))
+                return await handler(request, caller)
             except Refusal as refusal:
                 return problems.refused(refusal)
             except ClientDisconnect:

@@ -1,7 +1,9 @@
 """Which addresses may be called."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from urllib.parse import urlsplit
 
 # A table of our own, since `ipaddress.is_global` passes multicast and IPv6 forms of private IPv4 addresses.
 _NOT_PUBLIC = tuple(
@@ -44,6 +46,7 @@ class AddressGuard:
 
     def __init__(self, allowed: Sequence[IPv4Network | IPv6Network]) -> None:
         self._allowed = tuple(allowed)
+        self.foreseen_refusal = lru_cache(4096)(self._foreseen_refusal)
 
     def permits(self, address: str) -> bool:
         destination = _destination(address)
@@ -60,6 +63,17 @@ class AddressGuard:
             f"{destination} is not a public address; to call it, start the server with "
             f"--allow-destination {destination}/{destination.max_prefixlen}."
         )
+
+    def _foreseen_refusal(self, url: str) -> str | None:
+        """Why calls to a URL will be refused, where its host shows that without a look-up."""
+        try:
+            host = urlsplit(url).hostname or ""
+            self.permitted(["127.0.0.1", "::1"] if host == "localhost" else [host])
+        except DestinationRefusedError as refusal:
+            return str(refusal)
+        except ValueError:  # a name
+            pass
+        return None
 
 
 def _destination(address: str) -> IPv4Address | IPv6Address:

@@ -11,14 +11,15 @@ from duebell.api.metrics import Metrics
 from duebell.api.operations import OPERATIONS
 from duebell.api.routing import Gate
 from duebell.dashboard import routes as dashboard
+from duebell.delivery.guard import AddressGuard
 from duebell.server.options import Options
 from duebell.service.access.authentication import Authenticator
 from duebell.store.database import Database
 
 
 def build_app(options: Options, database: Database, health: Health, metrics: Metrics) -> Starlette:
-    authenticator = Authenticator(database, options.rate_limit)
-    gate = Gate(database, authenticator)
+    authenticator = Authenticator(database, AddressGuard(options.allowed_destinations), options.rate_limit)
+    gate = Gate(authenticator)
     routes: list[BaseRoute] = []
     if options.role != "worker":
         routes += gate.routes(OPERATIONS)

@@ -1,4 +1,4 @@
-"""Turn a bearer token into a key, and hold each key to its request rate."""
+"""Turn a bearer token into a caller, and hold each key to its request rate."""
 
 import hashlib
 import math
@@ -7,9 +7,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
 
+from duebell.delivery.guard import AddressGuard
 from duebell.rules.projects import ApiKey
 from duebell.rules.refusals import Refusal
-from duebell.service.requests.caller import refuse_if_unavailable
+from duebell.service.requests.caller import Caller, refuse_if_unavailable
 from duebell.store.database import Database
 from duebell.store.queries import accounts
 
@@ -35,19 +36,24 @@ class _Known:
 
 class Authenticator:
     def __init__(
-        self, database: Database, requests_per_second: int, timer: Callable[[], float] = monotonic
+        self,
+        database: Database,
+        guard: AddressGuard,
+        requests_per_second: int,
+        timer: Callable[[], float] = monotonic,
     ) -> None:
         self._database = database
+        self._guard = guard
         self._rate = requests_per_second
         self._timer = timer
         self._known: dict[str, _Known] = {}
         self._revoked_at = -math.inf
         database.on_revoke = self._distrust_all
 
-    async def admit(self, token: str) -> ApiKey:
+    async def admit(self, token: str) -> Caller:
         return await self.admit_hash(hash_token(token))
 
-    async def admit_hash(self, hash: str) -> ApiKey:
+    async def admit_hash(self, hash: str) -> Caller:
         known = self._known.get(hash)
         if known is None or known.checked_at <= max(self._timer() - TRUST_SECONDS, self._revoked_at):
             known = await self._look_up(hash)
@@ -61,7 +67,7 @@ class Authenticator:
                 "Slow down, use /v1/batch, or raise --rate-limit.",
             )
         known.allowance -= 1
-        return known.key
+        return Caller(self._database, known.key, self._guard)
 
     def _distrust_all(self) -> None:
         """After a revocation, so that it holds at once on this node, even against a look-up under way."""

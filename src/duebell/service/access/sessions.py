@@ -36,7 +36,7 @@ async def sign_in(
     database: Database, authenticator: Authenticator, key: str, earlier_tokens: list[str]
 ) -> NewSession:
     """The browser's earlier sessions end, or a later sign-out would leave them valid."""
-    key_hash = (await authenticator.admit(key)).hash
+    key_hash = (await authenticator.admit(key)).key.hash
 
     def change(transaction: Transaction) -> NewSession:
         return NewSession(_open(transaction, key_hash, is_link=False), _end(transaction, earlier_tokens))
@@ -84,12 +84,12 @@ async def resume(database: Database, authenticator: Authenticator, tokens: list[
         return None
     token, key_hash, project_name, moment = found
     try:
-        key = await authenticator.admit_hash(key_hash)
+        caller = await authenticator.admit_hash(key_hash)
     except Refusal as refusal:
         if refusal.code != "unauthenticated":
             raise
         return None
-    return SignedIn(token, Caller(database, key), project_name, moment)
+    return SignedIn(token, caller, project_name, moment)
 
 
 async def sign_out(database: Database, tokens: list[str]) -> list[str]:

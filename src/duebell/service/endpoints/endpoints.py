@@ -32,7 +32,7 @@ from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch, Rotat
 from duebell.service.endpoints.lookup import find_endpoint, find_for_change, refuse_taken_name
 from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
 from duebell.service.endpoints.settings import configure
-from duebell.service.endpoints.warnings import same_url_warnings
+from duebell.service.endpoints.warnings import url_warnings
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
 from duebell.store.queries.installation import read_moment
@@ -91,7 +91,7 @@ async def create(caller: Caller, request: EndpointInput) -> NewEndpointAnswer:
         return {
             "endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now),
             "secret": endpoint.secret,
-            "warnings": same_url_warnings(transaction, endpoint),
+            "warnings": url_warnings(transaction, caller, endpoint),
         }
 
     return await caller.write(change)
@@ -136,7 +136,7 @@ async def update(caller: Caller, id: str, request: EndpointPatch) -> UpdatedEndp
         refuse_taken_name(transaction.connection, endpoint, request.name)
         return {
             "endpoint": views.endpoint_view(endpoint, caller.key, now),
-            "warnings": same_url_warnings(transaction, endpoint) if request.url else [],
+            "warnings": url_warnings(transaction, caller, endpoint) if request.url else [],
         }
 
     return await caller.write(change)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from sqlalchemy import Connection
 
+from duebell.delivery.guard import AddressGuard
 from duebell.rules.projects import ApiKey, Scope
 from duebell.rules.refusals import Refusal
 from duebell.store.database import Database
@@ -52,6 +53,7 @@ def refuse_if_overtaken(transaction: Transaction) -> None:
 class Caller:
     database: Database
     key: ApiKey
+    guard: AddressGuard  # this node's, to warn of calls that it would refuse
     idempotency: Idempotency | None = None
 
     @property

@@ -29,6 +29,7 @@ from duebell.service.answers.documents import (
 )
 from duebell.service.endpoints.endpoints import new_endpoint
 from duebell.service.endpoints.lookup import find_for_change
+from duebell.service.endpoints.warnings import address_warnings
 from duebell.service.requests.caller import Caller, decode_json, encode_json, not_found
 from duebell.service.requests.validation import parse
 from duebell.service.schedules.inputs import ScheduleInput, SchedulePatch
@@ -166,7 +167,9 @@ class ScheduleChanges:
         answer: CreateAnswer = {
             "schedule": shown["schedule"],
             "occurrence": shown["occurrence"],
-            "warnings": warnings + _warnings(agenda, request, result),
+            "warnings": warnings
+            + _warnings(agenda, request, result)
+            + address_warnings(self.caller, endpoint),
         }
         if secret:
             answer["secret"] = secret
