@@ -6,7 +6,7 @@ PINS := pyproject.toml constraints.txt
 # Tests start many Python processes, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check bench chaos
+.PHONY: run test check generate bench chaos
 
 run: .venv/has-server
 	$(BIN)/duebell serve --allow-destination 127.0.0.0/8 --allow-destination ::1 $(ARGS)
@@ -20,6 +20,10 @@ check: .venv/has-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+generate: .venv/has-dev
+	$(BIN)/python -m duebell.definition.sdk_source > src/duebell/client/definition.py
+	$(BIN)/python -m duebell.files.format.schema > docs/schedules.schema.json
 
 bench: .venv/has-dev .venv/has-bench
 	$(BIN)/python -m tests.support.tzdata_releases

@@ -1,12 +1,14 @@
 """Properties of every field of a definition. They come from the model, so a new one is covered at once."""
 
+from importlib import import_module
 from random import Random
 
 import pytest
 
 from duebell.definition.field import KINDS
 from duebell.definition.fields import SETTINGS
-from duebell.definition.stored import read_settings, write_settings
+from duebell.definition.settings import Settings
+from duebell.definition.stored import UNREADABLE, read_settings, write_settings
 from tests.support.definitions import bodies
 from tests.support.marks import only_sqlite
 
@@ -54,12 +56,19 @@ def test_a_patch_of_one_field_keeps_every_other(api, made):
         assert patched["definition"] == result["schedule"]["definition"] | {"description": "patched"}
 
 
-def test_stored_settings_have_names_that_never_change():
-    stored = (
-        '{"starts_at":1,"ends_at":2,"max_occurrences":3,"spread_seconds":4,"lateness_policy":"catchUp",'
-        '"max_staleness_seconds":5,"method":"PUT","body":"data","max_duration_seconds":6,"on_overlap":"queue",'
-        '"max_attempts":8,"initial_delay_seconds":9,"max_delay_seconds":10,"max_age_seconds":11,'
-        '"on_ambiguous":"stop","is_alert":true}'
-    )
+def test_the_released_array_becomes_names_that_never_change():
+    convert = import_module("duebell.store.schema.migrations.versions.0007_settings_by_name").convert
+    array = '["catchUp",5,8,9,10,11,"stop","PUT","data",6,"queue",4,1,2,3,true]'
+    settings = Settings(
+        lateness_policy="catchUp", max_staleness_seconds=5, max_attempts=8, initial_delay_seconds=9,
+        max_delay_seconds=10, max_age_seconds=11, on_ambiguous="stop", method="PUT", body="data",
+        max_duration_seconds=6, on_overlap="queue", spread_seconds=4, starts_at=1, ends_at=2,
+        max_occurrences=3, is_alert=True,
+    )  # fmt: skip
+    defaults = '["skipAhead",null,7,5,21600,null,"retry","POST","envelope",30,"skip",0,null,null,null,false]'
 
-    assert write_settings(read_settings(stored)) == stored
+    assert read_settings(convert(array)["named_text"]) == settings
+    assert convert(defaults)["named_text"] == write_settings(Settings()) == "{}"
+    assert [convert(each)["has_end"] for each in (array, defaults)] == [True, False]
+    for damaged in (array[:-1], "{}", ""):
+        assert read_settings(convert(damaged)["named_text"]) is UNREADABLE

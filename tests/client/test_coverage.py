@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import msgspec
@@ -12,8 +13,12 @@ from pydantic.alias_generators import to_snake
 from typing_extensions import is_typeddict
 
 from duebell.api.operations import OPERATIONS
-from duebell.client import AsyncClient, Client, wire
+from duebell.client import AsyncClient, Client, definition, models, wire
 from duebell.client.models import Page
+from duebell.definition.sdk_source import sdk_source
+from duebell.rules.occurrences.occurrence import State
+from duebell.rules.projects import Scope
+from duebell.rules.schedules.schedule import Kind, Status
 
 each_operation = pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.id)
 _RENAMED = {"since": "from", "until": "to", "to": "advanceTo", "changes": "operations"}
@@ -37,7 +42,7 @@ def argument_names(hints, prefix=""):
         [spelt] = wire.fields({_RENAMED.get(name, name): None})
         yield from (prefix + spelt, prefix + spelt.removesuffix("s"))  # the filter `label` is `labels`
         for inner in filter(is_typeddict, get_args(hint)):
-            is_section = name in ("lateness", "delivery", "retry")
+            is_section = name in definition.SECTIONS
             yield from argument_names(get_type_hints(inner), f"{name}." if is_section else "")
 
 
@@ -71,6 +76,7 @@ def test_a_method_takes_every_input_and_gives_every_field(operation):
     returned = get_args(hints.pop("return"))[-1]
     taken = set(argument_names(hints))
     wanted = set(input_names(operation.input)) if operation.input else set()
+    wanted |= set(input_names(operation.query)) if operation.query else set()
     wanted |= {"ifMatch"} if operation.takes_if_match else set()
     # Paging is the SDK's own business, and a replace has its key as `ref`.
     assert wanted - taken <= ({"cursor", "limit"} if "cursor" in wanted else {"key"})
@@ -85,8 +91,22 @@ def test_a_method_takes_every_input_and_gives_every_field(operation):
     if len(members) == 1 and answered.keys() != given.keys():  # the SDK unwraps a lone member
         answered = {path.removeprefix(f"/{min(members)}"): choices for path, choices in answered.items()}
     assert {path for path in answered.keys() - given.keys() if not path.startswith("/problem/")} == set()
-    for path, choices in given.items():
-        assert choices is None or choices == answered[path], path
+    # A closed set would fail on the first value that a newer server adds.
+    assert [path for path, choices in given.items() if choices] == []
+
+
+def test_the_choices_of_arguments_are_the_servers():
+    for in_sdk, on_server in (
+        (models.Status, Status),
+        (models.Kind, Kind),
+        (models.State, State),
+        (models.Scope, Scope),
+    ):
+        assert set(get_args(in_sdk)) == set(get_args(on_server))
+
+
+def test_the_generated_fields_are_current():
+    assert Path(definition.__file__).read_text() == sdk_source(), "run: make generate"
 
 
 def test_importing_the_sdk_loads_no_server_code():

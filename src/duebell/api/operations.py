@@ -16,6 +16,8 @@ OPERATIONS = (
               schedules.list_schedules, "schedules:read"),
     Operation("schedules.read", "GET /v1/schedules/{ref}", "Read a schedule",
               schedules.read, "schedules:read"),
+    Operation("schedules.upcoming", "GET /v1/schedules/{ref}/upcoming", "List a schedule's next runs",
+              preview.upcoming_times, "schedules:read"),
     Operation("schedules.replace", "PUT /v1/schedules/{ref}", "Replace a schedule, or create it by key",
               schedules.put, "schedules:write", (200, 201, 409)),
     Operation("schedules.update", "PATCH /v1/schedules/{ref}", "Change some of a schedule's fields",

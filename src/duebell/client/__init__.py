@@ -2,8 +2,8 @@
 
 from duebell.client.batches import Change, EndpointChange
 from duebell.client.clients import AsyncClient, Client
+from duebell.client.definition import Definition
 from duebell.client.errors import DuebellError, VerificationError
-from duebell.client.inputs import Definition
 from duebell.client.models import Attempt, Endpoint, Event, Occurrence, Schedule
 from duebell.client.verification import Delivery, verify
 

@@ -1,7 +1,6 @@
 """Answers that hold more than one record, or none."""
 
 from datetime import datetime
-from typing import Literal
 
 from msgspec import field
 
@@ -23,18 +22,32 @@ class DeleteAnswer(Model, frozen=True):
     in_flight: list[str]
 
 
+class PreviewTime(Model, frozen=True):
+    at: datetime
+    local: str
+    note: str | None
+
+
+class UpcomingRun(PreviewTime, frozen=True):
+    """`at` includes the spread, and `planned_for` does not."""
+
+    planned_for: datetime
+
+
 class CreateAnswer(ScheduleAnswer, frozen=True):
     """`secret` is there only if `url` made a new endpoint."""
 
     warnings: list[Advice]
     secret: str | None = None
+    upcoming: list[UpcomingRun] = field(default_factory=list)
 
 
 class ReplaceAnswer(ScheduleAnswer, frozen=True):
-    result: Literal["created", "replaced", "unchanged"]
+    result: str
     warnings: list[Advice]
     in_flight: list[str]
     secret: str | None = None
+    upcoming: list[UpcomingRun] = field(default_factory=list)
 
 
 class BatchResult(Model, frozen=True):
@@ -66,10 +79,10 @@ class BulkSchedulesAnswer(BulkAnswer, frozen=True):
     in_flight: list[str]
 
 
-class PreviewTime(Model, frozen=True):
-    at: datetime
-    local: str
-    note: Literal["gap", "repeated"] | None
+class Upcoming(Model, frozen=True):
+    description: str
+    times: list[UpcomingRun]
+    warnings: list[Advice]
 
 
 class Preview(Model, frozen=True):

@@ -7,7 +7,8 @@ from typing import Self, TypeVar, Unpack
 import msgspec
 
 from duebell.client import wire
-from duebell.client.inputs import Definition, EndpointSettings
+from duebell.client.definition import Definition
+from duebell.client.inputs import EndpointSettings
 from duebell.client.steps import Steps, send
 
 Result = TypeVar("Result")
@@ -89,10 +90,11 @@ def send_batches(
     shape: type[list[Result]],
     changes: Iterable[Change | EndpointChange],
     on_results: Callable[[list[Result]], object] | None,
+    include: str | None = None,
 ) -> Steps[list[Result]]:
-    results = []
+    results, query = [], wire.present(include=include)
     for part in _split(changes):
-        answered = yield from send("POST", path, shape, {"operations": part}, member="results")
+        answered = yield from send("POST", path, shape, {"operations": part}, query=query, member="results")
         if on_results:
             on_results(answered)
         results += answered

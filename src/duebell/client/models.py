@@ -5,8 +5,11 @@ from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
 
+from duebell.client.definition import ScheduleSettings
+
 Item = TypeVar("Item")
 
+# For arguments. In an answer each is any `str`, since a newer server may know more values.
 Status = Literal["active", "paused", "cancelled", "completed", "disabled_invalid"]
 Kind = Literal["at", "every", "cron"]
 State = Literal[
@@ -22,11 +25,6 @@ State = Literal[
     "cancelled",
 ]
 Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write"]
-LatenessPolicy = Literal["skipAhead", "catchUp"]
-Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
-BodyMode = Literal["envelope", "data"]
-OverlapPolicy = Literal["skip", "queue", "allow"]
-AmbiguousPolicy = Literal["retry", "stop"]
 
 
 class Model(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -56,7 +54,7 @@ class Problem(Model, frozen=True):
 
 
 class Recurrence(Model, frozen=True):
-    kind: Kind
+    kind: str
     at: datetime | None = None
     local_time: str | None = None
     every_seconds: int | None = None
@@ -64,30 +62,10 @@ class Recurrence(Model, frozen=True):
     time_zone: str | None = None
 
 
-class LatenessSettings(Model, frozen=True):
-    policy: LatenessPolicy
-    max_staleness_seconds: int | None
-
-
-class DeliverySettings(Model, frozen=True):
-    method: Method
-    body: BodyMode
-    max_duration_seconds: int
-    on_overlap: OverlapPolicy
-
-
-class RetrySettings(Model, frozen=True):
-    max_attempts: int
-    initial_delay_seconds: int
-    max_delay_seconds: int
-    max_age_seconds: int | None
-    on_ambiguous: AmbiguousPolicy
-
-
-class Schedule(Model, frozen=True):
+class Schedule(ScheduleSettings, frozen=True, omit_defaults=True):
     id: str
     key: str | None
-    status: Status
+    status: str
     paused_by_file: str | None
     revision: int
     etag: str
@@ -98,15 +76,10 @@ class Schedule(Model, frozen=True):
     description: str | None
     labels: dict[str, str]
     data: Any
-    starts_at: datetime | None
-    ends_at: datetime | None
-    max_occurrences: int | None
-    spread_seconds: int
-    lateness: LatenessSettings
-    delivery: DeliverySettings
-    retry: RetrySettings
     created_at: datetime
     updated_at: datetime
+    # The shortest request that makes it, under the API's names. Lists and batches need `include`.
+    definition: dict[str, Any] | None = None
 
 
 class Occurrence(Model, frozen=True):
@@ -114,11 +87,11 @@ class Occurrence(Model, frozen=True):
     schedule: str
     endpoint: str
     revision: int
-    state: State
+    state: str
     reason: str | None
     planned_for: datetime
     due_at: datetime
-    origin: Literal["schedule", "trigger", "replay"]
+    origin: str
     attempt_count: int
     next_attempt_at: datetime | None
     missed_through: datetime | None
@@ -132,7 +105,7 @@ class Attempt(Model, frozen=True):
     number: int
     started_at: datetime
     duration_ms: int
-    outcome: Literal["succeeded", "failed", "ambiguous"]
+    outcome: str
     response_status: int | None
     error: str | None
     error_detail: str | None
@@ -148,7 +121,7 @@ class Event(Model, frozen=True):
 
 
 class Circuit(Model, frozen=True):
-    state: Literal["up", "down", "recovering"]
+    state: str
     consecutive_failures: int
     down_since: datetime | None
     next_probe_at: datetime | None
@@ -169,7 +142,7 @@ class Endpoint(Model, frozen=True):
     max_per_second: int | None
     circuit_breaker: bool
     paused: bool
-    status: Literal["active", "paused", "down"]
+    status: str
     circuit: Circuit
     open_calls: int
     created_at: datetime
@@ -185,7 +158,7 @@ class Project(Model, frozen=True):
 class Key(Model, frozen=True):
     id: str
     project: str
-    scopes: list[Scope]
+    scopes: list[str]
     description: str | None
     admin: bool
     created_at: datetime

@@ -2,7 +2,7 @@
 
 import builtins
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Literal, Unpack
+from typing import Any, Literal, Unpack
 
 from duebell.client.answers import (
     BatchResult,
@@ -13,9 +13,11 @@ from duebell.client.answers import (
     Preview,
     ReplaceAnswer,
     ScheduleAnswer,
+    Upcoming,
 )
 from duebell.client.batches import Change, send_batches
-from duebell.client.inputs import Definition, Instant, Timing
+from duebell.client.definition import Definition, Timing
+from duebell.client.inputs import Instant
 from duebell.client.models import Kind, Page, Schedule, Status
 from duebell.client.resource import Driver, Resource, listing, operation
 from duebell.client.steps import Pages, Steps, pages, send
@@ -25,22 +27,54 @@ from duebell.client.wire import fields, label_pairs, present, segment
 class Schedules(Resource[Driver]):
     @operation
     def create(
-        self, *, key: str | None = None, idempotency_key: str | None = None, **definition: Unpack[Definition]
+        self,
+        *,
+        key: str | None = None,
+        idempotency_key: str | None = None,
+        dry_run: bool = False,
+        upcoming: int = 0,
+        **definition: Unpack[Definition],
     ) -> Steps[CreateAnswer]:
         """Create a schedule. A key that is in use is `state_conflict`."""
-        body = present(key=key) | fields(definition)
-        return send("POST", "schedules", CreateAnswer, body, idempotency_key=idempotency_key)
+        body, query = present(key=key) | fields(definition), _query(dry_run, upcoming)
+        return send("POST", "schedules", CreateAnswer, body, query=query, idempotency_key=idempotency_key)
 
     @operation
     def replace(
-        self, ref: str, *, if_match: str | None = None, **definition: Unpack[Definition]
+        self,
+        ref: str,
+        *,
+        if_match: str | None = None,
+        dry_run: bool = False,
+        upcoming: int = 0,
+        **definition: Unpack[Definition],
     ) -> Steps[ReplaceAnswer]:
         """Give a schedule a whole new definition, or create it under this key."""
-        return send("PUT", _path(ref), ReplaceAnswer, fields(definition), if_match=if_match)
+        query = _query(dry_run, upcoming)
+        return send("PUT", _path(ref), ReplaceAnswer, fields(definition), query=query, if_match=if_match)
+
+    @operation
+    def update(
+        self,
+        ref: str,
+        *,
+        if_match: str | None = None,
+        dry_run: bool = False,
+        upcoming: int = 0,
+        **definition: Unpack[Definition],
+    ) -> Steps[ReplaceAnswer]:
+        """Change the fields given and keep the rest. None restores a default, or removes a label."""
+        query = _query(dry_run, upcoming)
+        return send("PATCH", _path(ref), ReplaceAnswer, fields(definition), query=query, if_match=if_match)
 
     @operation
     def read(self, ref: str) -> Steps[ScheduleAnswer]:
         return send("GET", _path(ref), ScheduleAnswer)
+
+    @operation
+    def upcoming(self, ref: str, *, count: int | None = None) -> Steps[Upcoming]:
+        """Its next runs, with its grid, spread and limits."""
+        return send("GET", f"{_path(ref)}/upcoming", Upcoming, query=present(count=count))
 
     @listing
     def list(
@@ -51,11 +85,14 @@ class Schedules(Resource[Driver]):
         endpoint: str | None = None,
         labels: Mapping[str, str] | None = None,
         key_prefix: str | None = None,
+        include: Literal["definition"] | None = None,
         limit: int | None = None,
     ) -> Pages[Schedule]:
         """Newest first, or in order of key with `key_prefix`."""
         filters = {"status": status, "kind": kind, "endpoint": endpoint, "key_prefix": key_prefix}
-        return pages("schedules", Page[Schedule], limit, label=label_pairs(labels), **filters)
+        return pages(
+            "schedules", Page[Schedule], limit, label=label_pairs(labels), include=include, **filters
+        )
 
     @operation
     def pause(self, ref: str, *, if_match: str | None = None) -> Steps[ScheduleAnswer]:
@@ -88,10 +125,11 @@ class Schedules(Resource[Driver]):
         self,
         changes: Iterable[Change],
         *,
+        include: Literal["definition"] | None = None,
         on_results: Callable[[builtins.list[BatchResult]], object] | None = None,
     ) -> Steps[builtins.list[BatchResult]]:
         """Any number of changes, in order. `on_results` gets each request's results as they come."""
-        return send_batches("batch", list[BatchResult], changes, on_results)
+        return send_batches("batch", list[BatchResult], changes, on_results, include=include)
 
     @operation
     def bulk(
@@ -114,6 +152,10 @@ class Schedules(Resource[Driver]):
     ) -> Steps[Preview]:
         """Show when a timing would run, storing nothing."""
         return send("POST", "preview", Preview, fields(timing) | present(after=after, count=count))
+
+
+def _query(dry_run: bool, upcoming: int) -> dict[str, Any]:
+    return present(dry_run=dry_run or None, upcoming=upcoming or None)
 
 
 def _path(ref: str) -> str:

@@ -1,7 +1,6 @@
 """`client.tzdata`: the release in force, and the data behind `duebell tzdata diff`. For the admin key."""
 
 from datetime import datetime
-from typing import Literal
 
 from duebell.client.models import Model, Page
 from duebell.client.resource import Driver, Resource, listing, operation
@@ -14,7 +13,7 @@ class PendingZone(Model, frozen=True):
 
 
 class TzdataStatus(Model, frozen=True):
-    state: Literal["applied", "recomputing", "overtaken"]
+    state: str
     in_force: str
     node: str
     pinned: str

@@ -9,23 +9,13 @@ from urllib.parse import quote
 
 import msgspec
 
+from duebell.client.definition import DURATIONS, SECTIONS
 from duebell.client.errors import DuebellError, invalid
 from duebell.exact_numbers import as_written, exact_number
 
 T = TypeVar("T")
 
-_SECTIONS = {"lateness", "delivery", "retry"}
-_DURATIONS = {
-    "bucket",
-    "delay",
-    "every",
-    "spread",
-    "max_staleness",
-    "max_duration",
-    "initial_delay",
-    "max_delay",
-    "max_age",
-}
+_DURATIONS = {"bucket", *DURATIONS}
 _encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=as_written)
 
 
@@ -89,7 +79,7 @@ def _wire_value(name: str, value: Any, siblings: Mapping[str, Any]) -> Any:
     if isinstance(value, tzinfo):
         return str(value)
     if isinstance(value, Mapping):
-        return fields(value) if name in _SECTIONS else dict(value)
+        return fields(value) if name in SECTIONS else dict(value)
     return value
 
 

@@ -20,8 +20,7 @@ class PreviewTime(NamedTuple):
 
 def preview(timetable: Timetable, after: Instant, count: int) -> list[PreviewTime]:
     """Up to `count` times strictly after an instant."""
-    recurrence = timetable.recurrence
-    zone = timetable.tzdata.zone(recurrence.time_zone) if isinstance(recurrence, Cron | LocalAt) else None
+    zone = _zone(timetable)
     times: list[PreviewTime] = []
     while len(times) < count and (time := timetable.first_after(after)):
         times.append(_show(time, zone))
@@ -29,12 +28,27 @@ def preview(timetable: Timetable, after: Instant, count: int) -> list[PreviewTim
     return times
 
 
+def local_text(timetable: Timetable, at: Instant) -> str:
+    """What clocks in the timetable's zone show at any instant, with their offset."""
+    return _clock_reading(at, _zone(timetable))
+
+
+def _zone(timetable: Timetable) -> ZoneInfo | None:
+    recurrence = timetable.recurrence
+    return timetable.tzdata.zone(recurrence.time_zone) if isinstance(recurrence, Cron | LocalAt) else None
+
+
 def _show(time: Time, zone: ZoneInfo | None) -> PreviewTime:
     if zone is None or time.local is None:
-        return PreviewTime(time.at, f"{format_local(time.at)}+00:00", None)
-    clocks = to_datetime(time.at).astimezone(timezone(timedelta(milliseconds=offset_at(zone, time.at))))
-    local = clocks.isoformat(timespec="milliseconds" if time.at % SECOND else "seconds")
-    return PreviewTime(time.at, local, _note(zone, time.local))
+        return PreviewTime(time.at, _clock_reading(time.at, None), None)
+    return PreviewTime(time.at, _clock_reading(time.at, zone), _note(zone, time.local))
+
+
+def _clock_reading(at: Instant, zone: ZoneInfo | None) -> str:
+    if zone is None:
+        return f"{format_local(at)}+00:00"
+    clocks = to_datetime(at).astimezone(timezone(timedelta(milliseconds=offset_at(zone, at))))
+    return clocks.isoformat(timespec="milliseconds" if at % SECOND else "seconds")
 
 
 def _note(zone: ZoneInfo, local: LocalTime) -> Literal["gap", "repeated"] | None:

@@ -64,7 +64,7 @@ def test_a_yaml_1_1_reader_sees_the_same_values():
 
 
 def test_the_published_schema_is_current():
-    fix = "run: python -m duebell.files.format.schema > docs/schedules.schema.json"
+    fix = "run: make generate"
     assert (DOCS / "schedules.schema.json").read_text() == schema_text(), fix
 
 

@@ -140,7 +140,10 @@ def export(
     flags.refuse_blank(owner=owner, key_prefix=key_prefix, name=name)
     labels = (flags.labels(label) or {}) | ({} if owner is None else {OWNER_LABEL: owner})
     schedules = client.schedules.list(
-        status=("active", "paused", "disabled_invalid"), labels=labels, key_prefix=key_prefix
+        status=("active", "paused", "disabled_invalid"),
+        labels=labels,
+        key_prefix=key_prefix,
+        include="definition",
     )
     try:
         with progress("Exporting"):

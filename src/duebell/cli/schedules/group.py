@@ -1,5 +1,6 @@
 """`duebell schedules`: the group, and the commands that only read."""
 
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
@@ -9,8 +10,10 @@ from duebell.cli.connection import connected
 from duebell.cli.schedules import controls
 from duebell.cli.schedules.definitions import define
 from duebell.cli.terminal import listings
-from duebell.cli.terminal.output import Json, json_text, print_fields, print_json
+from duebell.cli.terminal.output import Json, json_text, print_fields, print_json, print_table, say
 from duebell.cli.terminal.wording import (
+    CLOCK_CHANGES,
+    clock_text,
     duration_text,
     name_of,
     next_run_text,
@@ -18,7 +21,9 @@ from duebell.cli.terminal.wording import (
     state_text,
     time_text,
     timing_text,
+    warn,
 )
+from duebell.definition.fields import SETTINGS
 
 if TYPE_CHECKING:
     from duebell.client import Client, Schedule
@@ -83,14 +88,10 @@ def show(
             "Timing": timing_text(schedule),
             "Next run": next_run_text(schedule),
             "Occurrence": occurrence and f"{occurrence.id}, {state_text(occurrence)}",
-            "Starts": time_text(schedule.starts_at, zone),
-            "Ends": time_text(schedule.ends_at, zone),
-            "Most runs": schedule.max_occurrences,
-            "Spread": duration_text(schedule.spread_seconds or None),
             "Endpoint": _endpoint_text(client, schedule.endpoint),
-            **_policies(schedule),
+            **_settings(schedule),
             "Labels": pairs_text(schedule.labels),
-            "Data": None if schedule.data is None else json_text(schedule.data),
+            "Data": json_text(schedule.data) if "data" in (schedule.definition or {}) else None,
             "Changed": time_text(schedule.updated_at, zone),
             "Zone data": schedule.tzdata_version,
         }
@@ -110,17 +111,36 @@ def _endpoint_text(client: "Client", id: str) -> str:
     return f"{endpoint.name or id} ({endpoint.url})"
 
 
-def _policies(schedule: "Schedule") -> dict[str, str]:
-    delivery, lateness, retry = schedule.delivery, schedule.lateness, schedule.retry
-    window, age = duration_text(lateness.max_staleness_seconds), duration_text(retry.max_age_seconds)
-    return {
-        "Call": f"{delivery.method}, body {delivery.body}, "
-        f"up to {duration_text(delivery.max_duration_seconds)}, on overlap {delivery.on_overlap}",
-        "If late": lateness.policy + (f", within {window}" if window else ""),
-        "Attempts": f"up to {retry.max_attempts}, {duration_text(retry.initial_delay_seconds)} to "
-        f"{duration_text(retry.max_delay_seconds)} apart{f', within {age}' if age else ''}, "
-        f"if ambiguous {retry.on_ambiguous}",
-    }
+def _settings(schedule: "Schedule") -> dict[str, object]:
+    shown: dict[str, object] = {}
+    for field in SETTINGS.values():
+        value = getattr(getattr(schedule, field.section) if field.section else schedule, field.python_name)
+        if field.type == "seconds":
+            value = duration_text(value) if value or field.default else None
+        shown[field.label] = (
+            time_text(value, schedule.recurrence.time_zone) if field.type == "instant" else value
+        )
+    return shown
+
+
+@schedules_app.command()
+@connected
+def upcoming(
+    client: "Client",
+    ref: Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its key or id.")],
+    count: Annotated[int, typer.Option("--count", "-n", min=1, max=1000, metavar="N", help="How many.")] = 5,
+    as_json: Json = False,
+) -> None:
+    """List a schedule's next runs."""
+    answer = client.schedules.upcoming(ref.strip(), count=count)
+    warn(answer.warnings)
+    if as_json:
+        return print_json(answer)
+    say(answer.description)
+    rows = [
+        (clock_text(datetime.fromisoformat(run.local)), CLOCK_CHANGES.get(run.note)) for run in answer.times
+    ]
+    return print_table(("local time", "note"), rows, if_empty="No run is planned.")
 
 
 schedules_app.command("create", help="Create a schedule.")(define)

@@ -4,21 +4,20 @@ import re
 from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
+from duebell.definition.fields import FIELDS
+from duebell.definition.settings import SECTIONS
+
 if TYPE_CHECKING:
     from duebell.client.models import FieldError
 
-_SECTIONS = ("lateness", "delivery", "retry")
 # Any other field's flag is its own name.
 _FLAGS = {
-    "delaySeconds": "--in",
+    **{path: field.flag for path, field in FIELDS.items() if path != "endpoint"},
     "from": "--since",
     "headers": "--header",
-    "labels": "--label",
-    "policy": "--lateness",
     "scopes": "--scope",
     "secretHeaders": "--secret-header",
     "to": "--until",
-    "url": "--to",
 }
 
 
@@ -31,7 +30,7 @@ def flag_faults(errors: Iterable["FieldError"], flags: Collection[str]) -> list[
     lines = []
     for error in errors:
         field, _, inner = error.pointer.removeprefix("/").partition("/")
-        flag = _flag_for(inner if field in _SECTIONS else field)
+        flag = _flag_for(f"{field}.{inner}" if field in SECTIONS else field)
         if flag not in flags:
             return []
         detail = re.sub(r"(?<!['\w])[a-z]+([A-Z][a-z]+)+", respell, error.detail)

@@ -4,26 +4,31 @@ Fields have the API's names, with every default filled in. The endpoint and `pau
 """
 
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any, NamedTuple
 
 import msgspec
 
 from duebell.client import Schedule
-from duebell.definition.defaults import ONE_SHOT_DEFAULTS, REPEATING_DEFAULTS
+from duebell.definition.defaults import default_of
 from duebell.definition.reading import read_timing
-from duebell.definition.settings import DEFAULT_STALENESS_SECONDS
-from duebell.definition.writing import timing_body
+from duebell.definition.writing import details_body, timing_body
 from duebell.exact_numbers import as_written
 from duebell.files.format import models
+from duebell.files.format.data import NULL_DATA
 from duebell.timing.cron import normalise
-from duebell.timing.instants import format_instant, from_datetime, parse_instant
 from duebell.timing.zones import Tzdata
 
 Fields = dict[str, Any]
 
-TIMING = ("cron", "everySeconds", "at", "timeZone", "startsAt", "endsAt", "maxOccurrences")
-_SECTIONS = ("lateness", "delivery", "retry")
+_COMPARED = [
+    field for path, field in models.FILE_FIELDS.items() if path not in ("key", "endpoint", "url", "paused")
+]
+# What a preview takes. It could not show a spread.
+TIMING = tuple(
+    field.section or field.name
+    for field in _COMPARED
+    if field.decides_times and field.path != "spreadSeconds"
+)
 _sorted_json = msgspec.json.Encoder(decimal_format="number", order="sorted", enc_hook=as_written).encode
 
 
@@ -34,46 +39,46 @@ class Difference(NamedTuple):
 
 
 def stored_fields(schedule: Schedule) -> Fields:
-    recurrence = schedule.recurrence
-    return {
-        "description": schedule.description,
-        "cron": recurrence.cron,
-        "everySeconds": recurrence.every_seconds,
-        "at": recurrence.local_time or _instant_text(recurrence.at),
-        "timeZone": recurrence.time_zone,
-        "startsAt": _instant_text(schedule.starts_at),
-        "endsAt": _instant_text(schedule.ends_at),
-        "maxOccurrences": schedule.max_occurrences,
-        "spreadSeconds": schedule.spread_seconds,
-        "labels": schedule.labels,
-        **{name: msgspec.to_builtins(getattr(schedule, name)) for name in _SECTIONS},
-        "data": schedule.data,
-    }
+    """It must have been read with its `definition`."""
+    definition = schedule.definition
+    if definition is None:
+        raise ValueError(f"{schedule.id} was read without its definition")
+    is_null = "data" in definition and definition["data"] is None
+    return _with_defaults(definition | {"data": NULL_DATA} if is_null else definition)
 
 
 def wanted_fields(schedule: models.Schedule, owner: str, tzdata: Tzdata) -> Fields:
     given = schedule.fields()
-    defaults = _defaults(given)
-    fields = {name: given.get(name, default) for name, default in defaults.items()}
-    fields["timeZone"] = "UTC" if "cron" in given else None
-    fields |= {name: defaults[name] | given.get(name, {}) for name in _SECTIONS}
-    fields |= {
-        name: format_instant(parse_instant(given[name], name))
-        for name in given.keys() & {"startsAt", "endsAt"}
-    }
-    return (
-        fields
-        | timing_body(read_timing(given, 0, tzdata)[0])
+    recurrence, settings = read_timing(given, 0, tzdata)
+    data = given.get("data")
+    return _with_defaults(
+        timing_body(recurrence)
+        | details_body(settings, given.get("description"), "{}", None, one_shot="at" in given)
         | {"labels": schedule.labels | {models.OWNER_LABEL: owner}}
+        | {"data": None if data is NULL_DATA and settings.body != "data" else data}
     )
 
 
 def without_defaults(fields: Fields) -> Fields:
-    defaults = _defaults(fields)
-    shortened = {name: value for name, value in fields.items() if value != defaults[name]}
-    for name in shortened.keys() & _SECTIONS:
-        shortened[name] = {key: value for key, value in fields[name].items() if value != defaults[name][key]}
+    """A cron expression keeps its zone, even UTC, since people read the two together."""
+    values = {field.path: field.value_in(fields) for field in _COMPARED}
+    shortened: Fields = {}
+    for field in _COMPARED:
+        default = {} if field.type == "labels" else default_of(field, bool(fields["at"]), values)
+        if values[field.path] != default:
+            field.set_in(shortened, values[field.path])
     return shortened
+
+
+def _with_defaults(body: Fields) -> Fields:
+    values: dict[str, Any] = {}
+    fields: Fields = {}
+    for field in _COMPARED:
+        given = field.value_in(body)
+        values[field.path] = default_of(field, "at" in body, values) if given is None else given
+        field.set_in(fields, values[field.path])
+    zone = body.get("timeZone", "UTC" if "cron" in body else None)
+    return fields | {"labels": body.get("labels", {}), "timeZone": zone}
 
 
 def differences(old: Fields, new: Fields) -> Iterator[Difference]:
@@ -85,7 +90,8 @@ def differences(old: Fields, new: Fields) -> Iterator[Difference]:
 
 
 def _differences(path: str, old: Any, new: Any) -> Iterator[Difference]:
-    if _sorted_json(old) == _sorted_json(new):  # not ==, for which True is 1
+    # Not ==, for which True is 1. No data and NULL_DATA have the same JSON, and differ.
+    if _sorted_json(old) == _sorted_json(new) and (old is None) == (new is None):
         return
     inner = []
     if isinstance(old, dict) and isinstance(new, dict):
@@ -93,35 +99,3 @@ def _differences(path: str, old: Any, new: Any) -> Iterator[Difference]:
             each for key in old | new for each in _differences(f"{path}.{key}", old.get(key), new.get(key))
         ]
     yield from inner or [Difference(path, old, new)]
-
-
-def _defaults(fields: Fields) -> Fields:
-    """Some depend on the schedule's kind, and on its lateness policy."""
-    settings = ONE_SHOT_DEFAULTS if fields.get("at") else REPEATING_DEFAULTS
-    catches_up = fields.get("lateness", {}).get("policy", settings.lateness_policy) == "catchUp"
-    return dict.fromkeys(("description", *TIMING)) | {
-        "spreadSeconds": settings.spread_seconds,
-        "labels": {},
-        "lateness": {
-            "policy": settings.lateness_policy,
-            "maxStalenessSeconds": DEFAULT_STALENESS_SECONDS if catches_up else None,
-        },
-        "delivery": {
-            "method": settings.method,
-            "body": settings.body,
-            "maxDurationSeconds": settings.max_duration_seconds,
-            "onOverlap": settings.on_overlap,
-        },
-        "retry": {
-            "maxAttempts": settings.max_attempts,
-            "initialDelaySeconds": settings.initial_delay_seconds,
-            "maxDelaySeconds": settings.max_delay_seconds,
-            "maxAgeSeconds": settings.max_age_seconds,
-            "onAmbiguous": settings.on_ambiguous,
-        },
-        "data": None,
-    }
-
-
-def _instant_text(moment: datetime | None) -> str | None:
-    return None if moment is None else format_instant(from_datetime(moment))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 
 from duebell.client import Change, Client, EndpointChange
 from duebell.client.answers import BatchResult, EndpointResult
+from duebell.definition.unknown_fields import with_unknown_fields
 from duebell.files.applying.definitions import Fields, without_defaults
 from duebell.files.applying.endpoint_steps import EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep
@@ -91,6 +92,8 @@ class Execution:
 
     def _changes(self, step: ScheduleStep) -> Iterator[Change]:
         fields: Fields = without_defaults(step.fields) | {"endpoint": step.endpoint.id}
+        if step.stored and step.stored.definition:
+            fields = with_unknown_fields(fields, step.stored.definition)
         if step.stored is None:
             yield Change.create(step.key, file=self._name, paused=step.pauses, **fields)
         elif step.is_redefined:

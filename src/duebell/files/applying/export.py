@@ -53,7 +53,9 @@ def _schedule(schedule: Schedule, targets: "_Targets") -> models.Schedule:
     labels = {name: value for name, value in schedule.labels.items() if name != models.OWNER_LABEL}
     fields = without_defaults(stored_fields(schedule) | {"labels": labels})
     fields |= {"key": schedule.key, "paused": schedule.status == "paused" or None}
-    return models.Schedule.model_validate(fields).model_copy(update=targets.of(schedule.endpoint))
+    return models.Schedule.exported(fields, schedule.definition or {}).model_copy(
+        update=targets.of(schedule.endpoint)
+    )
 
 
 class _Targets:

@@ -18,10 +18,13 @@ def other_users(client: Client, manifest: Manifest, ids: Collection[str]) -> dic
     keys = {schedule.key for schedule in manifest.schedules}
     # Reading the whole project saves a request for each endpoint, unless it is much larger than the file.
     enough = len(keys) + 10 * len(ids)
-    found = list(client.schedules.list(status=LIVE_STATUSES, limit=enough))
+    found = list(client.schedules.list(status=LIVE_STATUSES, include="definition", limit=enough))
     if len(found) == enough:
         lists = (
-            client.schedules.list(endpoint=id, status=LIVE_STATUSES, limit=len(keys) + _PAGE) for id in ids
+            client.schedules.list(
+                endpoint=id, status=LIVE_STATUSES, include="definition", limit=len(keys) + _PAGE
+            )
+            for id in ids
         )
         found = list(chain.from_iterable(lists))
     users = defaultdict(list)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from duebell.files.format import source
+from duebell.files.format.field_errors import UNKNOWN_FIELD
 from duebell.files.format.models import Manifest
 from duebell.files.format.problems import FileError, Problem
 from duebell.files.format.reader import parse_manifest
@@ -44,5 +45,8 @@ def _fault(text: str, tzdata: Tzdata) -> str | None:
     try:
         parse_manifest(source.Source(_FILE, text), tzdata)
     except FileError as error:
-        return error.problems[0].detail
+        # A newer server's fields stay, for the release that knows them.
+        return next(
+            (each.detail for each in error.problems if not each.detail.startswith(UNKNOWN_FIELD)), None
+        )
     return None

@@ -1,7 +1,6 @@
 """A definition's next runs, as the server would plan them."""
 
 from datetime import datetime
-from typing import Any
 
 from duebell.client import Client, Schedule
 from duebell.client.answers import Preview, PreviewTime
@@ -16,7 +15,7 @@ class Previews:
     def __init__(self, client: Client, now: datetime) -> None:
         self._client = client
         self._now = now
-        self._known: dict[tuple[Any, ...], Preview] = {}
+        self._known: dict[str, Preview] = {}
 
     def of(self, fields: Fields, stored: Schedule | None) -> Preview:
         """Raises DuebellError if the server refuses the timing."""
@@ -28,7 +27,7 @@ class Previews:
             if fields["endsAt"] and datetime.fromisoformat(fields["endsAt"]) < on_grid:
                 return Preview("", [], [])
             timing["startsAt"] = on_grid
-        key = tuple(timing.values())
+        key = repr(timing)
         if key not in self._known:
             self._known[key] = self._client.schedules.preview(after=self._now, count=RUNS_SHOWN, **timing)
         return self._known[key]

@@ -16,7 +16,7 @@ class ServerState:
 
 
 def read_state(client: Client, manifest: Manifest) -> ServerState:
-    owned = client.schedules.list(labels={OWNER_LABEL: manifest.name})
+    owned = client.schedules.list(labels={OWNER_LABEL: manifest.name}, include="definition")
     schedules = {schedule.key: schedule for schedule in owned if schedule.key}
     schedules |= _find(client, sorted({schedule.key for schedule in manifest.schedules} - schedules.keys()))
     endpoints = {endpoint.id: endpoint for endpoint in client.endpoints.list()}
@@ -28,7 +28,8 @@ def _find(client: Client, keys: list[str]) -> dict[str, Schedule]:
     if not keys:
         return {}
     enough = 2 * len(keys)
-    found = list(client.schedules.list(key_prefix=commonprefix(keys) or None, limit=enough))  # noqa: RUF071
+    prefix = commonprefix(keys) or None  # noqa: RUF071
+    found = list(client.schedules.list(key_prefix=prefix, limit=enough, include="definition"))
     # A list by prefix is in order of key, so a single key comes first if it is there at all.
     if len(found) < enough or len(keys) == 1:
         wanted = set(keys)

@@ -10,6 +10,7 @@ from duebell.files.format.models import Manifest, nearest
 
 Path = tuple[str | int, ...]
 
+UNKNOWN_FIELD = "unknown field"
 _MISSING = {
     "name": "the file has no name. Add one at the top, such as name: billing. It marks what the file owns.",
     "schedules": "the file has no schedules. Add a list of them, or schedules: [] for none.",
@@ -73,7 +74,7 @@ def _unknown_field(path: Path) -> str:
     for step in (*path[:1], *path[2:-1]) if len(path) > 1 else ():
         model = _sections(model)[str(step)]
     known = _names(model)
-    unknown = f"unknown field {name[:60]!r}."
+    unknown = f"{UNKNOWN_FIELD} {name[:60]!r}."
     for section, inner in _sections(model).items():
         if name in _names(inner):
             return f"{unknown} It belongs under {section}."

@@ -11,6 +11,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PrivateAttr,
     WithJsonSchema,
     model_validator,
 )
@@ -20,6 +21,7 @@ from duebell.definition.field import Field as DefinitionField
 from duebell.definition.fields import FIELDS
 from duebell.definition.models import Description, LabelName, LabelValue, make_model, value_type
 from duebell.definition.text import MOST_LABELS, NAME_PATTERN, is_name
+from duebell.definition.unknown_fields import with_unknown_fields
 from duebell.files.format.data import check_data
 from duebell.files.format.durations import parse_duration
 from duebell.files.format.http_fields import (
@@ -178,6 +180,18 @@ class Schedule(_ScheduleFields):
     labels: Annotated[dict[LabelName, LabelValue], AfterValidator(_check_labels)] = Field(default={})
     """Names and values to filter by."""
 
+    _exported_from: dict[str, Any] = PrivateAttr(default={})
+
+    @classmethod
+    def exported(cls, fields: dict[str, Any], definition: dict[str, Any]) -> Self:
+        """It also writes the fields of a server's `definition` that this release does not know."""
+        schedule = cls.model_validate(fields)
+        schedule._exported_from = definition
+        return schedule
+
+    def fields(self) -> dict[str, Any]:
+        return with_unknown_fields(super().fields(), self._exported_from)
+
 
 class Manifest(Section):
     """Duebell endpoints and schedules, kept as code."""
@@ -190,3 +204,6 @@ class Manifest(Section):
     """Marks the schedules that this file owns."""
     endpoints: dict[EndpointName, Endpoint] = {}
     schedules: list[Schedule]
+
+    def fields(self) -> dict[str, Any]:
+        return super().fields() | {"schedules": [schedule.fields() for schedule in self.schedules]}

@@ -11,7 +11,7 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.planning import UNCOMPUTABLE
 from duebell.timing.instants import Instant
-from duebell.timing.preview import preview
+from duebell.timing.preview import local_text, preview
 from duebell.timing.timetable import Time, Timetable
 from duebell.timing.zones import Tzdata
 
@@ -19,7 +19,7 @@ from duebell.timing.zones import Tzdata
 class UpcomingRun(NamedTuple):
     planned_for: Instant
     due_at: Instant
-    local: str  # of `planned_for`
+    local: str  # of `due_at`
     note: Literal["gap", "repeated"] | None
 
 
@@ -55,9 +55,10 @@ def _runs_from(agenda: Agenda, first: Instant, count: int, tzdata: Tzdata) -> li
             starts_at=settings.starts_at,
             ends_at=settings.ends_at,
         )
-        times = preview(timetable, first - 1, count)
-        return [
-            UpcomingRun(each.at, plan.due_at(Time(each.at, None)), each.local, each.note) for each in times
-        ]
+        runs = []
+        for time in preview(timetable, first - 1, count):
+            due_at = plan.due_at(Time(time.at, None))
+            runs.append(UpcomingRun(time.at, due_at, local_text(timetable, due_at), time.note))
+        return runs
     except UNCOMPUTABLE:  # the worker will disable it
         return []

@@ -198,11 +198,16 @@ class CancelAnswer(ScheduleAnswer, InFlightAnswer):
     pass
 
 
-class UpcomingDocument(TypedDict):
-    plannedFor: Timestamp
-    dueAt: Timestamp
+class PreviewTimeDocument(TypedDict):
+    at: Timestamp
     local: str
     note: Literal["gap", "repeated"] | None
+
+
+class UpcomingDocument(PreviewTimeDocument):
+    """`at` includes the spread, and `plannedFor` does not."""
+
+    plannedFor: Timestamp
 
 
 class CreateAnswer(ScheduleAnswer):

@@ -120,10 +120,10 @@ def definition_view(schedule: Schedule) -> Body:
 
 def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
     return {
-        "plannedFor": format_instant(run.planned_for),
-        "dueAt": format_instant(run.due_at),
+        "at": format_instant(run.due_at),
         "local": run.local,
         "note": run.note,
+        "plannedFor": format_instant(run.planned_for),
     }
 
 
