@@ -1,5 +1,6 @@
 """Stores crowded with schedules that never come due."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from benchmarks.bench import Bench
@@ -52,13 +53,13 @@ class Crowd:
         """This run's one copy of the kept store. Scenarios add to it, which can only make it slower."""
         if (database, self.size) not in bench.shared_stores:
             name = f"crowd_{self.size}"
-            bench.stores.keep(name, database, lambda store: self._fill(bench, store))
+            bench.stores.keep(name, database, lambda store: self.fill(bench, store))
             copy = bench.stores.copy_of(name, database)
             bench.shared_stores[database, self.size] = bench.cleanup.enter_context(copy)
         return bench.shared_stores[database, self.size]
 
-    def _fill(self, bench: Bench, store: Store) -> None:
-        with serving(store) as server:
+    def fill(self, bench: Bench, store: Store, variables: Mapping[str, str] | None = None) -> None:
+        with serving(store, variables=variables) as server:
             common, own = (server.add_endpoint(bench.sink.route().url) for _ in range(2))
 
             def schedule(number: int) -> tuple[str, Definition]:

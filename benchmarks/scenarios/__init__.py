@@ -11,6 +11,7 @@ from benchmarks.scenarios import (
     rush,
     trickle,
     tzdata,
+    upgrade,
     variants,
 )
 
@@ -29,5 +30,6 @@ SCENARIOS = {
     "slow": variants.SLOW,
     "nodes": variants.NODES,
     "outage": outage.OUTAGE,
+    "upgrade": upgrade.UPGRADE,
     "dashboard": dashboard.DASHBOARD,
 }
