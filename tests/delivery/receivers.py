@@ -10,6 +10,7 @@ from ipaddress import ip_network
 
 from duebell.delivery.guard import AddressGuard
 from duebell.delivery.sender import Call, Sender
+from duebell.rules.endpoints.masking import Secrets
 
 SECRET = "whsec_" + b64encode(bytes(range(32))).decode()
 LOOPBACK = AddressGuard([ip_network("127.0.0.1/32")])
@@ -82,9 +83,9 @@ async def forever(_writer=None):
     await asyncio.Event().wait()
 
 
-def call(url, **changes):
-    usual = {"method": "POST", "headers": (), "secrets": (SECRET,), "webhook_id": "occ_1", "attempt": 1}
-    usual["has_retry_to_spare"] = True
+def call(url, secrets=(SECRET,), **changes):
+    usual = {"method": "POST", "headers": (), "webhook_id": "occ_1", "attempt": 1, "has_retry_to_spare": True}
+    usual["secrets"] = Secrets(url, "{}", "{}", secrets)
     return Call(**{**usual, "url": url, "body": b'{"user":42}', "timeout_seconds": 20, **changes})
 
 

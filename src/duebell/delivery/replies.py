@@ -4,14 +4,16 @@ import os
 import re
 import socket
 import ssl
+import zlib
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from duebell.delivery.exchange import Exchange
 from duebell.delivery.guard import DestinationRefusedError
+from duebell.rules.endpoints.masking import Secrets
 from duebell.rules.occurrences.attempts import Outcome, Reply
 
-_KEPT_BYTES = 1024
+_MOST_UNPACKED_BYTES = 32 * 1024
 _MAX_RETRY_AFTER_SECONDS = 365 * 86_400
 _SECONDS = re.compile(r"[0-9]+(\.[0-9]+)?")
 
@@ -28,10 +30,10 @@ _FAULT_DETAILS = {
 }
 
 
-def sent_reply(exchange: Exchange, now: float, duration_ms: int) -> Reply:
+def sent_reply(exchange: Exchange, secrets: Secrets, now: float, duration_ms: int) -> Reply:
     """The reply for a request that went out. A status decides the outcome, whatever followed it."""
     status = exchange.status
-    body, fault = _kept_body(exchange)
+    body, fault = _kept_body(exchange, secrets)
     if status is None or 200 <= status < 300:
         outcome: Outcome = "ambiguous" if status is None else "succeeded"
         return Reply(
@@ -62,11 +64,20 @@ def retry_after_ms(header: str, now: float) -> int | None:
     return round(min(max(seconds, 0), _MAX_RETRY_AFTER_SECONDS) * 1000)
 
 
-def _kept_body(exchange: Exchange) -> tuple[str, str | None]:
-    """The start of the body as text that any database takes, and the response's fault, if any."""
-    if exchange.body and exchange.headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
-        return "", "body_compressed"
-    text = exchange.body[:_KEPT_BYTES].decode(errors="replace")
+def _kept_body(exchange: Exchange, secrets: Secrets) -> tuple[str, str | None]:
+    """The start of the body, masked, as text that any database takes; and the response's fault, if any."""
+    body, is_cut = exchange.body, not exchange.is_whole
+    if body and exchange.headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
+        if (exchange.status or 0) < 300:
+            return "", "body_compressed"
+        # A failure's body is what explains it, and so is worth unpacking.
+        unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)  # gzip or deflate, by its header
+        try:
+            body = unpacker.decompress(body, _MOST_UNPACKED_BYTES)
+        except zlib.error:
+            return "[compressed, and not readable as gzip]", None
+        is_cut = not unpacker.eof
+    text = secrets.kept_answer(body, is_cut).decode(errors="replace")
     if "\0" in text:
         return text.replace("\0", "\N{REPLACEMENT CHARACTER}"), exchange.fault or "body_binary"
     return text, exchange.fault

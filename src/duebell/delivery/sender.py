@@ -15,6 +15,7 @@ from duebell.delivery.pool import Pool
 from duebell.delivery.replies import sent_reply, unsent_reply
 from duebell.delivery.shortage import ShortageError, raise_if_shortage
 from duebell.delivery.template import RequestTemplate
+from duebell.rules.endpoints.masking import Secrets
 from duebell.rules.occurrences.attempts import Reply
 
 _CACHED_ENDPOINTS = 32_768
@@ -24,7 +25,7 @@ class Call(msgspec.Struct):
     url: str
     method: str
     headers: tuple[tuple[str, str], ...]
-    secrets: tuple[str, ...]
+    secrets: Secrets
     webhook_id: str
     attempt: int
     body: bytes  # empty for GET and DELETE
@@ -59,7 +60,7 @@ class Sender:
             template = self._template(call.method, call.url, call.headers)
             origin = template.origin
             keep = call.has_retry_to_spare and not pool.is_distrusted(origin)
-            request = template.fill(call.secrets, call.webhook_id, call.attempt, now, call.body, keep)
+            request = template.fill(call.secrets.signing, call.webhook_id, call.attempt, now, call.body, keep)
             connection = (keep and pool.take_kept(origin)) or await pool.open(origin, call.timeout_seconds)
         except Exception as error:
             return self._not_connected(error, started)
@@ -71,7 +72,7 @@ class Sender:
         finally:
             connection.exchange = None
             pool.release(connection, exchange, keep)
-        return sent_reply(exchange, now, _ms_since(started))
+        return sent_reply(exchange, call.secrets, now, _ms_since(started))
 
     def _not_connected(self, error: Exception, started: float) -> Reply:
         try:

@@ -10,6 +10,7 @@ from duebell.delivery.sender import Call
 from duebell.rules.activity import lateness_measure
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.masking import Secrets
 from duebell.rules.endpoints.urls import fill_url
 from duebell.rules.occurrences.attempts import LEASE, Lease
 from duebell.rules.occurrences.call_body import call_body
@@ -159,7 +160,7 @@ class Claiming:
             _url(endpoint.url, endpoint.secret_values),
             settings.method,
             _headers(endpoint.headers, endpoint.secret_headers),
-            endpoint.signing_secrets(context.now),
+            Secrets.of(endpoint, endpoint.signing_secrets(context.now)),
             occurrence.id,
             occurrence.attempt_count,
             call_body(agenda, occurrence, settings),
