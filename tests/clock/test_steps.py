@@ -99,7 +99,7 @@ def test_a_leap_that_holds_is_believed_and_is_undone_if_the_clock_comes_back(
     eventually(lambda: "succeeded" in server.states("repeating"))
     server.kill()
 
-    clock.set_offset(0)
+    clock.set_offset(600)  # the true time, after those ten minutes
     server = start_node()
 
     eventually(lambda: {key: server.schedule(key)["nextRunAt"] for key in first_runs} == first_runs)

@@ -84,7 +84,7 @@ def test_a_schedule_is_described_by_what_it_calls_and_when(cli, receiver):
     assert f"Endpoint mail ({receiver.url()})" in cli("schedules", "show", "a").rows
     assert " ep_" in cli("schedules", "show", "a", env={"DUEBELL_API_KEY": key}).out
     assert cli("schedules", "update", "a", "--every", "1h").out.startswith("Updated a: every 1h")
-    assert "would delete whatever else" in cli("export", "--key-prefix", "a").err
+    assert "Apply this with --keep" in cli("export", "--key-prefix", "a").err
     assert "named mine the owner of 1 schedule" in cli("export", "--name", "mine").err
     assert "Nothing matches" in cli("export", "--owner", "nobody").err
 

@@ -41,8 +41,7 @@ def test_diff_lists_exactly_what_the_server_finds_changed(cli, server, file, rec
         schedules = [edited(schedule, chance) for schedule in schedules]
         listed = {change["name"] for change in cli("diff", file(*schedules), "--json").json["changes"]}
         sent = {
-            each["key"]: {name: value for name, value in each.items() if value is not None}
-            | {"url": receiver.url(), "labels": each.get("labels", {}) | own}
+            each["key"]: each | {"url": receiver.url(), "labels": each.get("labels", {}) | own}
             for each in schedules
         }
         results = server.put_many(sent)

@@ -76,7 +76,7 @@ def test_an_export_of_any_definitions_applies_back_unchanged(cli, server, receiv
 
 def test_a_file_tells_a_body_of_null_from_an_empty_one(cli, server, file):
     for data in ({}, {"data": None}, {}):
-        cli("apply", file({"key": "job", "cron": "@daily", "delivery": {"body": "data"}} | data))
+        cli("apply", file({"key": "job", "cron": "@daily", "delivery": {"body": "data"}} | data), "--yes")
 
         assert ("data" in server.schedule("job")["definition"]) == bool(data)
 
@@ -86,11 +86,11 @@ NEWER = {"colour": "red", "retry": {"maxAttempts": 2, "jitter": 1}}
 
 def test_export_and_apply_keep_the_fields_of_a_newer_server(cli, file, monkeypatch):
     job = {"key": "job", "cron": "@daily", "retry": {"maxAttempts": 2}}
-    cli("apply", file(job))
+    cli("apply", file(job), "--yes")
     real = views.definition_view
     monkeypatch.setattr(views, "definition_view", lambda schedule: real(schedule) | NEWER)
 
     assert NEWER.items() <= yaml.safe_load(cli("export").out)["schedules"][0].items()
     assert "Nothing to change" in cli("diff", file(job)).out
     # This server reads the fields out and cannot take them in, so its refusal shows that they were sent.
-    assert "colour: Unknown field" in cli("apply", file(job | {"cron": "@hourly"}), code=1).err
+    assert "colour: Unknown field" in cli("apply", file(job | {"cron": "@hourly"}), "--yes", code=1).err

@@ -166,10 +166,10 @@ def test_a_write_whose_commit_was_never_acknowledged_takes_effect_once(start_ser
 
     proxy.lose_the_answer_to_a_commit(containing=b"in doubt")
     assert server.refusal("POST", "/v1/schedules", request, headers=headers)["code"] == "unavailable"
-    [committed] = server.items("/v1/schedules")
+    [committed] = server.items("/v1/schedules", include="definition")
 
     assert server.call("POST", "/v1/schedules", request, headers=headers)["schedule"] == committed
-    assert server.items("/v1/schedules") == [committed]
+    assert server.items("/v1/schedules", include="definition") == [committed]
 
 
 def test_a_result_whose_commit_was_never_acknowledged_is_recorded_once(start_server, proxy, receiver, caplog):

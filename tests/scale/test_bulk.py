@@ -81,7 +81,7 @@ def test_failures_are_replayed_once_by_endpoint_state_time_and_schedule(server, 
 def test_a_failure_whose_replay_was_called_off_is_replayed_again(server, receiver):
     receiver.answer = 410
     old, new = (server.add_endpoint(receiver.url(path)) for path in ("/old", "/new"))
-    keys = ["edited", "paused", "replayed-singly", "untouched"]
+    keys = ["cancelled", "edited", "replayed-singly", "untouched"]
     server.put_many({key: {"cron": "0 8 * * *", "endpoint": old} for key in keys})
     server.advance("2027-01-02T00:00:00Z")
     receiver.answer = 200
@@ -92,11 +92,12 @@ def test_a_failure_whose_replay_was_called_off_is_replayed_again(server, receive
     assert act(server, "replay", endpoint=old) == 4
 
     server.put("edited", cron="0 8 * * *", endpoint=new, data="new")
-    server.control("paused", "pause")
-    server.control("replayed-singly", "pause")
+    for key in ("cancelled", "replayed-singly"):
+        server.control(key, "cancel")
+        server.control(key, "resume")
     [called_off] = [each for each in server.history("replayed-singly") if each["origin"] == "replay"]
     server.post(f"/v1/occurrences/{called_off['id']}/replay")
-    assert act(server, "replay", endpoint=old) == 2
+    assert act(server, "replay", endpoint=old) == 1
 
     server.post(f"/v1/endpoints/{new}/resume")
     server.advance("2027-01-02T00:00:00Z")

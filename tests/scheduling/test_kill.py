@@ -30,7 +30,7 @@ def test_every_acknowledged_schedule_runs_after_kill_9(spawn_server, start_serve
         writer.result()
 
     server = start_server()
-    stored = {each["id"]: each for each in server.items("/v1/schedules")}
+    stored = {each["id"]: each for each in server.items("/v1/schedules", include="definition")}
     assert all(stored[each["schedule"]["id"]] == each["schedule"] for each in acknowledged)
     server.advance(at("02:00"))
     assert sorted(call.json["schedule"]["id"] for call in receiver.calls) == sorted(stored)

@@ -32,8 +32,7 @@ def run_out_of_files(monkeypatch):
 
 
 def settle_to(server, key, *states):
-    eventually(lambda: "dispatching" not in server.states(key) and "retry_wait" not in server.states(key))
-    assert server.states(key) == list(states)
+    eventually(lambda: server.states(key) == list(states))
 
 
 def test_a_one_attempt_run_is_still_sent_through_a_pause_and_an_edit(server, put, calls, run_out_of_files):

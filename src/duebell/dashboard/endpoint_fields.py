@@ -75,7 +75,7 @@ class Snapshot(msgspec.Struct):
             if not forms.is_untouched(values.get(name, ""), self.settings[name])
         }
         edits = forms.read_fields(values, touched | _MAPS)
-        if edits.get("url", "") is None:
+        if not values.get("url", "").strip():
             raise invalid("/url", "This is required.")
         typed, shown = edits["headers"] or {}, self.maps["headers"]
         edits["headers"] = {name: None for name in shown if name not in typed}

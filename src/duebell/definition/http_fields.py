@@ -1,4 +1,4 @@
-"""The URLs and headers that an endpoint can have. No message repeats a value, which may be a secret."""
+"""The URL, headers and limits of an endpoint. No message repeats a value, which may be a secret."""
 
 import re
 from typing import Annotated
@@ -8,7 +8,9 @@ from yarl import URL
 
 LONGEST_URL = 2048
 MOST_HEADERS = 32
-VISIBLE_ASCII = re.compile(r"[!-~]+")
+VALUE_NAME = "[A-Za-z_][A-Za-z0-9_]*"
+
+_VISIBLE_ASCII = re.compile(r"[!-~]+")
 
 _LONGEST_HEADER_NAME = 128
 _LONGEST_HEADER_VALUE = 8192
@@ -26,7 +28,7 @@ def check_url(text: str) -> str:
     text = text.strip()
     if not text.lower().startswith(("http://", "https://")):
         raise ValueError("Start the URL with https:// or http://.")
-    if not VISIBLE_ASCII.fullmatch(text):
+    if not _VISIBLE_ASCII.fullmatch(text):
         raise ValueError(
             "Percent-encode spaces and other special characters, and write the host in punycode."
         )
@@ -45,6 +47,34 @@ def check_url(text: str) -> str:
     if not host or not _HOST.fullmatch(host) or not port:
         raise ValueError(_BAD_ADDRESS)
     return text
+
+
+def check_plain_url(text: str) -> str:
+    """A URL with no secret values beside it."""
+    if "${" in text:
+        raise ValueError("Only an endpoint's URL can hold ${NAME}. Define an endpoint, with secretValues.")
+    return check_url(text)
+
+
+def check_secret_value(value: str) -> str:
+    _check_length(value, LONGEST_URL)
+    value = value.strip(" ")
+    if not _VISIBLE_ASCII.fullmatch(value) or "#" in value:
+        raise ValueError("A value is sent as given. Fill it in, and percent-encode spaces, # and non-ASCII.")
+    return value
+
+
+def check_path_value(value: str) -> str:
+    """A secret value that stands in the URL's path."""
+    if "?" in value:
+        raise ValueError("The value stands in the path, which a ? would end. Write it as %3F.")
+    return value
+
+
+def _check_value_name(name: str) -> str:
+    if not re.fullmatch(VALUE_NAME, name):
+        raise ValueError("Use letters, digits and underscores, not starting with a digit, as in API_TOKEN.")
+    return name
 
 
 def check_header_name(name: str) -> str:
@@ -75,3 +105,7 @@ Url = Annotated[
 ]
 HeaderName = Annotated[str, Field(max_length=_LONGEST_HEADER_NAME), AfterValidator(check_header_name)]
 HeaderValue = Annotated[str, Field(max_length=_LONGEST_HEADER_VALUE), AfterValidator(check_header_value)]
+ValueName = Annotated[str, Field(max_length=128), AfterValidator(_check_value_name)]
+SecretValue = Annotated[str, Field(max_length=LONGEST_URL), AfterValidator(check_secret_value)]
+MaxConcurrency = Annotated[int, Field(ge=1, le=10_000)]
+MaxPerSecond = Annotated[int, Field(ge=1, le=100_000)]

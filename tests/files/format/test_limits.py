@@ -55,7 +55,7 @@ def endpoint_cases():
     yield from ({"url": f"http://{host}/"} for host in HOSTS)
     yield from ({"url": URL + path} for path in PATHS)
     yield from ({"headers": {name: "a"}} for name in HEADERS)
-    yield from ({"headers": {f"h{number}": "a" for number in range(count)}} for count in (32, 33))
+    yield from ({"headers": {f"h{number}": "a" for number in range(count)}} for count in (32, 65))
     for text in TEXTS:
         yield from ({"description": text}, {"headers": {"a": text}})
 

@@ -139,16 +139,16 @@ def test_a_fault_is_reported_once_with_line_and_cause(parse, lines, number, caus
         ("endpoint: api", "endpoint: apu", 9, "Did you mean api?"),
         ("name: shop", "```yaml\nname: shop", 1, "not valid YAML or JSON at column 1"),
         ("key: report", "key: sch_1", 8, "cannot start with sch_"),
-        ("https://", "https://ops:s3cr3t@", 4, "holds credentials"),
+        ("https://", "https://ops:s3cr3t@", 4, "Remove the credentials"),
         ("/run", "/${PATH}", 3, "Add PATH: ${VARIABLE} under secretValues"),
-        ("app.example", "${HOST}", 4, "only in its path and query"),
+        ("app.example", "${HOST}", 4, "only in the path and query"),
         ("secretHeaders", "secretValues", 3, "does not use the secret value Authorization"),
-        ("endpoint: api", "url: https://app.example/${PATH}", 9, "only under endpoints"),
+        ("endpoint: api", "url: https://app.example/${PATH}", 9, "Only an endpoint's URL"),
         ("${API_TOKEN}", "s3cr3t", 6, "environment variable"),
         ("${API_TOKEN}", "$API_TOKEN", 6, "${NAME}"),
         ("secretHeaders", "headers", 6, "Move the header to secretHeaders"),
         ("secretHeaders", "secretHeader", 5, "Did you mean secretHeaders?"),
-        ("Authorization", "Host", 6, "sets itself"),
+        ("Authorization", "Host", 6, "controls this header"),
         ("name:", "apiVersion: v1\nname:", 1, "duebell import kubernetes"),
         ('"@daily"\n', '"@daily"\n---\nname: two\n', 12, "second YAML document"),
     ],
@@ -239,7 +239,8 @@ def test_secrets_are_filled_from_the_environment(parse):
 
 
 @pytest.mark.parametrize(
-    ("value", "cause"), [(None, "is not set"), ("", "is empty"), ("s3\ncr3t", "holds a line end")]
+    ("value", "cause"),
+    [(None, "is not set"), ("", "is empty"), ("s3\ncr3t", "cannot be used.*no line breaks")],
 )
 def test_an_unusable_variable_is_named_with_its_line(parse, value, cause):
     with pytest.raises(FileError, match=f"jobs.yaml:6: Authorization: .* API_TOKEN {cause}") as raised:

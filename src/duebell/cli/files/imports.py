@@ -20,12 +20,12 @@ import_app = typer.Typer(
 
 
 def _check_runner(url: str | None) -> str | None:
-    from duebell.files.format.http_fields import check_url
+    from duebell.definition.http_fields import check_plain_url
 
     try:
-        return url if url is None else check_url(url.strip())
+        return url if url is None else check_plain_url(url)
     except ValueError as error:
-        raise typer.BadParameter(f"the URL {error}") from None
+        raise typer.BadParameter(str(error)) from None
 
 
 def _check_name(name: str | None) -> str | None:

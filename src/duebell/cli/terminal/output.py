@@ -71,7 +71,10 @@ def json_text(value: object) -> str:
 
     from duebell.exact_numbers import as_written
 
-    plain = msgspec.to_builtins(value, builtin_types=(datetime, Decimal), enc_hook=as_written)
+    def as_plain(other: object) -> object:
+        return msgspec.json.decode(other) if isinstance(other, msgspec.Raw) else as_written(other)
+
+    plain = msgspec.to_builtins(value, builtin_types=(datetime, Decimal), enc_hook=as_plain)
     return msgspec.json.Encoder(decimal_format="number").encode(_with_timestamps(plain)).decode()
 
 

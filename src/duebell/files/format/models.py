@@ -19,18 +19,21 @@ from pydantic.alias_generators import to_camel
 
 from duebell.definition.field import Field as DefinitionField
 from duebell.definition.fields import FIELDS
+from duebell.definition.http_fields import (
+    MOST_HEADERS,
+    HeaderName,
+    MaxConcurrency,
+    MaxPerSecond,
+    Url,
+    ValueName,
+    check_header_value,
+    check_plain_url,
+)
 from duebell.definition.models import Description, LabelName, LabelValue, make_model, value_type
 from duebell.definition.text import MOST_LABELS, NAME_PATTERN, is_name
 from duebell.definition.unknown_fields import with_unknown_fields
 from duebell.files.format.data import check_data
 from duebell.files.format.durations import parse_duration
-from duebell.files.format.http_fields import (
-    check_endpoint_url,
-    check_header_name,
-    check_header_value,
-    check_url,
-    check_value_name,
-)
 from duebell.files.format.secret_templates import check_template
 from duebell.rules.endpoints.urls import value_names
 
@@ -73,7 +76,7 @@ def _or_duration(number: dict[str, Any]) -> dict[str, Any]:
 def _check_plain_header(value: str) -> str:
     if re.search(r"\$\{[\w:]+\}", value):
         raise ValueError("would send ${...} as it stands. Move the header to secretHeaders.")
-    return check_header_value(value).strip()
+    return check_header_value(value)
 
 
 def _check_labels(labels: dict[str, str]) -> dict[str, str]:
@@ -89,9 +92,6 @@ def _check_labels(labels: dict[str, str]) -> dict[str, str]:
 _NAME_SCHEMA = WithJsonSchema({"type": "string", "pattern": NAME_PATTERN})
 Key = Annotated[str, AfterValidator(_name_check("sch_")), _NAME_SCHEMA]
 EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
-Url = Annotated[str, AfterValidator(str.strip), AfterValidator(check_url)]
-HeaderName = Annotated[str, AfterValidator(check_header_name)]
-ValueName = Annotated[str, Field(max_length=128), AfterValidator(check_value_name)]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
 
 
@@ -112,18 +112,18 @@ class Section(BaseModel):
 class Endpoint(Section):
     """Where calls go."""
 
-    url: Annotated[str, AfterValidator(str.strip), AfterValidator(check_endpoint_url)]
+    url: Url
     """Its path and query may hold ${NAME}, for each name under secretValues."""
     description: Description | None = None
     headers: dict[HeaderName, Annotated[str, AfterValidator(_check_plain_header)]] = Field(
-        default={}, max_length=32
+        default={}, max_length=MOST_HEADERS
     )
-    secret_headers: dict[HeaderName, SecretTemplate] = Field(default={}, max_length=32)
+    secret_headers: dict[HeaderName, SecretTemplate] = Field(default={}, max_length=MOST_HEADERS)
     """Each value holds ${VARIABLE} or ${base64:VARIABLE}, filled from the environment."""
-    secret_values: dict[ValueName, SecretTemplate] = Field(default={}, max_length=32)
+    secret_values: dict[ValueName, SecretTemplate] = Field(default={}, max_length=MOST_HEADERS)
     """What each ${NAME} in the url stands for, filled from the environment as secretHeaders are."""
-    max_concurrency: Annotated[int, Field(ge=1, le=10_000)] | None = None
-    max_per_second: Annotated[int, Field(ge=1, le=100_000)] | None = None
+    max_concurrency: MaxConcurrency | None = None
+    max_per_second: MaxPerSecond | None = None
     circuit_breaker: bool | None = None
 
     @model_validator(mode="after")
@@ -151,7 +151,7 @@ def _type_in_a_file(field: DefinitionField) -> Any:
         case "time" | "instant":
             return str
         case "url":
-            return Url
+            return Annotated[str, AfterValidator(check_plain_url)]
         case "json":
             return Annotated[Any, AfterValidator(check_data)]
     return value_type(field)

@@ -1,13 +1,13 @@
 """Fills the secrets of a file's endpoints from the environment. No message repeats a value."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
 
-from duebell.files.format.http_fields import check_header_value, check_secret_value
+from duebell.definition.http_fields import check_header_value, check_path_value, check_secret_value
 from duebell.files.format.models import Endpoint
 from duebell.files.format.problems import FileError
 from duebell.files.format.reader import ManifestFile
 from duebell.files.format.secret_templates import fill_template, variables_in
+from duebell.rules.endpoints.urls import value_names
 
 SECRET_FIELDS = ("secretHeaders", "secretValues")
 
@@ -33,13 +33,18 @@ def read_secrets(file: ManifestFile, environment: Mapping[str, str]) -> dict[str
 
 def _templates(endpoint: Endpoint) -> list[tuple[str, str, str, Callable[[str], str]]]:
     """Each with its field, its key there, and the check that its value must pass."""
+    in_path = value_names(endpoint.url.partition("?")[0])
     return [
         *(("secretHeaders", key, text, check_header_value) for key, text in endpoint.secret_headers.items()),
         *(
-            ("secretValues", key, text, partial(check_secret_value, url=endpoint.url, name=key))
+            ("secretValues", key, text, _check_in_path if key in in_path else check_secret_value)
             for key, text in endpoint.secret_values.items()
         ),
     ]
+
+
+def _check_in_path(value: str) -> str:
+    return check_path_value(check_secret_value(value))
 
 
 def _faults(template: str, environment: Mapping[str, str], check: Callable[[str], str]) -> list[str]:
@@ -52,5 +57,5 @@ def _faults(template: str, environment: Mapping[str, str], check: Callable[[str]
     try:
         check(fill_template(template, environment))
     except ValueError as error:
-        return [f"the environment variable {' or '.join(names)} {error}"]
+        return [f"the environment variable {' or '.join(names)} cannot be used. {error}"]
     return []

@@ -8,9 +8,9 @@ from decimal import Decimal
 from typing import Any
 from urllib.parse import urlsplit
 
+from duebell.definition.http_fields import check_header_name, check_header_value, check_plain_url
 from duebell.exact_numbers import exact_number
 from duebell.files.format.data import check_data, compact_json
-from duebell.files.format.http_fields import check_header_name, check_header_value, check_url
 from duebell.files.importers.credentials import (
     basic_authorization,
     holds_credential,
@@ -73,9 +73,9 @@ def _refuse_unknown(part: str, text: str, variables: Variables) -> None:
 
 def _check_address(url: str, checks_certificate: bool) -> None:
     try:
-        check_url(url)
+        check_plain_url(url)
     except ValueError as error:
-        raise NotConverted(f"its URL {error}") from None
+        raise NotConverted(f"its URL cannot be used. {error}".rstrip(".")) from None
     if not _ENCODED_URL.fullmatch(url):  # curl and wget each treat the rest in their own way
         raise NotConverted("its URL must be percent-encoded: write a space as %20, and | as %7C")
     if {".", ".."} & set(urlsplit(url).path.split("/")):
@@ -93,7 +93,7 @@ def _set_headers(request: Request, call: Call, variables: Variables) -> None:
             check_header_value(UNKNOWN.sub("", value))
         except ValueError as error:
             shown = name if re.fullmatch(r"[\w-]{1,40}", name) else "one of its headers"
-            raise NotConverted(f"{shown} {str(error).partition('.')[0]}") from None
+            raise NotConverted(f"{shown} cannot be sent. {str(error).partition('.')[0]}") from None
         if is_secret_header(name, value, variables):
             call.secret_headers[name] = secret_header(name, value, host, variables)
         elif (name.lower(), value) != ("content-type", "application/json") or not request.body:

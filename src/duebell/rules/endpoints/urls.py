@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-VALUE_NAME = "[A-Za-z_][A-Za-z0-9_]*"
+from duebell.definition.http_fields import VALUE_NAME
 
 _PLACEHOLDER = re.compile(rf"\$\{{({VALUE_NAME})\}}")
 _ORIGIN = re.compile(r"[^/]*//[^/?]*")

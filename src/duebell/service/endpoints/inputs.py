@@ -6,24 +6,19 @@ from typing import Annotated
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from duebell.definition.http_fields import MOST_HEADERS, VISIBLE_ASCII, HeaderName, HeaderValue, Url
+from duebell.definition.http_fields import (
+    MOST_HEADERS,
+    HeaderName,
+    HeaderValue,
+    MaxConcurrency,
+    MaxPerSecond,
+    SecretValue,
+    Url,
+    ValueName,
+)
 from duebell.definition.models import WHOLE, Description, name_rule
 from duebell.definition.text import NAME_PATTERN
-from duebell.rules.endpoints.urls import VALUE_NAME
 from duebell.service.requests.validation import Input
-
-
-def _value_name(name: str) -> str:
-    if not re.fullmatch(VALUE_NAME, name):
-        raise ValueError("Use letters, digits and underscores, not starting with a digit, as in API_TOKEN.")
-    return name
-
-
-def _secret_value(value: str) -> str:
-    value = value.strip(" ")
-    if not VISIBLE_ASCII.fullmatch(value) or "#" in value:
-        raise ValueError("A value is sent as given. Fill it in, and percent-encode spaces, # and non-ASCII.")
-    return value
 
 
 def _signing_secret(text: str) -> str:
@@ -38,8 +33,6 @@ SigningSecret = Annotated[str, Field(max_length=200), AfterValidator(_signing_se
 _OWN_SECRET = "Your own signing secret, in place of a random one: `whsec_` and 24 to 64 bytes in base64."
 # A patch that merges may remove every name, with null, and add as many.
 Headers = Annotated[dict[HeaderName, HeaderValue | None], Field(max_length=2 * MOST_HEADERS)]
-ValueName = Annotated[str, Field(max_length=128), AfterValidator(_value_name)]
-SecretValue = Annotated[str, Field(max_length=2048), AfterValidator(_secret_value)]
 SecretValues = Annotated[dict[ValueName, SecretValue | None], Field(max_length=2 * MOST_HEADERS)]
 
 
@@ -53,8 +46,8 @@ class EndpointFields(Input):
     secret_values: SecretValues | None = Field(
         None, description="What each `${NAME}` in the url's path and query stands for. Only names read back."
     )
-    max_concurrency: Annotated[int, Field(ge=1, le=10_000), WHOLE] | None = None
-    max_per_second: Annotated[int, Field(ge=1, le=100_000), WHOLE] | None = None
+    max_concurrency: Annotated[MaxConcurrency, WHOLE] | None = None
+    max_per_second: Annotated[MaxPerSecond, WHOLE] | None = None
     circuit_breaker: bool | None = None
 
 

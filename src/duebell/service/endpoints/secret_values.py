@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 import msgspec
 
+from duebell.definition.http_fields import check_path_value
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.urls import fill_url, value_names
 from duebell.rules.refusals import invalid
@@ -27,7 +28,9 @@ def check_secret_values(endpoint: Endpoint, literal_names: Collection[str] = ())
             )
     values = msgspec.json.decode(endpoint.secret_values)
     for name in value_names(endpoint.url.partition("?")[0]):
-        if "?" in values.get(name, ""):
-            raise invalid(f"/secretValues/{name}", "This stands in the path, which a ? would end. Write %3F.")
+        try:
+            check_path_value(values.get(name, ""))
+        except ValueError as error:
+            raise invalid(f"/secretValues/{name}", str(error)) from None
     if len(fill_url(endpoint.url, values)) > LONGEST_FILLED_URL:
         raise invalid("/secretValues", f"These make the URL longer than {LONGEST_FILLED_URL:,} characters.")
