@@ -58,7 +58,7 @@ def test_nonsense_in_every_field_at_once_changes_nothing(server, visitor, things
     forms.append(visitor.open("/failures").press("Replay all…").form("Replay 1 run"))
     for value in ("", *NONSENSE[:2]):
         for form in forms:
-            for kept in (("token",), ("token", "etag", "kind")):
+            for kept in (("token",), ("token", "snapshot", "kind")):
                 values = {name: text if name in kept else value for name, text in form.values.items()}
                 assert visitor.post(form.action, values).status in (400, 409)
         for name in ("id", "kind", "cron", "timeZone", "startsAt", "maxOccurrences"):
@@ -98,7 +98,7 @@ def test_unreadable_forms_and_cookies_are_answered(visitor):
     for zone in ("Mars/Olympus", "../../UTC", "", "Etc/GMT+5"):
         visitor.http.cookies.set("duebell_zone", zone)
         assert "times are in UTC" in visitor.open("/").text
-    for body, status in ((b"\xff", 400), (b"a=%ff", 400), (b"a=1&" * 99, 400), (b"a" * (2**20 + 1), 413)):
+    for body, status in ((b"\xff", 400), (b"a=%ff", 400), (b"a=1&" * 101, 400), (b"a" * (2**20 + 1), 413)):
         assert visitor.post("/projects", None, content=body).status == status
 
 

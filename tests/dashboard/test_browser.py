@@ -124,3 +124,16 @@ def test_cancelling_asks_first_and_a_double_click_still_shows_a_new_key(page, se
     }""")
     assert was_sent == [True, False]
     expect(page.locator("#secret")).to_contain_text("dbk_")
+
+
+def test_a_discarded_choice_does_not_come_back(page, server, endpoint):
+    before = server.put("job", cron="@daily", endpoint=endpoint)["schedule"]
+    page.goto("/schedules/job/edit")
+    page.get_by_text("Spread, lateness, delivery and retries").click()
+    page.get_by_label("Method").select_option("DELETE")
+    follow(page, "Discard")
+
+    page.go_back()
+    press(page, "Save changes")
+
+    assert server.schedule("job") == before

@@ -12,7 +12,7 @@ HIDDEN = {
 # Values that a form cannot spell, or that a careless one would alter.
 AWKWARD = {
     "description": "  two\r\nlines ",
-    "labels": {"note": " a=b ", "empty": ""},
+    "labels": {"note": " a=b ", "empty": "", " two\nlines": '"x"\r\ny=z'},
     "data": {"big": 2**80, "text": "é\u2028</textarea>", "none": None},
 }
 TIMINGS = [
@@ -38,8 +38,8 @@ def test_each_kind_is_created_and_runs_when_its_preview_said(server, visitor, en
             "01-04T00:00",
         ),
         ({"kind": "everySeconds", "everySeconds": "1h 30m"}, "Fri 1 Jan 01:30 UTC", "01-01T01:30"),
-        ({"kind": "at", "at": "2027-07-01 17:30", "timeZone": "Europe/Paris"}, "17:30 CEST", "07-01T15:30"),
-        ({"kind": "at", "at": "2027-07-01T17:30Z", "timeZone": "Europe/Paris"}, "17:30 UTC", "07-01T17:30"),
+        ({"kind": "at", "at": "2027-07-01 9:30", "timeZone": "Europe/Paris"}, "09:30 CEST", "07-01T07:30"),
+        ({"kind": "at", "at": "2027-07-01T17:30Z", "timeZone": ""}, "17:30 UTC", "07-01T17:30"),
         ({"kind": "delaySeconds", "delaySeconds": "2d"}, "Sun 3 Jan 00:00 UTC", "01-03T00:00"),
     ]
     for number, (typed, previewed, next_run) in enumerate(kinds):
@@ -134,22 +134,6 @@ def test_defaults_follow_a_change_of_kind_and_emptied_fields_are_cleared(server,
     assert settings_of(server.schedule("job"), "id", "key") == settings_of(fresh, "id", "key")
 
 
-def test_a_concurrent_change_to_a_schedule_is_shown_before_it_is_overwritten(server, visitor, endpoint):
-    server.put("job", cron="@daily", endpoint=endpoint)
-    editor = visitor.open("/schedules/job/edit")
-    theirs = server.put("job", cron="0 7 * * *", endpoint=endpoint, **HIDDEN)["schedule"]
-
-    page = editor.press("Save changes", description="mine")
-
-    assert page.status == 409
-    assert "Cron expression 0 7 * * *" in page.text
-    assert server.schedule("job") == theirs
-    page.press("Save changes")
-    saved = server.schedule("job")
-    assert (saved["description"], saved["recurrence"]["cron"]) == ("mine", "@daily")
-    assert saved["delivery"]["method"] == "PUT"
-
-
 @pytest.mark.parametrize(
     ("typed", "sent"),
     [({}, "one"), ({"secretHeaders": "X-Key: two"}, "two"), ({"remove:secretHeaders:X-Key": "on"}, None)],
@@ -178,3 +162,58 @@ def test_the_other_forms_mark_their_errors(visitor, endpoint):
     assert errors(f"/endpoints/{endpoint}/edit", "Save changes", url="") == {"url"}
     assert errors("/projects", "Create project", name="default") == {"name"}
     assert errors("/keys", "Create key", **{"schedules:read": None, "endpoints:read": None}) == {"scopes"}
+
+
+@only_sqlite
+def test_a_change_of_kind_or_of_one_label_keeps_the_rest(server, visitor, endpoint):
+    before = server.put("job", **TIMINGS[0], **HIDDEN, **AWKWARD, endpoint=endpoint)["schedule"]
+    editor = visitor.open("/schedules/job/edit")
+    labels = editor.form("Save changes").values["labels"].replace("empty=", "empty = full")
+
+    editor.press("Save changes", kind="at", at="2027-06-01 9:00", labels=labels)
+
+    saved = server.schedule("job")
+    assert saved["labels"] == AWKWARD["labels"] | {"empty": "full"}
+    assert (saved["recurrence"]["localTime"], saved["recurrence"]["timeZone"]) == (
+        "2027-06-01T09:00:00",
+        "Europe/London",
+    )
+    assert [saved[section] for section in HIDDEN] == [before[section] for section in HIDDEN]
+
+
+@only_sqlite
+def test_data_can_be_made_null_or_removed(server, visitor, endpoint):
+    server.put("job", cron="@daily", endpoint=endpoint, delivery={"body": "data"}, data=1)
+
+    for typed, left in (("null", {"data": None}), ("", {})):
+        visitor.open("/schedules/job/edit").press("Save changes", data=typed)
+        definition = server.schedule("job")["definition"]
+        assert {name: value for name, value in definition.items() if name == "data"} == left
+
+
+@only_sqlite
+def test_errors_use_the_forms_words_and_units(server, visitor, endpoint):
+    server.put("job", at="2027-06-01T09:00:00Z", endpoint=endpoint)
+    editor = visitor.open("/schedules/job/edit")
+
+    assert "would be ignored" in editor.press("Save changes", timeZone="Europe/Paris").errors["timeZone"]
+    assert editor.press("Save changes", spreadSeconds="2d").errors == {
+        "spreadSeconds": "Use from 0 s to 1 d."
+    }
+    slow = {"retry.initialDelaySeconds": "1h", "retry.maxDelaySeconds": "1m"}
+    assert "“First retry after” is above “Longest wait”" in editor.press("Save changes", slow).text
+
+
+@only_sqlite
+def test_an_endpoint_is_typed_once_there_are_too_many_for_a_menu(server, visitor, endpoint, monkeypatch):
+    monkeypatch.setattr("duebell.dashboard.pages.endpoints.MOST_CHOICES", 2)
+    for number in range(2):
+        server.add_endpoint(f"https://example.com/{number}")
+    editor = visitor.open("/new-schedule")
+
+    assert editor.press("Create schedule", endpoint="nowhere").errors.keys() == {"endpoint"}
+    editor.press("Create schedule", endpoint="mailer", key="job")
+
+    assert server.schedule("job")["endpoint"] == endpoint
+    for page in (editor, visitor.open("/schedules", endpoint="mailer"), visitor.open("/failures")):
+        assert [tag for tag, attributes in page.tags if attributes.get("name") == "endpoint"] == ["input"]

@@ -63,7 +63,7 @@ class Things(NamedTuple):
         schedule, endpoint = f"/schedules/{self.schedule}", f"/endpoints/{self.endpoint}"
         return [
             (f"/occurrences/{self.occurrence}", {}),
-            (f"{schedule}/edit", self._definition | {"key": "report", "etag": "*"}),
+            (f"{schedule}/edit", self._definition | {"description": "edited"}),
             *((schedule, {"action": action}) for action in ("trigger", "pause", "resume", "cancel")),
             *((endpoint, {"action": action}) for action in ("pause", "resume")),
             (f"{endpoint}/secret", {}),
@@ -84,7 +84,7 @@ class Things(NamedTuple):
 
     @property
     def _definition(self) -> dict[str, str]:
-        return {"kind": "cron", "cron": "@daily", "endpoint": self.endpoint}
+        return {"kind": "cron", "cron": "@hourly", "timeZone": "UTC", "endpoint": self.endpoint}
 
 
 def everything(server) -> list:

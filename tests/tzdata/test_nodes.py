@@ -95,6 +95,8 @@ def test_an_overtaken_node_plans_nothing_until_the_upgrade_is_rolled_back(start_
         ("POST", "/v1/batch", {"operations": [{"op": "resume", "ref": "moved"}]}),
         ("POST", "/v1/clock", {"advanceTo": january(2, "00:00")}),
         ("GET", "/v1/tzdata/zones", None),
+        ("POST", "/v1/preview", {"cron": "@daily"}),
+        ("GET", "/v1/schedules/moved/upcoming", None),
     ):
         assert old.refusal(method, path, body)["code"] == "unavailable"
     status = old.get("/v1/tzdata")

@@ -12,7 +12,7 @@ from duebell.dashboard.visits import View
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.access.sessions import SignedIn
 
-MAX_FORM_FIELDS = 50
+MAX_FORM_FIELDS = 100
 
 
 def form_token(cookie: str) -> str:

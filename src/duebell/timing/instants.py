@@ -25,7 +25,7 @@ _EXAMPLE = "2027-07-28T15:00:00Z"
 _LONGEST_TEXT = 100
 
 _DATE_TIME = re.compile(
-    r"(\d{4})-(\d\d)-(\d\d)(?:T| +)(\d\d):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?"
+    r"(\d{4})-(\d\d)-(\d\d)(?:T| +)(\d\d?):(\d\d)(?::(\d\d)(?:[.,](\d+))?)?"
     r"(?: ?(?P<offset>Z|(?P<sign>[+-])(?P<hours>\d\d)(?::?(?P<minutes>\d\d))?))?",
     re.ASCII | re.IGNORECASE,
 )

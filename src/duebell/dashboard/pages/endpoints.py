@@ -23,12 +23,14 @@ _CONTROLS = {
 _CALLED = "dispatching,retry_wait,succeeded,terminal_failed,ambiguous"
 
 
-async def endpoint_choices(visit: Visit, chosen: str | None) -> dict[str, str]:
-    """Names by id, for a menu: the newest endpoints, and always the chosen one."""
-    names = {}
-    if visit.caller.may("endpoints:read"):
-        page = await endpoints.list_endpoints(visit.caller, parse(EndpointQuery, {"limit": MOST_CHOICES}))
-        names = {each["id"]: each["name"] or each["url"] for each in page["items"]}
+async def endpoint_choices(visit: Visit, chosen: str | None) -> dict[str, str] | None:
+    """Names by id, for a menu. None if there are too many for one, or the key may not list them."""
+    if not visit.caller.may("endpoints:read"):
+        return None
+    page = await endpoints.list_endpoints(visit.caller, parse(EndpointQuery, {"limit": MOST_CHOICES}))
+    if page["nextCursor"]:
+        return None
+    names = {each["id"]: each["name"] or each["url"] for each in page["items"]}
     if chosen and chosen not in names:
         names |= await endpoint_names(visit, [chosen])
     return dict(sorted(names.items(), key=lambda pair: pair[1]))

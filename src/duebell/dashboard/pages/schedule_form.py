@@ -1,121 +1,126 @@
-"""Create and edit a schedule, with a preview of its next runs."""
+"""Create and edit a schedule. The preview is the service's own dry run of the save."""
 
 from collections.abc import Mapping
 from typing import Any
 
 from duebell.dashboard.forms import Form
 from duebell.dashboard.pages.endpoints import endpoint_choices
+from duebell.dashboard.schedule_edits import Edits, with_snapshot
 from duebell.dashboard.schedule_fields import (
     FIELDS,
     KINDS,
     SETTINGS,
     STAND_INS,
-    Fields,
-    differences,
+    definition_of,
     shown_values,
-    stored_fields,
-    typed_request,
+    stored_values,
 )
 from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.definition.reading import read_timing
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.answers.documents import CreateAnswer
+from duebell.service.answers.documents import CreateAnswer, ScheduleDocument
 from duebell.service.requests.validation import parse
 from duebell.service.schedules import schedules
-from duebell.service.schedules.inputs import ScheduleInput
-from duebell.service.schedules.preview import PreviewInput, preview_times
-from duebell.service.schedules.summaries import ScheduleDetails, read_details
-from duebell.timing.instants import format_instant
+from duebell.service.schedules.inputs import ScheduleInput, WriteQuery
+from duebell.service.schedules.summaries import NEXT_RUNS
+from duebell.timing.describe import describe
+
+_DRY_RUN = parse(WriteQuery, {"dryRun": True, "upcoming": NEXT_RUNS})
 
 
 async def new(visit: Visit) -> View:
     visit.caller.require("schedules:write")
-    values = shown_values({"cron": "0 9 * * 1-5"}, visit.clock.zone) | visit.query("endpoint")
+    zone = visit.clock.zone
+    values = shown_values({"cron": "0 9 * * 1-5", "timeZone": zone}, zone) | visit.query("endpoint")
     return await _page(visit, Form(values))
 
 
 async def create(visit: Visit) -> View | Redirect:
     visit.caller.require("schedules:write")
     try:
-        answer = await schedules.create(visit.caller, parse(ScheduleInput, typed_request(visit.form, {})))
+        return _saved(await schedules.create(visit.caller, _request(visit.form, None)), "created")
     except Refusal as refusal:
-        return await _page(visit, _refused(visit, refusal, {}), status=400)
-    return _saved(answer, "created")
+        return await _page(visit, _refused(visit, refusal, None), status=400)
 
 
 async def edit(visit: Visit) -> View:
-    visit.caller.require("schedules:write")
-    details = await read_details(visit.caller, visit.ref)
-    values = shown_values(stored_fields(details), visit.clock.zone)
-    return await _page(visit, Form(values | {"etag": details.schedule["etag"]}), details)
+    schedule = await _read_for_change(visit, visit.ref)
+    return await _page(visit, Form(with_snapshot(stored_values(schedule, visit.clock.zone))), schedule)
 
 
 async def save(visit: Visit) -> View | Redirect:
-    caller = visit.caller
-    caller.require("schedules:write")
-    details = await read_details(caller, visit.ref)
+    schedule = await _read_for_change(visit, visit.ref)
+    stored = stored_values(schedule, visit.clock.zone)
     try:
-        request = parse(ScheduleInput, typed_request(visit.form, stored_fields(details)))
-        answer = await schedules.put(caller, details.schedule["id"], request, visit.form.get("etag", ""))
+        edits = Edits(visit.form)
+        if (conflicts := edits.conflicts(stored)) or edits.would_revive_unawares(stored):
+            return await _page(visit, Form(edits.on_top_of(stored)), schedule, conflicts, 409)
+        request = _request(visit.form, schedule)
+        answer = await schedules.put(visit.caller, schedule["id"], request, schedule["etag"])
     except Refusal as refusal:
-        if refusal.code != "revision_mismatch":
-            return await _page(visit, _refused(visit, refusal, stored_fields(details)), details, status=400)
-        # Having been shown what it would overwrite, the same form may be saved again.
-        details = await read_details(caller, visit.ref)
-        stored = stored_fields(details)
-        shown = shown_values(stored, visit.clock.zone)
-        values = visit.form | {name: shown[name] for name in SETTINGS if not visit.form.get(name)}
-        form = Form(values | {"etag": details.schedule["etag"]})
-        return await _page(visit, form, details, differences(values, stored), 409)
+        if refusal.code == "revision_mismatch":  # it changed in the moment since it was read
+            return await _page(visit, Form(visit.form), schedule, {}, 409)
+        return await _page(visit, _refused(visit, refusal, schedule), schedule, status=400)
     return _saved(answer, "unchanged" if answer["result"] == "unchanged" else "saved")
 
 
 async def preview(visit: Visit) -> View:
-    id = visit.form.get("id")
-    details = await read_details(visit.caller, id) if id else None
-    return View("preview.html", await _preview(visit, visit.form, details))
+    visit.caller.require("schedules:write")
+    ref = visit.form.get("id")
+    schedule = await _read_for_change(visit, ref) if ref else None
+    return View("preview.html", await _preview(visit, visit.form, schedule))
+
+
+async def _read_for_change(visit: Visit, ref: str) -> ScheduleDocument:
+    visit.caller.require("schedules:write")
+    return (await schedules.read(visit.caller, ref))["schedule"]
+
+
+def _request(values: Mapping[str, str], schedule: ScheduleDocument | None) -> ScheduleInput:
+    return parse(ScheduleInput, Edits(values).applied_to(definition_of(schedule) if schedule else {}))
 
 
 async def _preview(
-    visit: Visit, values: Mapping[str, str], details: ScheduleDetails | None
+    visit: Visit, values: Mapping[str, str], schedule: ScheduleDocument | None
 ) -> dict[str, Any]:
+    caller, tzdata = visit.caller, visit.clock.tzdata
+    if caller.may("endpoints:write") and not values.get("url", "").strip():
+        values = {**values, "url": STAND_INS["url"]}  # so that the times show before one is typed
+    answer: CreateAnswer
     try:
-        timing = typed_request(values, {}, timing_only=True)
-        if details and details.planned_for and "startsAt" not in timing and _keeps_grid(timing, details):
-            timing["startsAt"] = format_instant(details.planned_for)
-        answer = await preview_times(visit.caller, parse(PreviewInput, timing))
+        if schedule:
+            answer = await schedules.put(caller, schedule["id"], _request(values, schedule), None, _DRY_RUN)
+        else:
+            answer = await schedules.create(caller, _request(values, None), _DRY_RUN)
     except Refusal as refusal:
-        problems = Form.refused(values, refusal).errors.items()
+        problems = Form.refused(values, _in_form_terms(refusal)).errors.items()
         labelled = [(FIELDS[name].label if name in FIELDS else "", detail) for name, detail in problems]
         return {"preview": None, "problems": labelled}
-    zone = visit.clock.tzdata.spelling(timing["timeZone"]) if "timeZone" in timing else None
-    return {"preview": answer, "zone": zone}
+    recurrence, _ = read_timing(definition_of(answer["schedule"]), visit.clock.now, tzdata)
+    return {"preview": answer, "description": describe(recurrence), "schedule": schedule}
 
 
-def _keeps_grid(timing: Mapping[str, Any], details: ScheduleDetails) -> bool:
-    """An interval that an edit leaves alone goes on counting from where it began."""
-    stored = details.schedule["recurrence"].get("everySeconds")
-    return (
-        stored is not None and timing.get("everySeconds") == stored and not details.schedule.get("startsAt")
-    )
-
-
-def _refused(visit: Visit, refusal: Refusal, stored: Fields) -> Form:
+def _in_form_terms(refusal: Refusal) -> Refusal:
     """The API's advice names routes and ids, which a form has no use for."""
-    if refusal.code == "state_conflict":
-        is_key = refusal.detail.startswith("A schedule with the key")
-        refusal = (
-            invalid("/key", "Another schedule has this key. Choose a different one, or edit that schedule.")
-            if is_key
-            else invalid("/url", "Several endpoints have this URL. Choose one of them from the list.")
-        )
-    elif refusal.code == "forbidden":
-        refusal = invalid("/url", "No endpoint has this URL, and making one needs the scope endpoints:write.")
+    match refusal.code:
+        case "state_conflict":
+            return invalid(
+                "/key", "Another schedule has this key. Choose a different one, or edit that schedule."
+            )
+        case "forbidden":
+            return invalid(
+                "/url", "No endpoint has this URL, and making one needs the scope endpoints:write."
+            )
+        case "not_found":
+            return invalid("/endpoint", "This project has no such endpoint. Choose another.")
+    return refusal
 
+
+def _refused(visit: Visit, refusal: Refusal, schedule: ScheduleDocument | None) -> Form:
     def check(values: Mapping[str, str]) -> None:
-        request = parse(ScheduleInput, typed_request(values, stored))
-        request.definition(visit.clock.now, visit.clock.tzdata)
+        _request(values, schedule).definition(visit.clock.now, visit.clock.tzdata)
 
-    form = Form.refused(visit.form, refusal)
+    form = Form.refused(visit.form, _in_form_terms(refusal))
     form.mark_the_rest(check, STAND_INS)
     return form
 
@@ -129,13 +134,13 @@ def _saved(answer: CreateAnswer, done: str) -> View | Redirect:
 async def _page(
     visit: Visit,
     form: Form,
-    details: ScheduleDetails | None = None,
+    schedule: ScheduleDocument | None = None,
     conflict: dict[str, str] | None = None,
     status: int = 200,
 ) -> View:
     context = {
         "form": form,
-        "schedule": details.schedule if details else None,
+        "schedule": schedule,
         "conflict": conflict,
         "kinds": KINDS,
         "fields": FIELDS,
@@ -143,4 +148,4 @@ async def _page(
         "zones": sorted(visit.clock.tzdata.names),
         "endpoints": await endpoint_choices(visit, form.values.get("endpoint")),
     }
-    return View("schedule_form.html", context | await _preview(visit, form.values, details), status)
+    return View("schedule_form.html", context | await _preview(visit, form.values, schedule), status)

@@ -88,7 +88,6 @@ function previewWhileTyping(form) {
   let latest;
   async function update() {
     const body = new URLSearchParams(new FormData(form));
-    body.delete("data");
     const asked = (latest = fetch(form.dataset.preview, { method: "POST", body }));
     const response = await asked.catch(() => null);
     const page = response?.ok && !response.redirected ? await parsePage(response) : null;
@@ -99,7 +98,7 @@ function previewWhileTyping(form) {
     });
     one("#preview").replaceChildren(...(page ? page.body.childNodes : [unavailable]));
   }
-  one("[data-timing]", form).addEventListener("input", () => {
+  form.addEventListener("input", () => {
     clearTimeout(timer);
     timer = setTimeout(update, TYPING_PAUSE_MS);
   });

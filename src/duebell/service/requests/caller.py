@@ -16,9 +16,11 @@ from duebell.rules.projects import ApiKey, Scope
 from duebell.rules.refusals import Refusal
 from duebell.store.database import Database
 from duebell.store.errors import OtherSchema, Unavailable
+from duebell.store.queries.installation import Moment
 from duebell.store.rows.records import Receipt
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import DAY
+from duebell.timing.zones import Tzdata
 
 T = TypeVar("T")
 
@@ -41,11 +43,16 @@ def not_found(noun: str) -> Refusal:
 
 
 def refuse_if_overtaken(transaction: Transaction) -> None:
-    if transaction.overtaken:
+    refuse_other_tzdata(transaction.context.tzdata, transaction.moment)
+
+
+def refuse_other_tzdata(tzdata: Tzdata, moment: Moment) -> None:
+    """This node would work out times that the others do not keep."""
+    if tzdata.version != moment.tzdata_version:
         raise Refusal(
             "unavailable",
-            f"This node has tzdata {transaction.context.tzdata.version}, but the database is on "
-            f"{transaction.moment.tzdata_version}. Use another node, or restart this one with that release.",
+            f"This node has tzdata {tzdata.version}, but the database is on "
+            f"{moment.tzdata_version}. Use another node, or restart this one with that release.",
         )
 
 

@@ -15,7 +15,7 @@ from duebell.service.answers.documents import (
     UpcomingDocument,
     WarningDocument,
 )
-from duebell.service.requests.caller import Caller, not_found
+from duebell.service.requests.caller import Caller, not_found, refuse_other_tzdata
 from duebell.service.requests.validation import Input, read_instant
 from duebell.service.schedules.inputs import TimingInput
 from duebell.service.schedules.schedules import find
@@ -52,8 +52,9 @@ async def preview_times(caller: Caller, request: PreviewInput) -> PreviewAnswer:
     """Open to every key, since it reveals nothing that is stored."""
     tzdata = caller.database.tzdata
     after = read_instant(request.after, "after")
-    if after is None:
-        after = (await caller.read(read_moment)).now
+    moment = await caller.read(read_moment)
+    refuse_other_tzdata(tzdata, moment)
+    after = moment.now if after is None else after
     recurrence, settings = request.timing(after, tzdata)
     timetable = Timetable(
         recurrence, tzdata, anchor=after, starts_at=settings.starts_at, ends_at=settings.ends_at
@@ -89,7 +90,9 @@ async def upcoming_times(caller: Caller, ref: str, request: UpcomingQuery) -> Up
         schedule = find(connection, caller, ref)
         if schedule is None:
             raise not_found("schedule")
-        return with_occurrences(connection, [schedule])[0], read_moment(connection).now
+        moment = read_moment(connection)
+        refuse_other_tzdata(tzdata, moment)
+        return with_occurrences(connection, [schedule])[0], moment.now
 
     agenda, now = await caller.read(query)
     runs = planned_runs(agenda, request.count, tzdata)

@@ -5,21 +5,17 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import UNCOMPUTABLE
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.upcoming import planned_runs
 from duebell.service.answers import views
-from duebell.service.answers.documents import ScheduleDocument
+from duebell.service.answers.documents import ScheduleDocument, UpcomingDocument
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.schedules import schedules
 from duebell.store.queries import agendas
 from duebell.store.queries.summaries import RecentRun, recent_runs
 from duebell.store.rows.records import SCHEDULES
 from duebell.timing.describe import describe
-from duebell.timing.instants import Instant
-from duebell.timing.preview import PreviewTime
-from duebell.timing.zones import Tzdata
 
 RECENT_RUNS = 12
 NEXT_RUNS = 5
@@ -33,8 +29,7 @@ class ScheduleSummary(NamedTuple):
 class ScheduleDetails(NamedTuple):
     schedule: ScheduleDocument
     summary: ScheduleSummary
-    next_runs: list[PreviewTime]  # `at` includes the spread; `local` is the nominal time
-    planned_for: Instant | None
+    next_runs: list[UpcomingDocument]
 
 
 def timing_in_words(schedule: Schedule) -> str:
@@ -65,8 +60,7 @@ async def read_details(caller: Caller, ref: str) -> ScheduleDetails:
         return ScheduleDetails(
             views.schedule_view(agenda),
             _summaries(connection, [schedule])[schedule.id],
-            _next_runs(agenda, caller.database.tzdata),
-            agenda.planned.planned_for if agenda.planned else None,
+            list(map(views.upcoming_view, planned_runs(agenda, NEXT_RUNS, caller.database.tzdata))),
         )
 
     return await caller.read(query)
@@ -75,7 +69,3 @@ async def read_details(caller: Caller, ref: str) -> ScheduleDetails:
 def _summaries(connection: Connection, found: list[Schedule]) -> dict[str, ScheduleSummary]:
     recent = recent_runs(connection, [each.id for each in found], RECENT_RUNS)
     return {each.id: ScheduleSummary(timing_in_words(each), recent[each.id]) for each in found}
-
-
-def _next_runs(agenda: Agenda, tzdata: Tzdata) -> list[PreviewTime]:
-    return [PreviewTime(run.due_at, run.local, run.note) for run in planned_runs(agenda, NEXT_RUNS, tzdata)]
