@@ -8,7 +8,7 @@ from duebell.store.connections.backend import Backend
 from duebell.store.schema.tables import metadata
 
 # These hold a row for the installation, for each project or for each open call.
-SMALL_TABLES = {"installation", "projects", "api_keys", "alert_groups", "leases"}
+SMALL_TABLES = {"installation", "projects", "api_keys", "alert_groups", "leases", "sweeps"}
 LARGE_TABLES = metadata.tables.keys() - SMALL_TABLES
 FIRST_COLUMNS = {
     index.name or f"{table.name}_pkey": next(iter(index.columns)).name

@@ -1,4 +1,4 @@
-"""Everything that rules take from the outside world, and the events that they hand back."""
+"""Everything that rules take from the outside world, and what they hand back."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -39,6 +39,7 @@ class Context:
     new_id: Callable[[str], str]
     random: Callable[[], float]
     events: list[Event] = field(default_factory=list)
+    sweeps: list[str] = field(default_factory=list)  # schedules whose change may not fit one transaction
 
     def emit(self, type: EventType, project_id: str, schedule_id: str | None, **data: object) -> None:
         text = msgspec.json.encode(data).decode()

@@ -1,4 +1,7 @@
-"""A write transaction. Rules change the records that it loads; `flush` writes the differences in sets."""
+"""A write transaction. Rules change the records that it loads, and `flushing` writes the differences.
+
+It loads nothing of a project whose lock it does not hold.
+"""
 
 import random
 import secrets
@@ -9,34 +12,24 @@ from itertools import count
 from msgspec.structs import astuple
 from sqlalchemy import Connection
 
-from duebell.rules import alerts as alert_rules
-from duebell.rules.activity import settled_measure
 from duebell.rules.context import Context
-from duebell.rules.endpoints import circuit
 from duebell.rules.endpoints.endpoint import Endpoint
-from duebell.rules.endpoints.limits import next_wake
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
-from duebell.store.queries import activity, agendas, alerts, queue
+from duebell.store.queries import activity, agendas
 from duebell.store.queries.installation import read_moment
 from duebell.store.queries.listings import endpoint_page
 from duebell.store.rows.records import (
     ENDPOINTS,
-    EVENTS,
-    LABELS,
     OCCURRENCES,
     RECEIPTS,
     SCHEDULES,
-    Label,
     Receipt,
 )
 from duebell.store.rows.sets import Row
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
-
-_SETTLED_AT = Occurrence.__struct_fields__.index("settled_at")
-_LABELS = Schedule.__struct_fields__.index("labels")
 
 
 def _id_maker(now: Instant) -> Callable[[str], str]:
@@ -46,8 +39,10 @@ def _id_maker(now: Instant) -> Callable[[str], str]:
 
 
 class Transaction:
-    def __init__(self, connection: Connection, tzdata: Tzdata) -> None:
+    def __init__(self, connection: Connection, tzdata: Tzdata, project_ids: list[str] | None) -> None:
+        """`project_ids` are those whose locks are held. None stands for all."""
         self.connection = connection
+        self.project_ids = None if project_ids is None else dict.fromkeys(project_ids).keys()
         self.moment = moment = read_moment(connection)
         self.context = Context(
             moment.now,
@@ -62,22 +57,39 @@ class Transaction:
         self.agendas: dict[str, Agenda] = {}
         self.endpoints: dict[str, Endpoint] = {}
         self.tally: activity.Tally = Counter()
+        self.stored: dict[str, Row] = {}  # each loaded record as the database has it, by id
+        self.erased: list[Schedule] = []
+        self.new_receipts: list[Receipt] = []
+        self.served: set[str] = set()  # the projects that have had their turn, and go to the back of the line
         self.first_wake: Instant | None = None  # among the endpoints that were touched; set by flush
-        self._stored: dict[str, Row] = {}  # each loaded record as the database has it, by id
+        self.unswept: set[str] = set()  # the schedules whose sweep is left for later; set by flush
         self._refs: dict[tuple[str, str], Agenda | None] = {}
         self._urls: dict[tuple[str, str], list[Endpoint]] = {}
-        self._erased: list[Schedule] = []
         self._receipts: dict[str, Receipt | None] = {}
-        self._new_receipts: list[Receipt] = []
+
+    def holds(self, project_id: str) -> bool:
+        return self.project_ids is None or project_id in self.project_ids
 
     def load_agendas(self, ids: Iterable[str]) -> None:
-        self._track(SCHEDULES.by_ids(self.connection, set(ids) - self._stored.keys()), latest=False)
+        """For changes to schedules."""
+        self._load_open(self._track(SCHEDULES.by_ids(self.connection, set(ids) - self.stored.keys())))
+
+    def load_occurrences(self, wanted: Iterable[tuple[str, str]]) -> None:
+        """For changes to these unsettled occurrences, each given by its schedule's id and its own."""
+        pairs, connection = list(wanted), self.connection
+        schedule_ids = {schedule_id for schedule_id, _ in pairs}
+        self._track(SCHEDULES.by_ids(connection, schedule_ids - self.stored.keys()))
+        if partial := {id: each for id in schedule_ids if (each := self.agendas.get(id)) and each.is_partial}:
+            absent = [id for schedule_id, id in pairs if schedule_id in partial and id not in self.stored]
+            self._attach_all(OCCURRENCES.by_ids(connection, absent))
+            # The step may settle all that the agenda holds, so it needs others to show that more remain.
+            self._attach_all(agendas.samples(connection, partial.values()))
 
     def load_refs(self, project_id: str, refs: Iterable[str]) -> None:
         if absent := {ref for ref in refs if (project_id, ref) not in self._refs}:
             self._refs.update(((project_id, ref), None) for ref in absent)
             found = agendas.schedules_by_refs(self.connection, project_id, absent)
-            self._track([each for each in found if each.id not in self._stored], latest=True)
+            self._load_open(self._track([each for each in found if each.id not in self.stored], latest=True))
             for schedule in found:
                 self._index(schedule, self.agendas[schedule.id])
 
@@ -87,6 +99,7 @@ class Transaction:
         return self._refs[project_id, ref]
 
     def add(self, agenda: Agenda) -> None:
+        assert self.holds(agenda.schedule.project_id)
         self.agendas[agenda.schedule.id] = agenda
         self._index(agenda.schedule, agenda)
 
@@ -95,7 +108,7 @@ class Transaction:
         if tracked := agenda.find(occurrence.id):
             return tracked
         agenda.occurrences.append(occurrence)
-        self._stored[occurrence.id] = astuple(occurrence)
+        self.stored[occurrence.id] = astuple(occurrence)
         return occurrence
 
     def erase(self, agenda: Agenda) -> None:
@@ -103,18 +116,20 @@ class Transaction:
         del self.agendas[schedule.id]
         self._index(schedule, None)
         self.context.events[:] = [event for event in self.context.events if event.schedule_id != schedule.id]
-        if stored := self._stored.get(schedule.id):
-            self._erased.append(Schedule(*stored))
+        if stored := self.stored.get(schedule.id):
+            self.erased.append(Schedule(*stored))
+            self.context.sweeps.append(schedule.id)
         self.load_endpoints(each.endpoint_id for each in agenda.occurrences)
 
     def load_endpoints(self, ids: Iterable[str]) -> None:
         self.track_endpoints(ENDPOINTS.by_ids(self.connection, set(ids) - self.endpoints.keys()))
 
     def track_endpoints(self, found: Collection[Endpoint]) -> list[Endpoint]:
+        found = [endpoint for endpoint in found if self.holds(endpoint.project_id)]
         for endpoint in found:
             if endpoint.id not in self.endpoints:
                 self.endpoints[endpoint.id] = endpoint
-                self._stored[endpoint.id] = astuple(endpoint)
+                self.stored[endpoint.id] = astuple(endpoint)
         return [self.endpoints[endpoint.id] for endpoint in found]
 
     def endpoint(self, project_id: str, id: str) -> Endpoint | None:
@@ -131,6 +146,7 @@ class Transaction:
         return self._urls[project_id, url]
 
     def add_endpoint(self, endpoint: Endpoint) -> None:
+        assert self.holds(endpoint.project_id)
         ENDPOINTS.insert(self.connection, [endpoint])
         self.track_endpoints([endpoint])
         self._urls.pop((endpoint.project_id, endpoint.url), None)
@@ -149,87 +165,31 @@ class Transaction:
 
     def add_receipt(self, receipt: Receipt) -> None:
         self._receipts[receipt.id] = receipt
-        self._new_receipts.append(receipt)
+        self.new_receipts.append(receipt)
 
-    def flush(self) -> None:
-        """Called once, just before the commit."""
-        connection, now = self.connection, self.context.now
-        agendas.erase(connection, self._erased)
-        self._write_schedules()
-        causes = self._write_occurrences()
-        self._write_endpoints()
-        for event in self.context.events:
-            if cause := alert_rules.cause_in_event(event, self.agendas.get(event.schedule_id or "")):
-                causes.append(cause)
-        alerts.note(connection, causes, now)
-        activity.add(connection, self.tally, now)
-        EVENTS.insert(connection, self.context.events)
-        RECEIPTS.insert(connection, self._new_receipts)
-
-    def _track(self, found: list[Schedule], latest: bool) -> None:
-        stored = self._stored
-        for agenda in agendas.with_occurrences(self.connection, found, latest):
+    def _track(self, found: list[Schedule], latest: bool = False) -> list[Agenda]:
+        stored = self.stored
+        held = [schedule for schedule in found if self.holds(schedule.project_id)]
+        loaded = agendas.with_occurrences(self.connection, held, latest)
+        for agenda in loaded:
             self.agendas[agenda.schedule.id] = agenda
             stored[agenda.schedule.id] = astuple(agenda.schedule)
             for occurrence in agenda.occurrences:
                 stored[occurrence.id] = astuple(occurrence)
+        return loaded
+
+    def _load_open(self, loaded: list[Agenda]) -> None:
+        """A cancel or replace must reach every open attempt, and lists them in its answer."""
+        partial = [agenda.schedule.id for agenda in loaded if agenda.is_partial]
+        self._attach_all(agendas.open_occurrences(self.connection, partial))
+
+    def _attach_all(self, found: list[Occurrence]) -> None:
+        for occurrence in found:
+            if occurrence.id not in self.stored:
+                self.agendas[occurrence.schedule_id].occurrences.append(occurrence)
+                self.stored[occurrence.id] = astuple(occurrence)
 
     def _index(self, schedule: Schedule, agenda: Agenda | None) -> None:
         self._refs[schedule.project_id, schedule.id] = agenda
         if schedule.key:
             self._refs[schedule.project_id, schedule.key] = agenda
-
-    def _write_schedules(self) -> None:
-        new, changes = [], []
-        old_labels: set[Label] = set()
-        new_labels: set[Label] = set()
-        for agenda in self.agendas.values():
-            schedule = agenda.schedule
-            before = self._stored.get(schedule.id)
-            if before is None:
-                new.append(schedule)
-                new_labels |= agendas.label_rows(schedule)
-            elif (after := astuple(schedule)) != before:
-                changes.append((before, after))
-                if before[_LABELS] != schedule.labels:
-                    old_labels |= agendas.label_rows(Schedule(*before))
-                    new_labels |= agendas.label_rows(schedule)
-        SCHEDULES.insert(self.connection, new)
-        SCHEDULES.update(self.connection, changes)
-        LABELS.delete(self.connection, list(old_labels - new_labels))
-        LABELS.insert(self.connection, list(new_labels - old_labels))
-
-    def _write_occurrences(self) -> list[alert_rules.AlertCause]:
-        new, changes, causes = [], [], []
-        endpoint_ids = set()
-        for agenda in self.agendas.values():
-            for occurrence in agenda.occurrences:
-                before = self._stored.get(occurrence.id)
-                if before is None:
-                    new.append(occurrence)
-                elif (after := astuple(occurrence)) != before:
-                    changes.append((before, after))
-                else:
-                    continue
-                endpoint_ids.add(occurrence.endpoint_id)
-                if occurrence.settled_at is not None and (before is None or before[_SETTLED_AT] is None):
-                    self.tally[occurrence.project_id, settled_measure(occurrence)] += 1
-                    if cause := alert_rules.cause_in_occurrence(agenda, occurrence):
-                        causes.append(cause)
-        OCCURRENCES.insert(self.connection, new)
-        OCCURRENCES.update(self.connection, changes)
-        self.load_endpoints(endpoint_ids)
-        return causes
-
-    def _write_endpoints(self) -> None:
-        """Each endpoint that was touched gets its wake time afresh from its queue."""
-        planned, waiting = queue.first_wakes(self.connection, self.endpoints)
-        changes = []
-        for id, endpoint in self.endpoints.items():
-            circuit.note_queue(endpoint, (planned.get(id), waiting.get(id)), self.context.now)
-            endpoint.wake_at = next_wake(endpoint, planned.get(id), waiting.get(id), self.context)
-            if (after := astuple(endpoint)) != self._stored[id]:
-                changes.append((self._stored[id], after))
-        ENDPOINTS.update(self.connection, changes)
-        wakes = (each.wake_at for each in self.endpoints.values() if each.wake_at is not None)
-        self.first_wake = min(wakes, default=None)

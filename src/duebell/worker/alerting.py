@@ -12,21 +12,26 @@ from duebell.store.transaction import Transaction
 
 
 async def alert_once(database: Database) -> float:
-    if await database.read(_is_needed):
-        await database.write(_send_ready)
-    return 2.0
+    project_ids = await database.read(_projects_with_notices)
+    if not project_ids:
+        return 2.0
+    await database.write(_send_ready, *project_ids)
+    return 0.01
 
 
-def _is_needed(connection: Connection) -> bool:
-    send_at = alerts.first_sending(connection)
-    return send_at is not None and send_at <= read_moment(connection).now
+def _projects_with_notices(connection: Connection) -> list[str]:
+    return [group.project_id for group in alerts.ready(connection, read_moment(connection).now)]
 
 
 def _send_ready(transaction: Transaction) -> None:
     connection = transaction.connection
     for group in alerts.ready(connection, transaction.context.now):
+        if not transaction.holds(group.project_id):
+            continue
         project = PROJECTS.by_id(connection, group.project_id)
         if project and project.alert_endpoint_id:
             before = astuple(group)
             transaction.add(send(group, project.alert_endpoint_id, transaction.context))
             ALERT_GROUPS.save(connection, before, group)
+        else:
+            ALERT_GROUPS.delete(connection, [group])

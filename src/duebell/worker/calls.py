@@ -3,23 +3,22 @@
 import asyncio
 import logging
 import math
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from time import monotonic
 
 from duebell.delivery.sender import Sender
 from duebell.delivery.shortage import ShortageError
 from duebell.obstacles import Obstacles
-from duebell.rules.occurrences.attempts import LEASE, Reply
+from duebell.rules.endpoints.node_slots import NodeSlots
+from duebell.rules.occurrences.attempts import Reply
 from duebell.store.queries.installation import Moment
-from duebell.worker.claiming import TURN_SIZE, Capacity, Claim
+from duebell.worker.claims import Claim
 from duebell.worker.recording import Report
+from duebell.worker.starts import HOLD_SECONDS, HeldClaim, Starts
 
-# A call is given up this long before its lease ends, so that it is over before another node repeats it.
-HOLD_SECONDS = LEASE / 1000 - 1.5
-# Starting a few at a time keeps each pass of the event loop short, so the API answers during a rush.
-STARTS_PER_PASS = 40
+# A call that was claimed ahead is given back after this long without a slot: its endpoint has slowed down.
+LONGEST_WAIT_FOR_SLOT_SECONDS = 1.0
 # After a shortage the node claims nothing for this long, which also lets other nodes take the calls.
 SHORTAGE_PAUSE_SECONDS = 0.5
 # A shortage shows only when a call is tried, so it is taken to be over when none has met it for this long.
@@ -32,21 +31,6 @@ _RAISE_FILES = "Raise its limit on open files (ulimit -n, LimitNOFILE)"
 log = logging.getLogger("duebell.worker")
 
 
-@dataclass(slots=True)
-class _Held:
-    claim: Claim
-    moment: Moment  # when it was claimed
-    leased_at: float  # by this node's timer; renewal moves it on
-    task: asyncio.Task[None] | None = None
-    is_written: bool = False
-    is_finished: bool = False
-
-    def may_write(self) -> bool:
-        """The node may have frozen while connecting, and lost the lease."""
-        self.is_written = not self.is_finished and monotonic() <= self.leased_at + HOLD_SECONDS
-        return self.is_written
-
-
 class Calls:
     def __init__(
         self,
@@ -55,7 +39,8 @@ class Calls:
         observe_lateness: Callable[[str, float], None],
         obstacles: Obstacles,
     ) -> None:
-        self.reports: list[Report] = []  # finished, and waiting to be recorded
+        self.reports: dict[str, list[Report]] = {}  # by project: finished, and waiting to be recorded
+        self.reserved = 0  # slots that a turn in progress may take
         self.on_report: Callable[[], None] = lambda: None
         self._obstacles = obstacles
         self._short_at = self._full_at = -math.inf
@@ -71,15 +56,12 @@ class Calls:
                 _RAISE_FILES,
             )
         self._observe_lateness = observe_lateness
-        self._held: dict[str, _Held] = {}
-        self._unstarted: deque[_Held] = deque()
-        self._open: Counter[str] = Counter()  # by endpoint
-        self._sender_keeps_up = asyncio.Event()
-        self._sender_keeps_up.set()
+        self._held: dict[str, HeldClaim] = {}
+        self._starts = Starts(self._start)
 
     @property
     def open_count(self) -> int:
-        return self._open.total()
+        return self._starts.by_project.total()
 
     @property
     def held_ids(self) -> set[str]:
@@ -89,10 +71,13 @@ class Calls:
     def open_ids(self) -> set[str]:
         return {id for id, held in self._held.items() if not held.is_finished}
 
-    def capacity(self) -> Capacity:
-        finished = Counter(report.lease.endpoint_id for report in self.reports)
+    def slots(self) -> NodeSlots:
         is_paused = monotonic() - self._short_at < SHORTAGE_PAUSE_SECONDS
-        return Capacity(0 if is_paused else self._most_open - self.open_count, dict(self._open), finished)
+        free = 0 if is_paused else max(0, self._most_open - self.open_count - self.reserved)
+        return NodeSlots(free, self._starts.by_project.copy(), self._starts.by_endpoint, free)
+
+    def leases_sure_until(self) -> float:
+        return min((held.leased_at for held in self._held.values()), default=math.inf) + HOLD_SECONDS
 
     def note_lack_of_slots(self) -> None:
         if monotonic() - self._short_at > SHORTAGE_MEMORY_SECONDS:  # or it is only the pause
@@ -110,34 +95,31 @@ class Calls:
 
     async def wait_for_sender(self) -> None:
         """Claims are made a turn ahead of the sender, and no further."""
-        await self._sender_keeps_up.wait()
+        await self._starts.keeps_up.wait()
 
     def start(self, claims: list[Claim], moment: Moment) -> None:
-        is_starting = bool(self._unstarted)
-        for claim in claims:
-            held = self._held[claim.lease.id] = _Held(claim, moment, moment.asked_at)
-            endpoint_id = claim.lease.endpoint_id
-            self._open[endpoint_id] += 1
-            if self._open[endpoint_id] == 1 and len(self._open) <= STARTS_PER_PASS:
-                self._unstarted.appendleft(held)  # a quiet endpoint does not wait behind another's rush
-            else:
-                self._unstarted.append(held)
-        if not is_starting:
-            self._start_some()
-        if len(self._unstarted) > TURN_SIZE:
-            self._sender_keeps_up.clear()
+        held = {claim.lease.id: HeldClaim(claim, moment, moment.asked_at) for claim in claims}
+        self._held.update(held)
+        self._starts.add(list(held.values()))
 
     def give_back(self, claims: list[Claim], moment: Moment) -> None:
         """For claims that will not be started. Should they not be in the database, this changes nothing."""
         for claim in claims:
-            self._held[claim.lease.id] = _Held(claim, moment, moment.asked_at, is_finished=True)
-            self.reports.append(Report(claim.lease, None))
+            self._held[claim.lease.id] = HeldClaim(claim, moment, moment.asked_at, is_finished=True)
+            self.reports.setdefault(claim.lease.project_id, []).append(Report(claim.lease, None))
 
     def forget(self, recorded: list[Report]) -> None:
-        """These are the first of `reports`."""
-        del self.reports[: len(recorded)]
+        """These are the first of their projects' reports. Those projects go to the back."""
+        for project_id, count in Counter(report.lease.project_id for report in recorded).items():
+            if rest := self.reports.pop(project_id)[count:]:
+                self.reports[project_id] = rest
         for report in recorded:
             del self._held[report.lease.id]
+
+    def give_back_those_without_slots(self) -> None:
+        for id in self._starts.without_slots_since(monotonic() - LONGEST_WAIT_FOR_SLOT_SECONDS):
+            if held := self._held.get(id):
+                self._finish(held, None)
 
     def leased_before(self, instant: float) -> list[str]:
         return [id for id, held in self._held.items() if held.leased_at < instant]
@@ -156,25 +138,20 @@ class Calls:
                     held.task.cancel()
                 self._finish(held, reply if held.is_written else None)
 
-    def _start_some(self) -> None:
-        for _ in range(min(STARTS_PER_PASS, len(self._unstarted))):
-            held = self._unstarted.popleft()
-            if not held.is_finished:
-                held.task = asyncio.create_task(self._make(held))
-        if len(self._unstarted) <= TURN_SIZE:
-            self._sender_keeps_up.set()
-        if self._unstarted:
-            asyncio.get_running_loop().call_soon(self._start_some)
+    def _start(self, held: HeldClaim) -> None:
+        held.task = asyncio.create_task(self._make(held))
 
-    async def _make(self, held: _Held) -> None:
+    async def _make(self, held: HeldClaim) -> None:
         claim, moment = held.claim, held.moment
         now = monotonic()
         slot = moment.answered_at + claim.wait_ms / 1000
         while now < slot:  # a timer may fire a little early
             await asyncio.sleep(max(slot - now, 0.001))
             now = monotonic()
+        if held.slot_wanted_at is not None:
+            claim.lease.started_at += int((now - slot) * 1000)
         if claim.lateness_ms is not None:
-            self._observe_lateness(claim.project_id, claim.lateness_ms / 1000 + now - slot)
+            self._observe_lateness(claim.lease.project_id, claim.lateness_ms / 1000 + now - slot)
         real_now = moment.real_now / 1000 + now - moment.answered_at
         try:
             reply = await self._sender.send(claim.call, real_now, held.may_write)
@@ -186,13 +163,11 @@ class Calls:
             reply = None
         self._finish(held, reply)
 
-    def _finish(self, held: _Held, reply: Reply | None) -> None:
+    def _finish(self, held: HeldClaim, reply: Reply | None) -> None:
         if held.is_finished:
             return
         held.is_finished, held.task = True, None
+        self._starts.finish(held)
         lease = held.claim.lease
-        self._open[lease.endpoint_id] -= 1
-        if not self._open[lease.endpoint_id]:
-            self._open.pop(lease.endpoint_id)
-        self.reports.append(Report(lease, reply))
+        self.reports.setdefault(lease.project_id, []).append(Report(lease, reply))
         self.on_report()

@@ -1,30 +1,26 @@
 """Serve the endpoints that have work: move their plans on, and claim the calls that they have room for."""
 
-from collections.abc import Mapping
-from functools import lru_cache
-from typing import NamedTuple
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 
-import msgspec
-
-from duebell.delivery.sender import Call
-from duebell.rules.activity import lateness_measure
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.endpoint import Endpoint
-from duebell.rules.endpoints.masking import Secrets
-from duebell.rules.endpoints.urls import fill_url
-from duebell.rules.occurrences.attempts import LEASE, Lease
-from duebell.rules.occurrences.call_body import call_body
-from duebell.rules.occurrences.dispatch import start_attempt
-from duebell.rules.occurrences.occurrence import WAITING, Occurrence
-from duebell.rules.occurrences.retry import has_retry_to_spare
-from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.endpoints.node_slots import NodeSlots
+from duebell.rules.occurrences.dispatch import may_start_early, start_attempt
+from duebell.rules.occurrences.occurrence import WAITING, State
+from duebell.rules.occurrences.retry import may_be_claimed_ahead
 from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.store.queries import queue
+from duebell.store.queries.erasure import erase_occurrences
+from duebell.store.queries.queue import Entry
 from duebell.store.rows.records import LEASES
 from duebell.store.transaction import Transaction
+from duebell.worker.claims import Claim, make_claim
 
 TURN_SIZE = 500
 ENDPOINTS_PER_TURN = 250
+PER_SCHEDULE = 100  # each of a schedule's occurrences costs a look at the others in the turn
 # Occurrences a turn that come due with no slot to start in. Few, so that a held backlog keeps turns short.
 HELD_PER_TURN = 100
 # An endpoint's share of a turn grows from this as it answers. Opening hundreds of connections to a hung one
@@ -33,152 +29,185 @@ OPENING_SHARE = 50
 PROBE_CANDIDATES = 100
 
 
-class Claim(NamedTuple):
-    project_id: str
-    lease: Lease
-    call: Call
-    wait_ms: int  # for its due instant, or its slot under the endpoint's rate limit
-    lateness_ms: int | None  # of a first attempt
+@dataclass(slots=True)
+class _Visit:
+    """What a turn may do for one endpoint."""
 
+    endpoint: Endpoint
+    share: int  # occurrences to look at
+    quota: int  # calls to claim
+    is_claimed_ahead: bool
+    waiting: list[Entry] = field(default_factory=list)
+    planned: list[Entry] = field(default_factory=list)
 
-class Capacity(NamedTuple):
-    """What this node can take on."""
-
-    free: int
-    open_by_endpoint: Mapping[str, int]
-    finished_by_endpoint: Mapping[str, int]  # since the last turn
+    @property
+    def planned_wanted(self) -> int:
+        # What would only join the queue of a fast endpoint is claimed by the next turns anyway.
+        return min(
+            self.share, self.quota - len(self.waiting) + (0 if self.is_claimed_ahead else HELD_PER_TURN)
+        )
 
 
 class Claiming:
-    def __init__(self, transaction: Transaction, capacity: Capacity) -> None:
+    def __init__(
+        self,
+        transaction: Transaction,
+        slots: NodeSlots,
+        own_leases: Mapping[str, int],
+        durations_ms: Mapping[str, Sequence[int]],
+        lead_ms: int,
+    ) -> None:
+        """`own_leases`, and `durations_ms` of the calls just answered, are by endpoint."""
         self.claims: list[Claim] = []
-        self.found_work = False
+        self.handled = 0  # occurrences that were claimed or moved on
         self.lacks_slots = False
         self._transaction = transaction
         self._context = transaction.context
-        self._capacity = capacity
+        self._slots = slots
+        self._own_leases = own_leases
+        self._durations_ms = durations_ms
+        self._now = self._context.now
+        self._horizon = self._now + lead_ms
 
-    def serve_ready_endpoints(self, freed: list[Endpoint]) -> None:
+    def serve(self, project_ids: Collection[str], freed: list[Endpoint]) -> None:
         """`freed` were asleep for want of room until this transaction gave them some."""
-        transaction, now = self._transaction, self._context.now
-        connection = transaction.connection
-        ready = transaction.track_endpoints(queue.ready_endpoints(connection, now, ENDPOINTS_PER_TURN))
-        endpoints = {each.id: each for each in (*ready, *freed)}
-        share = max(1, TURN_SIZE // max(1, len(endpoints)))
-        quotas = {id: min(share, self._quota(endpoint)) for id, endpoint in endpoints.items()}
-        with_free_slots = [id for id, quota in quotas.items() if quota]
-        waiting = queue.heads(connection, with_free_slots, WAITING, now, max(quotas.values(), default=0))
-        for id in with_free_slots:
-            entries = waiting[id] if endpoints[id].down_since is None else self._probe_order(endpoints[id])
-            waiting[id] = entries[: quotas[id]]
-        wanted = {
-            each.id: min(share, quotas[each.id] - len(waiting[each.id]) + HELD_PER_TURN) for each in ready
-        }
-        planned = queue.heads(connection, wanted, ("planned",), now, max(wanted.values(), default=0))
-        for id, count in wanted.items():
-            del planned[id][count:]
-        transaction.load_agendas(
-            entry.schedule_id
-            for heads in (waiting, planned)
-            for entries in heads.values()
-            for entry in entries
+        transaction = self._transaction
+        limit = max(1, ENDPOINTS_PER_TURN // len(project_ids))
+        ready = queue.ready_endpoints(transaction.connection, project_ids, self._horizon, limit)
+        visits = self._plan_visits(
+            {each.id: each for each in (*transaction.track_endpoints(ready), *freed)}.values()
         )
-        for id, endpoint in endpoints.items():
-            claimed = len(self.claims)
-            self._serve(endpoint, waiting[id], planned[id], quotas[id])
-            if waiting[id] and quotas[id] < share and claimed == len(self.claims) < self._capacity.free:
-                self._serve_deeper(endpoint, share, quotas[id])
-        LEASES.insert(connection, [claim.lease for claim in self.claims])
+        waiting = self._heads(WAITING, {each.endpoint.id: each.quota for each in visits})
+        for visit in visits:
+            if visit.quota:
+                is_down = visit.endpoint.down_since is not None
+                visit.waiting = (
+                    self._probe_order(visit.endpoint)[: visit.quota]
+                    if is_down
+                    else waiting[visit.endpoint.id]
+                )
+        planned = self._heads(("planned",), {each.endpoint.id: each.planned_wanted for each in visits})
+        for visit in visits:
+            visit.planned = planned[visit.endpoint.id]
+        self._load([entry for visit in visits for entry in (*visit.waiting, *visit.planned)])
+        for visit in visits:
+            claimed, handled = len(self.claims), self.handled
+            self._serve(visit)
+            if (
+                visit.waiting
+                and visit.quota < visit.share
+                and claimed == len(self.claims)
+                and handled < self.handled
+            ):
+                self._serve_deeper(visit)
+        transaction.served.update(project_ids)
+        LEASES.insert(transaction.connection, [claim.lease for claim in self.claims])
 
-    def _serve_deeper(self, endpoint: Endpoint, share: int, quota: int) -> None:
+    def _plan_visits(self, endpoints: Collection[Endpoint]) -> list[_Visit]:
+        """The turn is shared between projects, and each project's part between its endpoints."""
+        counts = Counter(endpoint.project_id for endpoint in endpoints)
+        visits = []
+        for endpoint in endpoints:
+            share = max(1, TURN_SIZE // len(counts) // counts[endpoint.project_id])
+            durations = self._durations_ms.get(endpoint.id, ())
+            ahead = limits.allowance_ahead(
+                endpoint, self._own_leases.get(endpoint.id, 0), durations, self._context
+            )
+            allowance = ahead or limits.allowance(endpoint, self._context)
+            room = self._slots.room_for(endpoint)
+            self.lacks_slots |= not room and allowance > 0
+            quota = min(share, room, allowance, OPENING_SHARE + 2 * len(durations))
+            visits.append(_Visit(endpoint, share, quota, ahead > 0))
+        return visits
+
+    def _heads(self, states: tuple[State, ...], wanted: Mapping[str, int]) -> defaultdict[str, list[Entry]]:
+        """By endpoint. Those that want about as many share a query, so none reads far more than it wants."""
+        alike: defaultdict[int, list[str]] = defaultdict(list)
+        for id, count in wanted.items():
+            if count > 0:
+                alike[count.bit_length() // 3].append(id)
+        found: defaultdict[str, list[Entry]] = defaultdict(list)
+        for ids in alike.values():
+            limit = max(wanted[id] for id in ids)
+            for id, entries in queue.heads(
+                self._transaction.connection, ids, states, self._horizon, limit
+            ).items():
+                found[id] = _few_of_each_schedule(entries[: wanted[id]])
+        return found
+
+    def _load(self, entries: list[Entry]) -> None:
+        transaction = self._transaction
+        transaction.load_occurrences((entry.schedule_id, entry.occurrence_id) for entry in entries)
+        # Their schedule was deleted, and its sweep has yet to reach them.
+        orphans = [entry.occurrence_id for entry in entries if entry.schedule_id not in transaction.agendas]
+        erase_occurrences(transaction.connection, orphans)
+        self.handled += len(orphans)
+
+    def _serve_deeper(self, visit: _Visit) -> None:
         """The head was all skipped. Skips use no slot, so a tight limit must not slow them."""
-        connection, now = self._transaction.connection, self._context.now
+        endpoint = visit.endpoint
         if endpoint.down_since is None:
-            entries = queue.heads(connection, [endpoint.id], WAITING, now, share)[endpoint.id][:share]
+            visit.waiting = self._heads(WAITING, {endpoint.id: visit.share})[endpoint.id]
         else:
-            entries = self._probe_order(endpoint)[:share]
-        self._transaction.load_agendas(entry.schedule_id for entry in entries)
-        self._serve(endpoint, entries, [], quota)
+            visit.waiting = self._probe_order(endpoint)[: visit.share]
+        visit.planned = []
+        self._load(visit.waiting)
+        self._serve(visit)
 
-    def _quota(self, endpoint: Endpoint) -> int:
-        """No endpoint holds more of the node's slots than stay free, so hung ones cannot take them all."""
-        fair = (self._capacity.free - self._capacity.open_by_endpoint.get(endpoint.id, 0) + 1) // 2
-        earned = OPENING_SHARE + 2 * self._capacity.finished_by_endpoint.get(endpoint.id, 0)
-        allowance = limits.allowance(endpoint, self._context)
-        self.lacks_slots |= fair <= 0 < allowance
-        return max(0, min(fair, earned, allowance))
-
-    def _probe_order(self, endpoint: Endpoint) -> list[queue.Entry]:
+    def _probe_order(self, endpoint: Endpoint) -> list[Entry]:
         """From both ends of the queue, since the schedules that keep failing may fill either."""
-        connection, now = self._transaction.connection, self._context.now
+        connection, id = self._transaction.connection, endpoint.id
         ranks = circuit.probe_ranks(endpoint)
         candidates = [
             entry
             for newest in (False, True)
-            for entry in queue.heads(connection, [endpoint.id], WAITING, now, PROBE_CANDIDATES, newest)[
-                endpoint.id
-            ]
+            for entry in queue.heads(connection, [id], WAITING, self._now, PROBE_CANDIDATES, newest)[id]
         ]
         return sorted(candidates, key=lambda entry: ranks.get(entry.schedule_id, 0))
 
-    def _serve(
-        self, endpoint: Endpoint, waiting: list[queue.Entry], planned: list[queue.Entry], quota: int
-    ) -> None:
-        context, agendas, claims = self._context, self._transaction.agendas, self.claims
+    def _serve(self, visit: _Visit) -> None:
+        transaction, context, endpoint = self._transaction, self._context, visit.endpoint
         endpoint.wake_at = None  # to the back of the line
-        self.found_work |= bool(waiting or planned)
-        most = min(len(claims) + quota, self._capacity.free)
+        own_limit = limits.own_limit(endpoint, self._own_leases.get(endpoint.id, 0))
+        quota, claimed = min(visit.quota, self._slots.room_for(endpoint)), 0
         # A probe is chosen among the waiting, so what comes due at a down endpoint only joins them.
-        may_start_new = endpoint.down_since is None
-        for entries, may_start in ((waiting, True), (planned, may_start_new)):
-            for _, occurrence_id, schedule_id in entries:
-                agenda = agendas[schedule_id]
-                bring_up_to_date(agenda, context)
-                if may_start and len(claims) < most:
-                    occurrence = agenda.find(occurrence_id)
-                    if (
-                        occurrence
-                        and occurrence.state in WAITING
-                        and start_attempt(agenda, occurrence, context)
-                    ):
-                        claims.append(self._claim(endpoint, agenda, occurrence))
+        entries = [(entry, True) for entry in visit.waiting]
+        entries += ((entry, endpoint.down_since is None) for entry in visit.planned)
+        for (wake_at, occurrence_id, schedule_id), may_start in sorted(entries, key=self._is_early):
+            agenda = transaction.agendas.get(schedule_id)
+            occurrence = agenda.find(occurrence_id) if agenda else None
+            if agenda is None or occurrence is None:
+                continue
+            may_start = may_start and claimed < quota
+            context.now = max(self._now, wake_at)
+            if wake_at > self._now and not (
+                may_start and may_start_early(agenda, occurrence, endpoint, context)
+            ):
+                continue
+            before = occurrence.state, occurrence.wake_at, occurrence.endpoint_id
+            bring_up_to_date(agenda, context)
+            if may_start and occurrence.state in WAITING and occurrence.endpoint_id == endpoint.id:
+                is_ahead = endpoint.open_calls >= endpoint.max_concurrency
+                if is_ahead and not may_be_claimed_ahead(agenda.settings_of(occurrence), occurrence):
+                    quota = 0  # or those behind it would keep the slots full, and it would never start
+                elif start_attempt(agenda, occurrence, context):
+                    self.claims.append(make_claim(transaction, endpoint, agenda, occurrence, own_limit))
+                    claimed += 1
+            self.handled += before != (occurrence.state, occurrence.wake_at, occurrence.endpoint_id)
+        context.now = self._now
+        self._slots.take(endpoint, claimed)
 
-    def _claim(self, endpoint: Endpoint, agenda: Agenda, occurrence: Occurrence) -> Claim:
-        context = self._context
-        wait_ms = limits.take_slot(endpoint, context)
-        circuit.note_probe(endpoint, context.now)
-        started_at = context.now
-        if not context.test_clock:
-            started_at = max(context.now, context.real_now + wait_ms)
-            wait_ms = started_at - context.real_now
-        lateness_ms = None
-        if occurrence.attempt_count == 1:
-            lateness_ms = started_at - occurrence.due_at
-            self._transaction.tally[occurrence.project_id, lateness_measure(lateness_ms)] += 1
-        settings = agenda.settings_of(occurrence)
-        call = Call(
-            _url(endpoint.url, endpoint.secret_values),
-            settings.method,
-            _headers(endpoint.headers, endpoint.secret_headers),
-            Secrets.of(endpoint, endpoint.signing_secrets(context.now)),
-            occurrence.id,
-            occurrence.attempt_count,
-            call_body(agenda, occurrence, settings),
-            settings.max_duration_seconds,
-            has_retry_to_spare(settings, occurrence, started_at),
-        )
-        expires_at = context.real_now + LEASE
-        lease = Lease(
-            context.new_id("att"), occurrence.id, occurrence.schedule_id, endpoint.id, started_at, expires_at
-        )
-        return Claim(endpoint.project_id, lease, call, wait_ms, lateness_ms)
+    def _is_early(self, choice: tuple[Entry, bool]) -> bool:
+        return choice[0].wake_at > self._now
 
 
-@lru_cache(maxsize=1024)
-def _url(url: str, secret_values: str) -> str:
-    return fill_url(url, msgspec.json.decode(secret_values))
-
-
-@lru_cache(maxsize=1024)
-def _headers(plain: str, secret: str) -> tuple[tuple[str, str], ...]:
-    return (*msgspec.json.decode(plain).items(), *msgspec.json.decode(secret).items())
+def _few_of_each_schedule(entries: list[Entry]) -> list[Entry]:
+    if len({entry.schedule_id for entry in entries}) > len(entries) - PER_SCHEDULE:
+        return entries
+    counts: Counter[str] = Counter()
+    kept = []
+    for entry in entries:
+        counts[entry.schedule_id] += 1
+        if counts[entry.schedule_id] <= PER_SCHEDULE:
+            kept.append(entry)
+    return kept

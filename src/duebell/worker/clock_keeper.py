@@ -49,9 +49,10 @@ async def _check_clock(database: Database) -> float:
     )
     database.obstacles.note("clock", why, stays_ready=True)
     if moment.clock.is_behind(moment.real_now, leap, moment.node_count.step_back):
-        _log_change(*await database.write(_note))
+        write = database.write_exclusively if moment.node_count.step_back else database.write
+        _log_change(*await write(_note))
     elif step and step.is_repair_due(moment.real_now) and moment.tzdata_version == database.tzdata.version:
-        await database.write(repair_slice)
+        await database.write_exclusively(repair_slice)
     else:
         return CHECK_SECONDS
     return BETWEEN_SLICES_SECONDS

@@ -64,6 +64,8 @@ def _waits(transaction: Transaction, step: StepBack) -> str | None:
     now = transaction.context.now
     for agenda in (found := _next_agendas(transaction, step)).values():
         waits.pull_back_occurrences(agenda, step.size, now)
+        if agenda.is_partial:
+            transaction.context.sweeps.append(agenda.schedule.id)
         plans.free_one_shot(agenda.schedule, now)
     return max(found, default=None)
 

@@ -1,26 +1,29 @@
-"""The main loop. Each turn is one transaction that records results, moves plans on and claims calls."""
+"""The main loop. It takes turns for the projects that have work, and never waits for a project's lock.
+
+A project whose lock was taken gets a second kind of turn, which does wait, on a connection of its own.
+"""
 
 import asyncio
 import logging
 import math
-from dataclasses import dataclass, field
 from functools import partial
+from time import monotonic
 
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
+from duebell.store.locks import Locks
 from duebell.store.queries.installation import Moment, read_moment_and_wake
-from duebell.store.transaction import Transaction
-from duebell.timing.instants import Instant
 from duebell.worker.calls import Calls
-from duebell.worker.claiming import TURN_SIZE, Capacity, Claiming
+from duebell.worker.claiming import TURN_SIZE
+from duebell.worker.lead import Lead
 from duebell.worker.recording import Report, record
+from duebell.worker.turn import Turn
 
 # Bounds how late this node notices what another node has written.
 POLL_SECONDS = 0.25
 HELD_UP_SECONDS = 0.01
-# An idle node takes the turn for the next due instant this much ahead, and the calls wait for that instant.
-# So the time that the turn takes does not make them late.
-LEAD_MS = 40
+# A turn holds just enough projects to fill it, which leaves the rest to the other nodes.
+FEWEST_PROJECTS, MOST_PROJECTS = 4, 250
 
 log = logging.getLogger("duebell.worker")
 
@@ -28,84 +31,129 @@ log = logging.getLogger("duebell.worker")
 class Dispatcher:
     def __init__(self, database: Database, calls: Calls) -> None:
         self.is_claiming = True
-        self.is_in_turn = False
         self.resting_until: float = math.inf  # scheduling time; earlier work should wake it
         self._database = database
         self._calls = calls
+        self._lead = Lead()
+        self._moment: Moment | None = None
+        self._most_projects = MOST_PROJECTS
+        self._open_turns = 0
+        self._passed_over: dict[str, None] = {}  # projects whose lock was taken, the longest so first
+        self._waiting_turn: tuple[str, asyncio.Task[None]] | None = None
         self._has_claims_in_doubt = False
+
+    @property
+    def is_in_turn(self) -> bool:
+        return self._open_turns > 0
 
     async def run_once(self) -> float:
         self.resting_until = math.inf
         await self._calls.wait_for_sender()
-        as_of = 0
-        if not self._calls.reports:
+        if self._waiting_turn and (task := self._waiting_turn[1]).done():
+            self._waiting_turn = None
+            task.result()
+        if self._calls.reports and self._moment:
+            moment = self._moment
+        else:
             moment, wake_at = await self._database.read_promptly(read_moment_and_wake)
+            self._moment = moment
             if not self._database.check_installation(moment) or wake_at is None or not self.is_claiming:
                 return POLL_SECONDS
-            rest_ms = wake_at - moment.now - (0 if moment.test_clock else LEAD_MS)
+            rest_ms = wake_at - self._horizon(moment)
             if rest_ms > 0:
                 self.resting_until = wake_at
                 return POLL_SECONDS if moment.test_clock else min(rest_ms / 1000, POLL_SECONDS)
-            as_of = wake_at
-        self.is_in_turn = True
-        try:
-            if self._has_claims_in_doubt:  # settle them first, or they pile up while every commit fails
-                await self._take_turn(None, as_of)
-                self._has_claims_in_doubt = False
-            progressed = await self._take_turn(self._calls.capacity() if self.is_claiming else None, as_of)
-        finally:
-            self.is_in_turn = False
-        if not progressed:  # work is ready, but must wait for this node's slots or for real time
-            await asyncio.sleep(HELD_UP_SECONDS)
+        if not await self._take_free_projects(moment):
+            # Work is ready, but must wait for a lock, for this node's slots or for real time.
+            waiting = [self._waiting_turn[1]] if self._waiting_turn else [asyncio.Future[None]()]
+            await asyncio.wait(waiting, timeout=HELD_UP_SECONDS)
         return 0
 
-    async def _take_turn(self, capacity: Capacity | None, as_of: Instant) -> bool:
-        reports = self._calls.reports[: 2 * TURN_SIZE]
-        turn = _Turn(reports, capacity, as_of)
+    def stop(self) -> None:
+        if self._waiting_turn:
+            self._waiting_turn[1].cancel()
+
+    def _horizon(self, moment: Moment) -> int:
+        """The instant up to which a turn that began now would look."""
+        if moment.test_clock:
+            return moment.now
+        return moment.now + int((monotonic() - moment.answered_at) * 1000) + self._lead.milliseconds
+
+    async def _take_free_projects(self, moment: Moment) -> bool:
+        """Says whether anything was done."""
+        # The waiting turn has its own copy of that project's results and leases, which must stay true.
+        left_out = [self._waiting_turn[0]] if self._waiting_turn else []
+        turn, most = self._new_turn(), self._most_projects
+        choose = partial(turn.choose_projects, self._horizon(moment), most, left_out)
+        await self._take(turn, Locks(try_for=choose, most_tried=most))
+        if turn.size >= TURN_SIZE * 0.8:
+            self._most_projects = max(FEWEST_PROJECTS, len(turn.held) // 2)
+        elif len(turn.held) == most:
+            self._most_projects = min(MOST_PROJECTS, 2 * most)
+        tried = turn.wanted[: turn.wanted.index(turn.held[-1])] if len(turn.held) == most else turn.wanted
+        self._passed_over.update(dict.fromkeys(tried))
+        for project_id in turn.held:
+            self._passed_over.pop(project_id, None)
+        if self._passed_over and self._waiting_turn is None:
+            self._start_waiting_turn()
+        return turn.size > 0
+
+    def _start_waiting_turn(self) -> None:
+        """Only waiting gets the lock of a project that is written to without a pause, or by a frozen node."""
+        project_id = next(iter(self._passed_over))
+        del self._passed_over[project_id]
+        turn = self._new_turn()
+        reserved = 0
+        if turn.slots:
+            reserved = turn.slots.most_taken = min(TURN_SIZE, (turn.slots.free + 1) // 2)
+        self._calls.reserved = reserved
+
+        def note_end(_: object) -> None:
+            self._calls.reserved = 0
+            self._calls.on_report()
+
+        task = asyncio.create_task(self._take(turn, Locks(wait_for=project_id)))
+        task.add_done_callback(note_end)
+        self._waiting_turn = project_id, task
+
+    def _new_turn(self) -> Turn:
+        calls = self._calls
+        # Claims in doubt are settled first, or they would pile up while every commit fails.
+        slots = calls.slots() if self.is_claiming and not self._has_claims_in_doubt else None
+        reports = {project_id: list(each) for project_id, each in calls.reports.items()}
+        return Turn(reports, slots, calls.leases_sure_until(), self._lead.milliseconds)
+
+    async def _take(self, turn: Turn, locks: Locks) -> None:
+        self._open_turns += 1
+        began_at = monotonic()
         try:
-            await self._database.write(turn.take)
+            await self._database.write_at_once(turn.take, locks)
         except Unavailable:
-            if turn.claiming is not None:  # the commit may have gone through
-                self._calls.give_back(turn.claiming.claims, turn.moment)
+            if turn.claims:  # the commit may have gone through
+                self._calls.give_back(turn.claims, turn.moment)
                 self._has_claims_in_doubt = True
             raise
         except Exception:
-            await self._record_singly(reports)
+            await self._record_singly(turn.recorded)
             raise
-        self._calls.forget(reports)
-        if turn.claiming is None:
-            return bool(reports)
-        self._calls.start(turn.claiming.claims, turn.moment)
-        if turn.claiming.lacks_slots:
+        finally:
+            self._open_turns -= 1
+        self._lead.note_turn(monotonic() - began_at)
+        self._moment = turn.moment
+        if turn.slots is None:
+            self._has_claims_in_doubt = False
+        self._calls.forget(turn.recorded)
+        self._calls.start(turn.claims, turn.moment)
+        if turn.claiming and turn.claiming.lacks_slots:
             self._calls.note_lack_of_slots()
-        return bool(reports) or turn.claiming.found_work
 
     async def _record_singly(self, reports: list[Report]) -> None:
         """So that whatever broke the turn costs at most one result."""
         for report in reports:
             try:
-                await self._database.write(partial(record, reports=[report]))
+                await self._database.write(partial(record, reports=[report]), report.lease.project_id)
             except Unavailable:
                 raise
             except Exception:
                 log.exception("The result for %s could not be recorded", report.lease.occurrence_id)
             self._calls.forget([report])
-
-
-@dataclass
-class _Turn:
-    """Keeps its claims where they can be found if its commit fails."""
-
-    reports: list[Report]
-    capacity: Capacity | None
-    as_of: Instant
-    claiming: Claiming | None = None
-    moment: Moment = field(init=False)
-
-    def take(self, transaction: Transaction) -> None:
-        self.moment = transaction.moment
-        freed = record(transaction, self.reports)
-        if self.capacity is not None and not (transaction.overtaken or self.moment.is_restored):
-            transaction.context.now = max(transaction.context.now, self.as_of)
-            self.claiming = Claiming(transaction, self.capacity)
-            self.claiming.serve_ready_endpoints(freed)

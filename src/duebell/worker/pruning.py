@@ -1,5 +1,7 @@
 """Retention: forget settled history and finished schedules once they are old enough."""
 
+from functools import partial
+
 from sqlalchemy import Connection
 
 from duebell.rules.schedules.retention import may_be_forgotten
@@ -13,8 +15,12 @@ from duebell.timing.instants import HOUR, Instant
 async def prune_once(database: Database) -> float:
     if not await database.read(_is_needed):
         return 5.0
-    was_full = await database.write(_prune)
-    return 0.01 if was_full else 1.0
+    if await database.write(_prune_history):
+        return 0.01  # schedules wait until their history has gone, which keeps erasing them small
+    finished = await database.read(_finished_schedules)
+    if finished:
+        await database.write(partial(_prune_schedules, list(finished)), *finished.values())
+    return 0.01 if finished else 1.0
 
 
 def _is_needed(connection: Connection) -> bool:
@@ -30,20 +36,29 @@ def _cutoff(connection: Connection, moment: Moment) -> Instant | None:
     return retention.in_force(connection).cutoff(moment.now, moment.real_now)
 
 
-def _prune(transaction: Transaction) -> bool:
-    """Say whether there may be more to do."""
-    connection, now = transaction.connection, transaction.context.now
+def _prune_history(transaction: Transaction) -> bool:
+    """Say whether there may be more to do. It only removes what is over, so it needs no project's lock."""
+    connection = transaction.connection
     cutoff = _cutoff(connection, transaction.moment)
     if cutoff is None:
         return False
     is_full = retention.prune_logs(connection, cutoff, transaction.context.real_now)
-    if retention.prune_occurrences(connection, cutoff) == retention.BATCH:
-        return True  # schedules wait until their history has gone, which keeps erasing them small
-    finished = retention.finished_schedules(connection, cutoff)
-    transaction.load_agendas(finished)
+    return retention.prune_occurrences(connection, cutoff) == retention.BATCH or is_full
+
+
+def _finished_schedules(connection: Connection) -> dict[str, str]:
+    cutoff = _cutoff(connection, read_moment(connection))
+    return {} if cutoff is None else retention.finished_schedules(connection, cutoff)
+
+
+def _prune_schedules(ids: list[str], transaction: Transaction) -> None:
+    now, cutoff = transaction.context.now, _cutoff(transaction.connection, transaction.moment)
+    transaction.load_agendas(ids)
     for agenda in list(transaction.agendas.values()):
+        finished_at = agenda.schedule.finished_at
+        if cutoff is None or finished_at is None or finished_at >= cutoff:
+            continue  # it has changed since it was found
         if may_be_forgotten(agenda, now):
             transaction.erase(agenda)
         else:  # look again later; under a very short retention, not so soon that the loop never rests
             agenda.schedule.finished_at = max(now, cutoff + HOUR)
-    return is_full or len(finished) == retention.BATCH

@@ -39,9 +39,11 @@ class Recompute:
                 log.info("Recomputed %d schedules under tzdata %s", self._count, version)
                 self._count = 0
             return RECHECK_SECONDS
-        count = await self._database.write(partial(_recompute_batch, *self._superseded[-1]))
+        zone, rules = self._superseded[-1]
+        found = await self._database.read(partial(zones.planned_under, zone=zone, rules=rules, limit=BATCH))
+        count = await self._database.write(partial(_recompute, list(found)), *found.values()) if found else 0
         self._count += count
-        if count < BATCH:
+        if count < BATCH:  # whatever is left is found again
             self._superseded.pop()
         return 0
 
@@ -51,11 +53,10 @@ class Recompute:
         return [] if is_overtaken else zones.superseded_rules(connection, tzdata)
 
 
-def _recompute_batch(zone: str, rules: str, transaction: Transaction) -> int:
+def _recompute(ids: list[str], transaction: Transaction) -> int:
     if transaction.overtaken:
         return 0
-    ids = zones.planned_under(transaction.connection, zone, rules, BATCH)
     transaction.load_agendas(ids)
     for agenda in transaction.agendas.values():
         bring_up_to_date(agenda, transaction.context)
-    return len(ids)
+    return len(transaction.agendas)

@@ -22,14 +22,15 @@ def record(transaction: Transaction, reports: Sequence[Report]) -> list[Endpoint
 
     A report whose lease was taken over is dropped: the occurrence has moved on without it.
     """
+    reports = [report for report in reports if transaction.holds(report.lease.project_id)]
     if not reports:
         return []
     context = transaction.context
     held = leases.release_held(transaction.connection, [report.lease.id for report in reports])
     current = [report for report in reports if report.lease.id in held]
     transaction.load_endpoints(lease.endpoint_id for lease, _ in current)
-    transaction.load_agendas(lease.schedule_id for lease, _ in current)
-    full = [each for each in transaction.endpoints.values() if not limits.free_slots(each)]
+    transaction.load_occurrences((lease.schedule_id, lease.occurrence_id) for lease, _ in current)
+    full = [each for each in transaction.endpoints.values() if not limits.free_slots(each, context.now)]
     attempts = []
     for lease, reply in current:
         if endpoint := transaction.endpoints.get(lease.endpoint_id):

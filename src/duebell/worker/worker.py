@@ -18,6 +18,7 @@ from duebell.worker.lease_keeper import LeaseKeeper
 from duebell.worker.loop import Loop
 from duebell.worker.pruning import prune_once
 from duebell.worker.recompute import Recompute
+from duebell.worker.sweeping import sweep_once
 
 # A stopping node claims nothing for this long: more than a call's default time limit, and less than the
 # minute after which a waiting run can be overtaken by its schedule's next time.
@@ -45,11 +46,13 @@ class Worker:
         self._dispatch_loop = new_loop("dispatch", self._dispatcher.run_once)
         self.loops = [
             self._dispatch_loop,
-            new_loop("lease", keeper.run_once),
+            new_loop("lease", keeper.renew),
+            new_loop("rescue", keeper.rescue),
             new_loop("deadline", keeper.give_up_unrenewed),
             new_loop("recompute", self.recompute.run_once),
             new_loop("alert", partial(alert_once, database)),
             new_loop("prune", partial(prune_once, database)),
+            new_loop("sweep", partial(sweep_once, database)),
             new_loop("watch", self._watch),
         ]
         self.calls.on_report = self._dispatch_loop.wake
@@ -76,6 +79,7 @@ class Worker:
             log.warning("%d results could not be written; their attempts will count as ambiguous", unrecorded)
         for loop in self.loops:
             loop.stop()
+        self._dispatcher.stop()
 
     async def _let_calls_end(self, hurry: asyncio.Event) -> None:
         def have_ended() -> bool:

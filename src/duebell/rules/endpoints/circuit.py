@@ -18,10 +18,8 @@ FIRST_RAMP = 2
 def note_reply(endpoint: Endpoint, lease: Lease, reply: Reply | None, context: Context) -> None:
     """The call has already been taken off `open_calls`. There is no reply if its claim was given back."""
     was_probe = endpoint.down_since is not None and lease.started_at >= endpoint.down_since
-    if endpoint.down_since is not None:
-        _keep_one_slot(endpoint, was_probe)
-    if reply is None and was_probe:
-        endpoint.probe_at = context.now
+    if was_probe:
+        _note_end_of_probe(endpoint, lease, reply)
     if not endpoint.circuit_breaker or reply is None or reply is LEASE_EXPIRED or reply is SHUTDOWN:
         return  # a node's own trouble says nothing about the receiver
     if reply.outcome == "succeeded" or reply.status == GONE:
@@ -30,10 +28,22 @@ def note_reply(endpoint: Endpoint, lease: Lease, reply: Reply | None, context: C
         _note_failure(endpoint, lease, context)
 
 
-def note_probe(endpoint: Endpoint, now: Instant) -> None:
-    """The gap between probes doubles, since it is as long as the outage so far."""
+def most_open(endpoint: Endpoint, now: Instant) -> int:
+    """Calls may stay open for hours, so neither a probe nor a ramp waits for them beyond `probe_at`."""
+    has_waited = endpoint.probe_at is not None and endpoint.probe_at <= now
     if endpoint.down_since is not None:
-        endpoint.probe_at = now + min(max(now - endpoint.down_since, FIRST_PROBE_GAP), LONGEST_PROBE_GAP)
+        return endpoint.open_calls + has_waited
+    if endpoint.ramp is not None:
+        return endpoint.ramp * (2 if has_waited else 1)
+    return endpoint.max_concurrency
+
+
+def note_claim(endpoint: Endpoint, now: Instant) -> None:
+    if endpoint.down_since is None:
+        if endpoint.ramp is None:
+            return
+        endpoint.ramp = most_open(endpoint, now)
+    endpoint.probe_at = now + LONGEST_PROBE_GAP
 
 
 def probe_ranks(endpoint: Endpoint) -> dict[str, int]:
@@ -43,8 +53,9 @@ def probe_ranks(endpoint: Endpoint) -> dict[str, int]:
 
 def note_queue(endpoint: Endpoint, wakes: Iterable[Instant | None], now: Instant) -> None:
     """A recovery is over once its backlog has gone, however small that was."""
-    if endpoint.ramp and not endpoint.open_calls and all(wake is None or wake > now for wake in wakes):
-        endpoint.ramp = None
+    is_recovering = endpoint.ramp is not None and endpoint.down_since is None
+    if is_recovering and not endpoint.open_calls and all(wake is None or wake > now for wake in wakes):
+        endpoint.ramp = endpoint.probe_at = None
 
 
 def reset(endpoint: Endpoint) -> None:
@@ -53,10 +64,13 @@ def reset(endpoint: Endpoint) -> None:
     endpoint.down_since = endpoint.probe_at = endpoint.ramp = None
 
 
-def _keep_one_slot(endpoint: Endpoint, was_probe: bool) -> None:
-    """Probes have a slot beside the calls from before the outage, which may stay open for hours."""
-    slots = (endpoint.ramp or 1) - (0 if was_probe else 1)
-    endpoint.ramp = max(1, min(slots, endpoint.open_calls + 1))
+def _note_end_of_probe(endpoint: Endpoint, lease: Lease, reply: Reply | None) -> None:
+    """The gap between probes doubles, since it is as long as the outage so far."""
+    outage = lease.started_at - (endpoint.down_since or 0)
+    gap = 0 if reply is None else max(outage, FIRST_PROBE_GAP)
+    # An older probe that ends now must not hurry the next one.
+    if endpoint.probe_at is not None and lease.started_at + LONGEST_PROBE_GAP >= endpoint.probe_at:
+        endpoint.probe_at = min(endpoint.probe_at, lease.started_at + gap)
 
 
 def _note_success(endpoint: Endpoint, was_probe: bool, context: Context) -> None:
@@ -66,9 +80,12 @@ def _note_success(endpoint: Endpoint, was_probe: bool, context: Context) -> None
         reset(endpoint)
         # Calls that outlasted the outage must not fill the ramp.
         endpoint.ramp = FIRST_RAMP + (endpoint.open_calls if was_probe else 0)
+        endpoint.probe_at = context.now + LONGEST_PROBE_GAP
     elif endpoint.ramp is not None:
         # One more slot for each success doubles the concurrency with every round of calls.
-        endpoint.ramp = endpoint.ramp + 1 if endpoint.ramp < endpoint.max_concurrency else None
+        endpoint.ramp += 1
+        if endpoint.ramp > endpoint.max_concurrency:
+            endpoint.ramp = endpoint.probe_at = None
     if endpoint.failures:
         endpoint.failures = 0
         endpoint.failed_occurrences = endpoint.failed_schedules = ""
@@ -84,8 +101,7 @@ def _note_failure(endpoint: Endpoint, lease: Lease, context: Context) -> None:
     tripped = endpoint.failures >= FAILURES_TO_TRIP and len(occurrences) >= OCCURRENCES_TO_TRIP
     if tripped and endpoint.down_since is None:
         endpoint.down_since = context.now
-        endpoint.ramp = endpoint.open_calls + 1
-        note_probe(endpoint, context.now)
+        endpoint.ramp, endpoint.probe_at = None, context.now + FIRST_PROBE_GAP
         context.emit("endpoint.down", endpoint.project_id, None, endpoint=endpoint.id)
 
 

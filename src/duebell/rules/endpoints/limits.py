@@ -1,6 +1,9 @@
 """How many calls an endpoint may start now, and when it may next start one."""
 
+from collections.abc import Sequence
+
 from duebell.rules.context import Context
+from duebell.rules.endpoints import circuit
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.timing.instants import Instant
 
@@ -8,12 +11,14 @@ from duebell.timing.instants import Instant
 # holds at once, so the horizon also bounds the excess: 8% of a second's calls.
 PACING_HORIZON_US = 80_000
 PACING_LEAD_MS = 40
+# An endpoint that answers this many calls in a turn has up to AHEAD_MS of further calls claimed for it.
+ANSWERS_TO_CLAIM_AHEAD = 10
+AHEAD_MS = 250
+MOST_AHEAD = 1000
 
 
 def allowance(endpoint: Endpoint, context: Context) -> int:
-    if endpoint.probe_at is not None and endpoint.probe_at > context.now:
-        return 0
-    free = free_slots(endpoint)
+    free = free_slots(endpoint, context.now)
     if endpoint.max_per_second is None:
         return free
     room_us = context.real_now * 1000 + PACING_HORIZON_US - _free_slot_us(endpoint, context)
@@ -30,29 +35,41 @@ def take_slot(endpoint: Endpoint, context: Context) -> int:
     return slot_us // 1000 - context.real_now
 
 
-def next_wake(
-    endpoint: Endpoint, first_planned: Instant | None, first_waiting: Instant | None, context: Context
-) -> Instant | None:
-    """A held endpoint wakes only to plan, so its backlog costs the worker nothing."""
-    wakes = [] if first_planned is None else [first_planned]
-    if first_waiting is not None and free_slots(endpoint):
-        wakes.append(max(first_waiting, endpoint.probe_at or 0, _paced_until(endpoint, context)))
-    if not wakes:
-        return None
-    # An endpoint with work in hand keeps its place in line; one that was just served goes to the back.
-    place = context.now if endpoint.wake_at is None else min(endpoint.wake_at, context.now)
-    return max(min(wakes), place)
+def next_slot_at(endpoint: Endpoint, context: Context) -> Instant | None:
+    """None if only the end of a call, or a person, can free one."""
+    for instant in (context.now, endpoint.probe_at):
+        if instant is not None and free_slots(endpoint, instant):
+            return max(instant if instant > context.now else 0, _paced_until(endpoint, context))
+    return None
 
 
-def free_slots(endpoint: Endpoint) -> int:
+def free_slots(endpoint: Endpoint, now: Instant) -> int:
     if endpoint.paused:
         return 0
-    limit = endpoint.max_concurrency
-    if endpoint.down_since is not None:
-        limit = min(limit, endpoint.ramp or 1)  # one probe, beside any calls that were already open
-    elif endpoint.ramp is not None:
-        limit = min(limit, endpoint.ramp)
-    return max(0, limit - endpoint.open_calls)
+    return max(0, min(endpoint.max_concurrency, circuit.most_open(endpoint, now)) - endpoint.open_calls)
+
+
+def own_limit(endpoint: Endpoint, own_leases: int) -> int:
+    """How many calls a node may have open at once: what the other nodes' leases leave of the limit."""
+    return endpoint.max_concurrency - max(0, endpoint.open_calls - own_leases)
+
+
+def allowance_ahead(
+    endpoint: Endpoint, own_leases: int, durations_ms: Sequence[int], context: Context
+) -> int:
+    """How many calls a node may claim if it keeps those beyond `own_limit` waiting for a slot.
+
+    A freed slot then fills at once, not after the next turn. `durations_ms` are of its latest calls.
+    """
+    is_held_back = (
+        endpoint.paused or endpoint.max_per_second or endpoint.probe_at is not None or endpoint.failures
+    )
+    if is_held_back or context.test_clock or len(durations_ms) < ANSWERS_TO_CLAIM_AHEAD:
+        return 0
+    limit, mean_ms = own_limit(endpoint, own_leases), sum(durations_ms) // len(durations_ms) + 1
+    if limit <= 0 or mean_ms > AHEAD_MS:
+        return 0
+    return max(0, limit - own_leases + min(limit * AHEAD_MS // mean_ms, 4 * len(durations_ms), MOST_AHEAD))
 
 
 def _free_slot_us(endpoint: Endpoint, context: Context) -> int:

@@ -40,6 +40,7 @@ class Lease(Struct, array_like=True, gc=False):
     """The right to report one attempt. Its id, new at each claim, is the fencing token."""
 
     id: str
+    project_id: str
     occurrence_id: str
     schedule_id: str
     endpoint_id: str

@@ -1,6 +1,8 @@
 """Open an attempt for a waiting occurrence, and apply its reply."""
 
 from duebell.rules.context import Context
+from duebell.rules.endpoints import limits
+from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.attempts import Reply
 from duebell.rules.occurrences.lateness import is_stale
 from duebell.rules.occurrences.occurrence import Occurrence
@@ -10,6 +12,18 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.planning import UNCOMPUTABLE, disable
 from duebell.timing.instants import Instant
+
+
+def may_start_early(agenda: Agenda, occurrence: Occurrence, endpoint: Endpoint, context: Context) -> bool:
+    """Whether it may be claimed a moment before it wakes, at `context.now`, for its call to wait until then.
+
+    Not if that would judge an overlap or a late run early, since the other run may yet end or start.
+    """
+    if not limits.allowance(endpoint, context):
+        return False
+    return occurrence.state != "planned" or (
+        not agenda.due and overlap_verdict(agenda, occurrence) == "allow"
+    )
 
 
 def start_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
@@ -39,8 +53,7 @@ def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context
     elif occurrence.reason is not None:
         occurrence.settle("cancelled", now, occurrence.reason)
     elif at := next_attempt_at(agenda.settings_of(occurrence), occurrence, reply, now, context.random()):
-        occurrence.state = "retry_wait"
-        occurrence.wake_at = at
+        _wait_for_retry(agenda, occurrence, at)
         occurrence.retry_after = now + reply.retry_after_ms if reply.retry_after_ms else None
     else:
         _give_up(occurrence, now)
@@ -57,9 +70,13 @@ def take_back_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) 
     if occurrence.reason is not None:
         occurrence.settle("cancelled", context.now, occurrence.reason)
     else:
-        occurrence.state = "retry_wait"
-        occurrence.wake_at = occurrence.due_at
+        _wait_for_retry(agenda, occurrence, occurrence.due_at)
     follow_up(agenda, context.now)
+
+
+def _wait_for_retry(agenda: Agenda, occurrence: Occurrence, at: Instant) -> None:
+    occurrence.state, occurrence.wake_at = "retry_wait", at
+    agenda.keep_definition(occurrence)  # now, since a replace may not see every retry that waits
 
 
 def _is_in_time(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:

@@ -25,6 +25,7 @@ Origin = Literal["schedule", "trigger", "replay"]
 UNSTARTED: tuple[State, ...] = ("planned", "due")
 RUNNING: tuple[State, ...] = ("dispatching", "retry_wait")
 WAITING: tuple[State, ...] = ("due", "retry_wait")
+UNSETTLED = UNSTARTED + RUNNING
 FAILED: tuple[State, ...] = ("terminal_failed", "ambiguous")
 
 
@@ -48,7 +49,7 @@ class Occurrence(Struct, array_like=True, gc=False):
     missed_through: Instant | None = None
     settled_at: Instant | None = None
     replayed_as: str | None = None
-    # The definition it started with, copied here only when the schedule is replaced under it.
+    # The definition it started with, copied here once it waits for a retry or the schedule is replaced.
     kept_settings: str | None = None
     kept_data: str | None = None
     retry_after: Instant | None = None  # the receiver asked for no retry before this

@@ -22,10 +22,17 @@ def overlap_verdict(agenda: Agenda, occurrence: Occurrence) -> OverlapPolicy:
 
 
 def release_queued(agenda: Agenda) -> None:
-    for occurrence in agenda.occurrences:
-        is_queued = occurrence.wake_at is None and occurrence.state == "due"
-        if is_queued and overlap_verdict(agenda, occurrence) == "allow":
-            occurrence.wake_at = occurrence.due_at
+    """Where only one may run, only the oldest is woken. Waking all would cost the whole queue each run."""
+    due = agenda.in_states("due")
+    queued = [each for each in due if each.wake_at is None]
+    if not queued or agenda.settings is UNREADABLE:
+        return
+    if _policy(agenda) != "allow":
+        if len(queued) < len(due) or agenda.in_states(*RUNNING):
+            return
+        queued = [min(queued, key=lambda each: (each.planned_for, each.id))]
+    for occurrence in queued:
+        occurrence.wake_at = occurrence.due_at
 
 
 def shorten_retries(agenda: Agenda) -> None:

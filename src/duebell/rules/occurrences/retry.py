@@ -38,6 +38,12 @@ def has_retry_to_spare(settings: Settings, occurrence: Occurrence, started_at: I
     return not is_too_old_to_retry(settings, occurrence, latest)
 
 
+def may_be_claimed_ahead(settings: Settings, occurrence: Occurrence) -> bool:
+    """A node that dies spends the attempts that it had not yet sent, so the run needs more to come."""
+    has_another = occurrence.attempt_count + 1 < settings.max_attempts
+    return has_another and settings.on_ambiguous == "retry" and settings.max_age_seconds is None
+
+
 def longest_backoff(settings: Settings, occurrence: Occurrence) -> int:
     return min(_backoff(settings, occurrence, 1), settings.max_delay_seconds * SECOND)
 

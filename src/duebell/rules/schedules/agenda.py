@@ -13,8 +13,15 @@ from duebell.timing.timetable import Time
 
 
 class Agenda(Struct, gc=False):
+    """When many occurrences wait, the agenda is partial, so that no step costs more as they pile up.
+
+    It then holds the planned time and the due one, those that the step is about, and a few of the oldest in
+    each state. So it still tells whether any is running or unsettled.
+    """
+
     schedule: Schedule
-    occurrences: list[Occurrence]  # every unsettled one, and perhaps some that have settled
+    occurrences: list[Occurrence]  # the unsettled ones, and perhaps some that have settled
+    is_partial: bool = False
 
     @property
     def settings(self) -> Settings:
@@ -51,14 +58,14 @@ class Agenda(Struct, gc=False):
         return occurrence.kept_data if occurrence.kept_settings else self.schedule.data
 
     @property
-    def requested(self) -> list[Occurrence]:
-        """The triggers and replays that have not started."""
-        return [each for each in self.occurrences if each.state == "due" and each.origin != "schedule"]
-
-    @property
     def unstarted_times(self) -> list[Occurrence]:
         """The planned occurrence and the due one, which a change to the plan withdraws."""
         return [each for each in self.occurrences if each.state in UNSTARTED and each.origin == "schedule"]
+
+    def keep_definition(self, occurrence: Occurrence) -> None:
+        """So that a started occurrence outlives a replace with the definition that it began with."""
+        if occurrence.kept_settings is None:
+            occurrence.kept_settings, occurrence.kept_data = self.schedule.settings, self.schedule.data
 
     def add_time(self, state: State, time: Time, due_at: Instant) -> Occurrence:
         schedule = self.schedule

@@ -1,12 +1,14 @@
 """Pause, resume, cancel, trigger and replay."""
 
 from duebell.rules.context import Context, EventType
-from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence, Origin, Reason
+from duebell.rules.occurrences.occurrence import Occurrence, Origin, Reason
+from duebell.rules.occurrences.overlap import release_queued
 from duebell.rules.refusals import Refusal
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.planning import UNCOMPUTABLE, disable, start_plan
 from duebell.rules.schedules.schedule import Schedule, Status
+from duebell.rules.schedules.sweeps import pass_on_change, refuse_if_being_cancelled
 from duebell.timing.instants import Instant
 
 _WAY_BACK: dict[Status, str] = {
@@ -31,6 +33,7 @@ def resume(agenda: Agenda, context: Context) -> None:
     if schedule.status == "active":
         return
     _refuse_if(schedule, "resumed", "completed", "disabled_invalid")
+    refuse_if_being_cancelled(agenda)
     try:
         Plan(schedule, context.tzdata).after(context.now)
     except UNCOMPUTABLE as error:
@@ -44,9 +47,10 @@ def cancel(agenda: Agenda, context: Context) -> None:
     if agenda.schedule.status == "cancelled":
         return
     _refuse_if(agenda.schedule, "cancelled", "completed")
-    _cancel_all(agenda.in_states(*UNSTARTED), "cancelled", context.now)
+    _cancel_all(agenda.unstarted_times, "cancelled", context.now)
     agenda.stop_retries(agenda.occurrences, "cancelled", context.now)
     _announce(agenda.schedule, "cancelled", "schedule.cancelled", context)
+    pass_on_change(agenda, context)
 
 
 def trigger(agenda: Agenda, context: Context) -> Occurrence:
@@ -69,7 +73,10 @@ def replay(agenda: Agenda, original: Occurrence, context: Context) -> Occurrence
 def _run_now(agenda: Agenda, planned_for: Instant, origin: Origin, context: Context) -> Occurrence:
     if agenda.schedule.status == "completed":
         agenda.schedule.set_status("active", context.now)
-    return agenda.add_requested(origin, planned_for, context)
+    occurrence = agenda.add_requested(origin, planned_for, context)
+    occurrence.wake_at = None  # it joins the schedule's queue, which may let it through at once
+    release_queued(agenda)
+    return occurrence
 
 
 def _refuse_if(schedule: Schedule, action: str, *statuses: Status) -> None:

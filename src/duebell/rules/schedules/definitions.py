@@ -12,6 +12,7 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.planning import start_plan
 from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.sweeps import pass_on_change, refuse_if_being_cancelled
 from duebell.rules.schedules.zone_changes import follow_zone_name
 from duebell.timing.errors import TimingError
 from duebell.timing.recurrence import Recurrence, same_recurrence
@@ -40,14 +41,14 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     same_timing = _has_recurrence(schedule, definition.recurrence)
     if same_timing and _has_details(agenda, definition) and schedule.status != "disabled_invalid":
         return False
+    refuse_if_being_cancelled(agenda)
 
     due, planned = agenda.due, agenda.planned
     for occurrence in agenda.unstarted_times:
         occurrence.settle("skipped_stale", now, "replaced")
     running = agenda.in_states(*RUNNING)
     for occurrence in running:
-        if occurrence.kept_settings is None:
-            occurrence.kept_settings, occurrence.kept_data = schedule.settings, schedule.data
+        agenda.keep_definition(occurrence)
 
     was_one_shot, old_zone, old_at = schedule.kind == "at", schedule.time_zone, schedule.at
     if not same_timing or agenda.settings.starts_at != definition.settings.starts_at:
@@ -61,8 +62,7 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     schedule.revision += 1
     schedule.set_status("paused" if schedule.status == "paused" else "active", now)
     context.emit("schedule.replaced", schedule.project_id, schedule.id, revision=schedule.revision)
-    for occurrence in agenda.requested:
-        occurrence.endpoint_id, occurrence.revision = schedule.endpoint_id, schedule.revision
+    pass_on_change(agenda, context)
     start_plan(agenda, context, due, planned)
 
     if was_one_shot and schedule.kind == "at" and schedule.at != old_at:

@@ -9,6 +9,7 @@ from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import LIVE_STATUSES, Schedule
 from duebell.rules.schedules.settings import UNREADABLE
+from duebell.rules.schedules.sweeps import follow_schedule
 from duebell.rules.schedules.zone_changes import follow_zone_rules, stamp_zone_rules
 from duebell.timing.instants import Instant
 from duebell.timing.timetable import Time
@@ -19,7 +20,8 @@ UNCOMPUTABLE = (ValueError, ArithmeticError)
 
 
 def bring_up_to_date(agenda: Agenda, context: Context) -> None:
-    """Apply what time and zone data have done to a schedule. Every other rule starts from here."""
+    """Apply what time, zone data and an unfinished sweep have done to a schedule. Every rule starts here."""
+    follow_schedule(agenda, context.now)
     if agenda.schedule.status not in LIVE_STATUSES:
         return
     if agenda.settings is UNREADABLE:

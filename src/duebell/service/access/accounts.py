@@ -93,7 +93,7 @@ async def delete_project(caller: Caller, ref: str) -> ProjectAnswer:
         accounts.erase_project(transaction.connection, project)
         return {"project": _project_view(project)}
 
-    answer = await caller.write(change)
+    answer = await caller.write_exclusively(change)
     caller.database.on_revoke()
     return answer
 

@@ -194,9 +194,10 @@ def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocu
             "state": "down" if is_down else "recovering" if endpoint.ramp else "up",
             "consecutiveFailures": endpoint.failures,
             "downSince": timestamp(endpoint.down_since),
-            "nextProbeAt": timestamp(endpoint.probe_at),
+            "nextProbeAt": timestamp(endpoint.probe_at) if is_down else None,
         },
-        "openCalls": endpoint.open_calls,
+        # Those past the limit are claimed, and wait for a slot.
+        "openCalls": min(endpoint.open_calls, endpoint.max_concurrency),
         "createdAt": format_instant(endpoint.created_at),
         "updatedAt": format_instant(endpoint.updated_at),
     }

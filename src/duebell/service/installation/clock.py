@@ -60,7 +60,7 @@ async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
             async with asyncio.timeout(_LEFT_OPEN_GRACE_SECONDS):
                 await _until(caller, lambda connection: not pending_work(connection).has_calls_left_open)
     while True:
-        ahead = await refuse_if_unavailable(database.write(partial(_move, request, target)))
+        ahead = await refuse_if_unavailable(database.write_exclusively(partial(_move, request, target)))
         if ahead.now >= target and _is_quiet(ahead, request):
             database.on_clock_move()
             return {"now": format_instant(ahead.now), "testClock": True}

@@ -4,8 +4,10 @@ import asyncio
 import base64
 import zlib
 from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -18,6 +20,7 @@ from duebell.store.database import Database
 from duebell.store.errors import OtherSchema, Unavailable
 from duebell.store.queries.installation import Moment
 from duebell.store.rows.records import Receipt
+from duebell.store.sweeping import sweep_slice
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import DAY
 from duebell.timing.zones import Tzdata
@@ -25,6 +28,7 @@ from duebell.timing.zones import Tzdata
 T = TypeVar("T")
 
 PATIENCE_SECONDS = 20
+SWEEP_SECONDS = 5
 
 # Decimals keep every digit of the numbers in a schedule's data.
 decode_json = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -83,8 +87,12 @@ class Caller:
 
     async def write(self, change: Callable[[Transaction], T], unkept: str | None = None) -> T:
         """A transaction of its own. The answer's field `unkept` is not stored for a repeat."""
+        return await self.write_step(lambda transaction: self._once(transaction, change, unkept))
+
+    async def write_exclusively(self, change: Callable[[Transaction], T]) -> T:
+        """For a change to another project than the caller's."""
         return await refuse_if_unavailable(
-            self.database.write(lambda transaction: self._once(transaction, change, unkept))
+            self.database.write_exclusively(lambda transaction: self._once(transaction, change))
         )
 
     async def write_schedules(self, change: Callable[[Transaction], T], refs: Sequence[str]) -> T:
@@ -94,15 +102,21 @@ class Caller:
             refuse_if_overtaken(transaction)
             return self._once(transaction, change)
 
-        return await refuse_if_unavailable(
-            self.database.write_grouped(apply, self.project_id, refs, self._receipt_id)
+        write = self.database.write_grouped(
+            partial(_noting_sweeps, apply), self.project_id, refs, self._receipt_id
         )
+        return await self._finish_sweeps(*await refuse_if_unavailable(write))
+
+    async def write_step(self, change: Callable[[Transaction], T]) -> T:
+        """One transaction of the work given to `in_steps`. It keeps no receipt."""
+        write = self.database.write(partial(_noting_sweeps, change), self.project_id)
+        return await self._finish_sweeps(*await refuse_if_unavailable(write))
 
     async def rehearse(self, change: Callable[[Transaction], T]) -> T:
         """A change to schedules, on a connection that cannot write. It takes no lock and keeps no receipt."""
 
         def query(connection: Connection) -> T:
-            transaction = Transaction(connection, self.database.tzdata)
+            transaction = Transaction(connection, self.database.tzdata, [self.project_id])
             refuse_if_overtaken(transaction)
             return change(transaction)
 
@@ -112,11 +126,20 @@ class Caller:
         """Work of many transactions that is safe to repeat. Its Idempotency-Key is recorded at the end."""
         if self.idempotency is None:
             return await work()
-        earlier: T | None = await refuse_if_unavailable(self.database.write(self._earlier_answer))
+        earlier: T | None = await self.write_step(self._earlier_answer)
         if earlier is not None:
             return earlier
         answer = await work()
         return await self.write(lambda _: answer)
+
+    async def _finish_sweeps(self, answer: T, asked_for: list[str], transaction: Transaction) -> T:
+        """The change has been made, so the answer stands. The worker finishes what an outage leaves."""
+        unswept = [id for id in asked_for if id in transaction.unswept]
+        with suppress(Unavailable, TimeoutError):
+            async with asyncio.timeout(SWEEP_SECONDS):
+                while unswept:
+                    unswept = await self.database.write(partial(sweep_slice, unswept), self.project_id)
+        return answer
 
     def _once(
         self, transaction: Transaction, change: Callable[[Transaction], T], unkept: str | None = None
@@ -152,6 +175,15 @@ class Caller:
     @property
     def _receipt_id(self) -> str | None:
         return f"{self.project_id} {self.idempotency.key}" if self.idempotency else None
+
+
+def _noting_sweeps(
+    change: Callable[[Transaction], T], transaction: Transaction
+) -> tuple[T, list[str], Transaction]:
+    """Gives the answer, and the schedules for which this change, and no other in its commit, wants sweeps."""
+    sweeps = transaction.context.sweeps
+    before = len(sweeps)
+    return change(transaction), sweeps[before:], transaction
 
 
 async def refuse_if_unavailable(work: Awaitable[T], seconds: float = PATIENCE_SECONDS) -> T:

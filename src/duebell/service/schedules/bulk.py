@@ -19,7 +19,7 @@ from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.rules.schedules.schedule import Schedule, Status
 from duebell.service.endpoints.lookup import find_endpoint
 from duebell.service.history.history import replay_one
-from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken, refuse_if_unavailable
+from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken
 from duebell.service.requests.paging import COMMAS
 from duebell.service.requests.validation import Input, read_instant
 from duebell.service.schedules import schedules
@@ -130,9 +130,7 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
             if request.dry_run:
                 answer["count"] += len(found)
             else:
-                await refuse_if_unavailable(
-                    caller.database.write(partial(act, [each.id for each in found], wanted))
-                )
+                await caller.write_step(partial(act, [each.id for each in found], wanted))
         answer["inFlight"] = await caller.read(partial(_in_flight, wanted))
         return answer
 
@@ -202,7 +200,7 @@ async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAn
             if request.dry_run:
                 answer["count"] += len(await caller.read(partial(_replayable, found)))
             else:
-                await refuse_if_unavailable(caller.database.write(partial(act, [each.id for each in found])))
+                await caller.write_step(partial(act, [each.id for each in found]))
         return answer
 
     return await caller.in_steps(run)

@@ -1,8 +1,9 @@
 """Blocking transactions on either database."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,6 +43,7 @@ class Backend:
             raise StoreError("The database must be given as postgresql://USER@HOST/NAME or sqlite:///PATH.")
         self.name = self._driver.name
         self.file = path
+        self.writers = self._driver.writers  # how many write transactions a node may have open
         self._clock = NodeClock()
 
     def reading(self) -> AbstractContextManager[Connection]:
@@ -51,6 +53,15 @@ class Backend:
     def writing(self) -> AbstractContextManager[Connection]:
         """The only write transaction, on any node, until it ends."""
         return self._transaction(self._driver.writer, self._driver.begin_write)
+
+    def writing_beside_others(self, project_id: str | None) -> AbstractContextManager[Connection]:
+        """A write transaction that has waited for this project's lock, if one is named."""
+        begin = partial(self._driver.begin_shared_write, project_id=project_id)
+        return self._transaction(self._driver.writer, begin)
+
+    def try_locks(self, connection: Connection, project_ids: Sequence[str], most: int) -> list[str]:
+        """Lock the first `most` of these projects that are free, until the transaction ends."""
+        return self._driver.try_locks(connection, project_ids, most) if project_ids else []
 
     def migrating(self) -> AbstractContextManager[Connection]:
         return self._transaction(self._driver.migrator, self._driver.begin_migration)
@@ -73,6 +84,8 @@ class Backend:
                 connection.commit()
         except DBAPIError as error:
             message = first_line(error.orig)
+            if not isinstance(self._driver, Sqlite):
+                self._driver.free_locked_rows(error.orig)
             if condition := self._driver.outage_condition(error.orig):
                 raise Unavailable(message, condition) from None
             raise (Unavailable if error.connection_invalidated else StoreError)(message) from None

@@ -3,13 +3,16 @@
 import math
 import os
 import ssl
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from hashlib import blake2b
 
 import psycopg
 from psycopg.conninfo import make_conninfo
 from psycopg.errors import LockNotAvailable, ReadOnlySqlTransaction
 from sqlalchemy import Connection, Engine, NullPool, create_engine
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import DBAPIError, OperationalError
 
 from duebell.store.connections.postgresql_connection import TimeLimitedConnection
 from duebell.store.connections.postgresql_url import connection_settings
@@ -17,6 +20,7 @@ from duebell.store.errors import StoreError, Unavailable
 
 OLDEST_VERSION = 15
 SILENCE_SECONDS = 20.0
+WRITERS = 7  # four for requests and upkeep, two for turns, and one for leases
 
 _LOCK_SPACE = 0x44756562  # "Dueb"
 _WRITE_LOCK, _MIGRATION_LOCK = 1, 2
@@ -52,17 +56,21 @@ _SETTINGS = """
     SET LOCAL max_parallel_workers_per_gather = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
 """
 _BEGIN_READ = f"BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY; {_SETTINGS}"
-_BEGIN_WRITE = f"""
-    BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS} SET LOCAL lock_timeout = '2s';
-    SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_WRITE_LOCK})
+_BEGIN_WRITE = f"BEGIN ISOLATION LEVEL READ COMMITTED; {_SETTINGS} SET LOCAL lock_timeout = '2s';"
+_LOCK_EVERYTHING = f"SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_WRITE_LOCK})"
+_LOCK_SHARED = f"SELECT pg_advisory_xact_lock_shared({_LOCK_SPACE}, {_WRITE_LOCK})"
+# The limit ends the scan, so no lock is taken beyond it.
+_TRY_LOCKS = """
+    SELECT place FROM unnest(CAST(%(keys)s AS bigint[])) WITH ORDINALITY AS wanted(key, place)
+    WHERE pg_try_advisory_xact_lock(key) LIMIT %(most)s
 """
 _BEGIN_MIGRATION = f"""
     BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL statement_timeout = 0;
     SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = '30s';
     SELECT pg_advisory_xact_lock({_LOCK_SPACE}, {_MIGRATION_LOCK})
 """
-# A node that froze or was cut off inside a write would hold up all the others.
-_EVICT_SILENT_WRITER = f"""
+# A node that froze or was cut off inside a write would hold its projects for ever.
+_EVICT_SILENT_WRITERS = f"""
     SELECT pg_terminate_backend(pid) FROM pg_locks JOIN pg_stat_activity USING (pid)
     WHERE locktype = 'advisory' AND classid = {_LOCK_SPACE} AND objid = {_WRITE_LOCK} AND granted
       AND datname = current_database() AND wait_event_type = 'Client'
@@ -71,6 +79,8 @@ _EVICT_SILENT_WRITER = f"""
 
 
 class Postgresql:
+    writers = WRITERS
+
     def __init__(self, url: str, readers: int) -> None:
         given = connection_settings(url)
         self.name = f"PostgreSQL database {given.get('dbname', '')} on {given.get('host', 'this machine')}"
@@ -78,7 +88,7 @@ class Postgresql:
             _show_libpq_the_system_certificates()
         self._patience = SILENCE_SECONDS
         conninfo = make_conninfo("", **(_CONNECTION_DEFAULTS | given))
-        self.writer = _engine(conninfo, lambda: self._patience, pool_size=1, **_POOLING)
+        self.writer = _engine(conninfo, lambda: self._patience, pool_size=WRITERS, **_POOLING)
         self.reader = _engine(conninfo, lambda: self._patience, pool_size=readers, **_POOLING)
         self.migrator = _engine(conninfo, lambda: self._patience, poolclass=NullPool)  # used only at start
 
@@ -87,17 +97,22 @@ class Postgresql:
 
     def begin_write(self, connection: Connection) -> None:
         """Wait to be the only writer among all nodes, as on SQLite."""
-        for _ in range(_LOCK_TRIES):
-            try:
-                _begin_on_the_primary(connection, _BEGIN_WRITE)
-            except OperationalError as error:
-                if not isinstance(error.orig, LockNotAvailable):
-                    raise
-                connection.rollback()
-                connection.exec_driver_sql(_EVICT_SILENT_WRITER)
-            else:
-                return
-        raise Unavailable("another node has held the write lock for too long", "is locked by another node")
+        _begin_with_locks(connection, _LOCK_EVERYTHING)
+
+    def begin_shared_write(self, connection: Connection, project_id: str | None) -> None:
+        project_lock = "" if project_id is None else f"SELECT pg_advisory_xact_lock({_lock_key(project_id)})"
+        _begin_with_locks(connection, f"{_LOCK_SHARED}; {project_lock}")
+
+    def try_locks(self, connection: Connection, project_ids: Sequence[str], most: int) -> list[str]:
+        keys = [_lock_key(id) for id in project_ids]
+        places = connection.exec_driver_sql(_TRY_LOCKS, {"keys": keys, "most": most}).scalars()
+        return [project_ids[place - 1] for place in places]
+
+    def free_locked_rows(self, error: BaseException | None) -> None:
+        """After a write gave up on a row, which a frozen node may hold without any project's lock."""
+        if isinstance(error, LockNotAvailable):
+            with suppress(DBAPIError), self.writer.connect() as connection:
+                connection.exec_driver_sql(_EVICT_SILENT_WRITERS)
 
     def begin_migration(self, connection: Connection) -> None:
         version, encoding = connection.exec_driver_sql(
@@ -156,6 +171,25 @@ def _connect_to_the_primary(conninfo: str, seconds_to_wait: Callable[[], float])
         return connect("read-write")  # tries every host of the URL, and every address of each
     except psycopg.OperationalError as error:
         raise ReadOnlySqlTransaction(f"found only a read-only server: {error}") from None
+
+
+def _begin_with_locks(connection: Connection, locks: str) -> None:
+    for _ in range(_LOCK_TRIES):
+        try:
+            _begin_on_the_primary(connection, _BEGIN_WRITE + locks)
+        except OperationalError as error:
+            if not isinstance(error.orig, LockNotAvailable):
+                raise
+            connection.rollback()
+            connection.exec_driver_sql(_EVICT_SILENT_WRITERS)
+        else:
+            return
+    raise Unavailable("another node has held the write lock for too long", "is locked by another node")
+
+
+@lru_cache(maxsize=4096)
+def _lock_key(project_id: str) -> int:
+    return int.from_bytes(blake2b(project_id.encode(), digest_size=8).digest()) >> 1
 
 
 def _begin_on_the_primary(connection: Connection, begin: str) -> None:

@@ -1,6 +1,7 @@
 """Connections to a SQLite file."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -34,6 +35,8 @@ _CONDITIONS = {
 
 
 class Sqlite:
+    writers = 1
+
     def __init__(self, path: Path, readers: int) -> None:
         if sqlite3.sqlite_version_info < OLDEST_VERSION:
             raise StoreError(
@@ -61,6 +64,13 @@ class Sqlite:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     begin_migration = begin_write
+
+    def begin_shared_write(self, connection: Connection, project_id: str | None) -> None:
+        self.begin_write(connection)
+
+    def try_locks(self, connection: Connection, project_ids: Sequence[str], most: int) -> list[str]:
+        """The only writer finds every project free."""
+        return list(project_ids[:most])
 
     def outage_condition(self, error: BaseException | None) -> str | None:
         """A full or failing disk is an outage; a faulty statement, which the driver raises alike, is not."""

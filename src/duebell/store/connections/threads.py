@@ -24,8 +24,10 @@ class DatabaseThreads:
         self._threads = ThreadPoolExecutor(threads, f"duebell-{name}")
         self._gave_up = (-math.inf, Unavailable(""))  # when, and why
 
-    def run(self, job: Callable[[], T]) -> asyncio.Future[T]:
-        return asyncio.get_running_loop().run_in_executor(self._threads, self._attempt, job, monotonic())
+    def run(self, job: Callable[[], T], queued_at: float | None = None) -> asyncio.Future[T]:
+        """`queued_at` is for a job that has already waited in another line."""
+        loop = asyncio.get_running_loop()
+        return loop.run_in_executor(self._threads, self._attempt, job, queued_at or monotonic())
 
     def close(self) -> None:
         self._threads.shutdown(cancel_futures=True)

@@ -1,35 +1,34 @@
-"""Load schedules together with their unsettled occurrences, and erase them with their history."""
+"""Load schedules together with their unsettled occurrences, or with a few of them when many wait."""
 
 from collections.abc import Collection
 
 import msgspec
-from sqlalchemy import Connection, bindparam, delete, select
+from sqlalchemy import Connection, Integer, bindparam, select, text, tuple_
 
-from duebell.rules.occurrences.occurrence import RUNNING, UNSTARTED
+from duebell.rules.occurrences.occurrence import UNSETTLED, WAITING, Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
-from duebell.store.rows.records import LABELS, OCCURRENCES, SCHEDULES, Label
-from duebell.store.rows.sets import among, pack, packed
-from duebell.store.schema.tables import attempts, events, occurrences, schedules
+from duebell.rules.schedules.sweeps import Sweep
+from duebell.store.rows.records import OCCURRENCES, SCHEDULES, Label
+from duebell.store.rows.sets import among, fetch, fetch_groups, given, pack, packed, per_group
+from duebell.store.schema.tables import IS_WAITING_TIME, occurrences, schedules
 
+SAMPLE = 4  # occurrences of each state in a partial agenda
+SPARE_ROWS = 50
+
+_c = occurrences.c
+_LIMIT = bindparam("limit", type_=Integer)
 _BY_KEYS = packed(SCHEDULES.select(schedules.c.project_id == bindparam("project"), among(schedules.c.key)))
-# These states sort next to each other, so the range saves three of four index lookups.
-_LIVE = UNSTARTED + RUNNING
-_UNSETTLED = packed(
-    OCCURRENCES.select(
-        among(occurrences.c.schedule_id),
-        occurrences.c.state >= min(_LIVE),
-        occurrences.c.state <= max(_LIVE),
-        occurrences.c.settled_at.is_(None),
-    )
+_UNSETTLED = packed(OCCURRENCES.select(among(_c.schedule_id), among(_c.state, "states")).limit(_LIMIT))
+_OPEN = packed(OCCURRENCES.select(among(_c.schedule_id), _c.state == "dispatching"))
+
+_groups = given(_c.schedule_id, _c.state)
+_in_group = select(_c.id).where(_c.schedule_id == _groups.c.schedule_id, _c.state == _groups.c.state)
+_OLDEST_OTHERS = per_group(
+    _groups, _in_group.where(~among(_c.id, "known")).order_by(_c.planned_for, _c.id).limit(SAMPLE)
 )
-_ERASE = (
-    delete(attempts).where(
-        attempts.c.occurrence_id.in_(select(occurrences.c.id).where(among(occurrences.c.schedule_id)))
-    ),
-    delete(occurrences).where(among(occurrences.c.schedule_id)),
-    delete(events).where(among(events.c.schedule_id)),
-    delete(schedules).where(among(schedules.c.id)),
+_NEWEST_TIMES = per_group(
+    _groups, _in_group.where(text(IS_WAITING_TIME)).order_by(_c.planned_for.desc()).limit(SAMPLE)
 )
 
 
@@ -49,7 +48,13 @@ def with_occurrences(connection: Connection, found: list[Schedule], latest: bool
     if not found:
         return []
     agendas = {schedule.id: Agenda(schedule, []) for schedule in found}
-    for occurrence in OCCURRENCES.fetch(connection, _UNSETTLED, values=pack(list(agendas))):
+    limit = SAMPLE * len(found) + SPARE_ROWS
+    unsettled = OCCURRENCES.fetch(
+        connection, _UNSETTLED, values=pack(list(agendas)), states=pack(UNSETTLED), limit=limit
+    )
+    if len(unsettled) == limit:
+        unsettled = samples(connection, agendas.values())
+    for occurrence in unsettled:
         agendas[occurrence.schedule_id].occurrences.append(occurrence)
     if latest:
         absent = [
@@ -60,15 +65,35 @@ def with_occurrences(connection: Connection, found: list[Schedule], latest: bool
     return list(agendas.values())
 
 
+def samples(connection: Connection, agendas: Collection[Agenda]) -> list[Occurrence]:
+    """A few unsettled occurrences that each agenda lacks. An agenda that may lack more is marked partial."""
+    by_id = {agenda.schedule.id: agenda for agenda in agendas}
+    known = {occurrence.id for agenda in agendas for occurrence in agenda.occurrences}
+    groups = [(id, state) for id in by_id for state in UNSETTLED]
+    oldest = fetch_groups(connection, _OLDEST_OTHERS, groups, known=pack(known))
+    crowded = [tuple(group) for group, rows in oldest if len(rows) == SAMPLE]
+    for schedule_id, _ in crowded:
+        by_id[schedule_id].is_partial = True
+    times = fetch_groups(connection, _NEWEST_TIMES, [group for group in crowded if group[1] in WAITING])
+    return OCCURRENCES.by_ids(connection, {id for _, rows in oldest + times for (id,) in rows} - known)
+
+
+def open_occurrences(connection: Connection, schedule_ids: Collection[str]) -> list[Occurrence]:
+    """Those with an open attempt. Their endpoint's maxConcurrency bounds them."""
+    return OCCURRENCES.fetch(connection, _OPEN, values=pack(list(schedule_ids))) if schedule_ids else []
+
+
+def next_to_sweep(connection: Connection, sweep: Sweep, limit: int) -> list[tuple[int, str]]:
+    """Each one's planned time and id, in order."""
+    query = select(_c.planned_for, _c.id).where(
+        _c.schedule_id == sweep.schedule_id,
+        _c.state == sweep.state,
+        tuple_(_c.planned_for, _c.id) > (sweep.planned_for, sweep.occurrence_id),
+    )
+    rows = fetch(connection, packed(query.order_by(_c.planned_for, _c.id).limit(limit)))
+    return sorted((planned_for, id) for planned_for, id in rows)
+
+
 def label_rows(schedule: Schedule) -> set[Label]:
     pairs = msgspec.json.decode(schedule.labels).items()
     return {Label(schedule.project_id, f"{name}={value}", schedule.id) for name, value in pairs}
-
-
-def erase(connection: Connection, stored: list[Schedule]) -> None:
-    """Leases stay, so that an open call still counts against its endpoint's concurrency."""
-    if not stored:
-        return
-    LABELS.delete(connection, [label for schedule in stored for label in label_rows(schedule)])
-    for statement in _ERASE:
-        connection.execute(statement, {"values": pack([schedule.id for schedule in stored])})

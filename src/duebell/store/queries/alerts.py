@@ -3,15 +3,22 @@
 from collections import defaultdict
 
 from msgspec.structs import astuple
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, bindparam
 
 from duebell.rules import alerts
 from duebell.rules.alerts import AlertCause, AlertGroup, AlertType
 from duebell.store.rows.records import ALERT_GROUPS, PROJECTS
+from duebell.store.rows.sets import packed
 from duebell.store.schema.tables import alert_groups
 from duebell.timing.instants import Instant
 
-_FIRST_SENDING = select(func.min(alert_groups.c.send_at)).where(alert_groups.c.send_at.is_not(None))
+BATCH = 100
+
+_READY = packed(
+    ALERT_GROUPS.select(alert_groups.c.send_at <= bindparam("now"))
+    .order_by(alert_groups.c.send_at)
+    .limit(BATCH)
+)
 
 
 def note(connection: Connection, causes: list[AlertCause], now: Instant) -> None:
@@ -33,10 +40,5 @@ def note(connection: Connection, causes: list[AlertCause], now: Instant) -> None
             ALERT_GROUPS.insert(connection, [group])
 
 
-def first_sending(connection: Connection) -> Instant | None:
-    send_at: Instant | None = connection.scalar(_FIRST_SENDING)
-    return send_at
-
-
 def ready(connection: Connection, now: Instant) -> list[AlertGroup]:
-    return ALERT_GROUPS.where(connection, alert_groups.c.send_at <= now)
+    return ALERT_GROUPS.fetch(connection, _READY, now=now)

@@ -24,7 +24,7 @@ from duebell.rules.clock.record import ClockRecord
 from duebell.store.connections.node_clock import NodeClock, timer
 from duebell.store.errors import OtherSchema
 from duebell.store.queries.copies import IS_RESTORED
-from duebell.store.schema.tables import endpoints, installation
+from duebell.store.schema.tables import installation, projects
 from duebell.store.schema.upgrade import REVISION, VERSION_TABLE
 from duebell.timing.instants import Instant
 
@@ -46,7 +46,7 @@ _READ = {
         "sqlite": null(),  # its clock is this machine's
     }.items()
 }
-_FIRST_WAKE = select(func.min(endpoints.c.wake_at)).where(endpoints.c.wake_at.is_not(None))
+_FIRST_WAKE = select(func.min(projects.c.wake_at)).where(projects.c.wake_at.is_not(None))
 _READ_WITH_WAKE = {
     dialect: query.add_columns(_FIRST_WAKE.scalar_subquery()) for dialect, query in _READ.items()
 }
@@ -75,7 +75,7 @@ def read_moment(connection: Connection) -> Moment:
 
 
 def read_moment_and_wake(connection: Connection) -> tuple[Moment, Instant | None]:
-    """Also when an endpoint next has work. One query, since an idle node asks several times a second."""
+    """Also when a project next has work. One query, since an idle node asks several times a second."""
     moment, (wake_at,) = _read(connection, _READ_WITH_WAKE[connection.dialect.name])
     return moment, wake_at
 

@@ -10,10 +10,16 @@ from duebell.store.rows.sets import among, fetch, pack, packed
 from duebell.store.schema.tables import leases
 from duebell.timing.instants import Instant
 
+RESCUE_BATCH = 500
+
 _HELD = packed(select(leases.c.id).where(among(leases.c.id)))
 _RELEASE = delete(leases).where(among(leases.c.id))
 _RENEW = update(leases).where(among(leases.c.id)).values(expires_at=bindparam("until"))
-_EXPIRED = packed(LEASES.select(leases.c.expires_at <= bindparam("now")))
+# Renewal holds no project's lock. It waits for no row either, so it cannot deadlock with a turn.
+_RENEWABLE = packed(select(leases.c.id).where(among(leases.c.id)).with_for_update(skip_locked=True))
+_expired = LEASES.select(leases.c.expires_at <= bindparam("now"))
+_EXPIRED = packed(_expired.limit(RESCUE_BATCH))
+_STILL_EXPIRED = packed(_expired.where(among(leases.c.id)).with_for_update())
 
 
 def release_held(connection: Connection, ids: Collection[str]) -> set[str]:
@@ -23,14 +29,21 @@ def release_held(connection: Connection, ids: Collection[str]) -> set[str]:
     return held
 
 
-def renew_held(connection: Connection, ids: Collection[str], until: Instant) -> set[str]:
-    held = _held(connection, ids)
-    connection.execute(_RENEW, {"values": pack(held), "until": until})
-    return held
+def renew_held(connection: Connection, ids: Collection[str], until: Instant) -> tuple[set[str], set[str]]:
+    """Those that were renewed, and those that are lost. The rest are being released at this moment."""
+    renewed = {id for (id,) in fetch(connection, _RENEWABLE, values=pack(list(ids)))}
+    connection.execute(_RENEW, {"values": pack(renewed), "until": until})
+    others = set(ids) - renewed
+    return renewed, others - _held(connection, others) if others else others
 
 
 def expired(connection: Connection, real_now: Instant) -> list[Lease]:
     return LEASES.fetch(connection, _EXPIRED, now=real_now)
+
+
+def lock_if_still_expired(connection: Connection, ids: Collection[str], real_now: Instant) -> list[Lease]:
+    """So that their node cannot renew them while they are taken over."""
+    return LEASES.fetch(connection, _STILL_EXPIRED, values=pack(list(ids)), now=real_now)
 
 
 def leave_all_open(connection: Connection) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, func, select
 
 from duebell.store.queries.copies import IS_RESTORED
-from duebell.store.schema.tables import alert_groups, endpoints, installation, leases
+from duebell.store.schema.tables import alert_groups, installation, leases, projects
 from duebell.timing.instants import Instant
 
 _PENDING_WORK = select(
@@ -14,7 +14,7 @@ _PENDING_WORK = select(
     exists().where(leases.c.left_open),
     *(
         select(func.min(wake)).where(wake.is_not(None)).scalar_subquery()
-        for wake in (endpoints.c.wake_at, alert_groups.c.send_at)
+        for wake in (projects.c.wake_at, alert_groups.c.send_at)
     ),
 )
 _WITH_IS_RESTORED = {dialect: _PENDING_WORK.add_columns(each) for dialect, each in IS_RESTORED.items()}

@@ -1,21 +1,51 @@
-"""Find work. Each endpoint has its own queue, so no backlog stands in front of another endpoint."""
+"""Find work. Projects stand in a line, each has a line of endpoints, and each endpoint has its queue.
+
+So no backlog stands in front of another endpoint, and no crowd of endpoints in front of another project.
+"""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Integer, bindparam, select
+from sqlalchemy import Connection, Integer, bindparam, select, update
 
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import State
 from duebell.store.rows.records import ENDPOINTS
-from duebell.store.rows.sets import fetch, fetch_groups, given, pack, packed, per_group
-from duebell.store.schema.tables import endpoints, occurrences
+from duebell.store.rows.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
+from duebell.store.schema.tables import endpoints, occurrences, projects
 from duebell.timing.instants import Instant
 
 _LIMIT = bindparam("limit", type_=Integer)
-_READY = packed(
-    ENDPOINTS.select(endpoints.c.wake_at <= bindparam("now")).order_by(endpoints.c.wake_at).limit(_LIMIT)
+_READY_PROJECTS = packed(
+    select(projects.c.wake_at, projects.c.id)
+    .where(projects.c.wake_at <= bindparam("until"))
+    .order_by(projects.c.wake_at)
+    .limit(_LIMIT)
+)
+_projects = given(endpoints.c.project_id)
+_READY_ENDPOINTS = per_group(
+    _projects,
+    ENDPOINTS.select(
+        endpoints.c.project_id == _projects.c.project_id, endpoints.c.wake_at <= bindparam("until")
+    )
+    .order_by(endpoints.c.wake_at)
+    .limit(_LIMIT),
+)
+_PROJECT_WAKES = packed(
+    select(
+        projects.c.id,
+        projects.c.wake_at,
+        select(endpoints.c.wake_at)
+        .where(endpoints.c.project_id == projects.c.id, endpoints.c.wake_at.is_not(None))
+        .order_by(endpoints.c.wake_at)
+        .limit(1)
+        .label("first_wake"),
+    ).where(among(projects.c.id))
+)
+_new_wakes = given(projects.c.id, projects.c.wake_at)
+_SET_PROJECT_WAKES = (
+    update(projects).where(projects.c.id == _new_wakes.c.id).values(wake_at=_new_wakes.c.wake_at)
 )
 
 _queues = given(occurrences.c.endpoint_id, occurrences.c.state)
@@ -53,8 +83,27 @@ class Entry(NamedTuple):
     schedule_id: str
 
 
-def ready_endpoints(connection: Connection, now: Instant, limit: int) -> list[Endpoint]:
-    return ENDPOINTS.fetch(connection, _READY, now=now, limit=limit)
+def ready_projects(connection: Connection, until: Instant, limit: int) -> list[str]:
+    """The head of the line, in order."""
+    return [id for _, id in sorted(map(tuple, fetch(connection, _READY_PROJECTS, until=until, limit=limit)))]
+
+
+def ready_endpoints(
+    connection: Connection, project_ids: Collection[str], until: Instant, limit: int
+) -> list[Endpoint]:
+    """Up to `limit` of each project."""
+    groups = fetch_groups(connection, _READY_ENDPOINTS, list(zip(project_ids)), until=until, limit=limit)
+    return [Endpoint(*row) for _, rows in groups for row in rows]
+
+
+def project_wakes(connection: Connection, project_ids: Collection[str]) -> list[Row]:
+    """Each project's id, its place in line, and when the first of its endpoints wakes."""
+    return fetch(connection, _PROJECT_WAKES, values=pack(list(project_ids))) if project_ids else []
+
+
+def set_project_wakes(connection: Connection, wakes: Mapping[str, Instant | None]) -> None:
+    if wakes:
+        connection.execute(_SET_PROJECT_WAKES, {"rows": pack(list(wakes.items()))})
 
 
 def heads(

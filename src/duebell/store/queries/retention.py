@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Column, Connection, Select, delete, exists, func, or_, select, tuple_, update
 
-from duebell.store.rows.sets import among, fetch, pack, packed
+from duebell.store.queries.erasure import erase_occurrences
+from duebell.store.rows.sets import fetch, packed
 from duebell.store.schema.tables import (
     activity,
-    attempts,
     events,
     installation,
     occurrences,
@@ -76,8 +76,7 @@ def anything_expired(connection: Connection, cutoff: Instant, real_now: Instant)
 
 def prune_occurrences(connection: Connection, cutoff: Instant) -> int:
     ids = [row[0] for row in fetch(connection, packed(_oldest(occurrences.c.settled_at, cutoff)))]
-    for column in (attempts.c.occurrence_id, occurrences.c.id):
-        connection.execute(delete(column.table).where(among(column)), {"values": pack(ids)})
+    erase_occurrences(connection, ids)
     return len(ids)
 
 
@@ -91,9 +90,14 @@ def prune_logs(connection: Connection, cutoff: Instant, real_now: Instant) -> bo
     return BATCH in [connection.execute(statement).rowcount for statement in statements]
 
 
-def finished_schedules(connection: Connection, cutoff: Instant) -> list[str]:
-    return [row[0] for row in fetch(connection, packed(_oldest(schedules.c.finished_at, cutoff)))]
+def finished_schedules(connection: Connection, cutoff: Instant) -> dict[str, str]:
+    """The project of each, by id."""
+    c = schedules.c
+    query = select(c.id, c.project_id).where(c.finished_at < cutoff).order_by(c.finished_at).limit(BATCH)
+    return {row[0]: row[1] for row in fetch(connection, packed(query))}
 
 
 def _oldest(age: Column[Any], before: Instant) -> Select[*tuple[Any, ...]]:
-    return select(*age.table.primary_key).where(age < before).order_by(age).limit(BATCH).correlate(None)
+    """Rows that a project's write has in hand are passed over, since waiting for them could deadlock."""
+    oldest = select(*age.table.primary_key).where(age < before).order_by(age).limit(BATCH)
+    return oldest.with_for_update(skip_locked=True).correlate(None)

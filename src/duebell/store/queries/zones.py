@@ -18,7 +18,9 @@ _NEXT_PAIRS = union_all(
 )
 _LIMIT = bindparam("limit", type_=Integer)
 _UNDER = (*_IN_A_ZONE, _zone == bindparam("zone"), _rules == bindparam("rules"))
-_PLANNED_UNDER = packed(select(schedules.c.id).where(*_UNDER).order_by(_zone, _rules).limit(_LIMIT))
+_PLANNED_UNDER = packed(
+    select(schedules.c.id, schedules.c.project_id).where(*_UNDER).order_by(_zone, _rules).limit(_LIMIT)
+)
 _COUNT_UNDER = select(func.count()).where(*_UNDER)
 _PAGE = packed(
     SCHEDULES.select(
@@ -50,8 +52,10 @@ def superseded_rules(connection: Connection, tzdata: Tzdata) -> list[tuple[str, 
     return [(zone, rules) for zone, rules in rules_in_use(connection) if rules != tzdata.fingerprint(zone)]
 
 
-def planned_under(connection: Connection, zone: str, rules: str, limit: int) -> list[str]:
-    return [row[0] for row in fetch(connection, _PLANNED_UNDER, zone=zone, rules=rules, limit=limit)]
+def planned_under(connection: Connection, zone: str, rules: str, limit: int) -> dict[str, str]:
+    """The project of each, by id."""
+    rows = fetch(connection, _PLANNED_UNDER, zone=zone, rules=rules, limit=limit)
+    return {row[0]: row[1] for row in rows}
 
 
 def count_under(connection: Connection, zone: str, rules: str) -> int:

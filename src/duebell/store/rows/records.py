@@ -29,6 +29,7 @@ from duebell.rules.occurrences.attempts import Attempt, Lease
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.projects import ApiKey, Project
 from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.sweeps import Sweep
 from duebell.store.rows.sets import Packed, Row, among, fetch, given, pack, packed
 from duebell.store.schema import tables
 from duebell.timing.instants import Instant
@@ -125,4 +126,5 @@ LEASES = Records(tables.leases, Lease)
 ATTEMPTS = Records(tables.attempts, Attempt)
 EVENTS = Records(tables.events, Event)
 ALERT_GROUPS = Records(tables.alert_groups, AlertGroup)
+SWEEPS = Records(tables.sweeps, Sweep)
 RECEIPTS = Records(tables.receipts, Receipt)

@@ -5,6 +5,8 @@ from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Ta
 # Compared byte by byte, so that both databases sort alike and a prefix is a range.
 NAME = Text().with_variant(Text(collation="C"), "postgresql")
 
+IS_WAITING_TIME = "origin = 'schedule' AND state IN ('due', 'retry_wait')"
+
 metadata = MetaData()
 
 
@@ -33,7 +35,9 @@ projects = Table(
     Column("name", NAME, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("alert_endpoint_id", NAME),
+    Column("wake_at", BigInteger),  # its place in the line of projects that have work
     Index("projects_by_name", "name", unique=True),
+    _partial_index("projects_by_wake", "wake_at", where="wake_at IS NOT NULL"),
 )
 
 api_keys = Table(
@@ -83,7 +87,7 @@ endpoints = Table(
     Index("endpoints_by_project", "project_id", "id"),
     Index("endpoints_by_url", "normal_url", "project_id", "id"),
     _partial_index("endpoints_by_name", "name", "project_id", where="name IS NOT NULL", unique=True),
-    _partial_index("endpoints_by_wake", "wake_at", where="wake_at IS NOT NULL"),
+    _partial_index("endpoints_by_wake", "project_id", "wake_at", where="wake_at IS NOT NULL"),
 )
 
 schedules = Table(
@@ -169,6 +173,10 @@ occurrences = Table(
     Index("occurrences_by_schedule", "schedule_id", "state", "planned_for", "id"),
     Index("occurrences_by_endpoint", "endpoint_id", "state", "planned_for", "id"),
     Index("occurrences_by_project", "project_id", "state", "planned_for", "id"),
+    # Finds a schedule's own waiting times among any number of triggers and replays.
+    _partial_index(
+        "occurrences_by_waiting_time", "schedule_id", "state", "planned_for", where=IS_WAITING_TIME
+    ),
     _partial_index("occurrences_by_settling", "settled_at", where="settled_at IS NOT NULL"),
 )
 
@@ -182,7 +190,18 @@ leases = Table(
     Column("started_at", BigInteger, nullable=False),
     Column("expires_at", BigInteger, nullable=False),
     Column("left_open", Boolean, nullable=False),
+    Column("project_id", NAME, nullable=False, server_default=""),
     sqlite_with_rowid=False,
+)
+
+sweeps = Table(
+    "sweeps",
+    metadata,
+    Column("schedule_id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("state", NAME, nullable=False),
+    Column("planned_for", BigInteger, nullable=False),
+    Column("occurrence_id", NAME, nullable=False),
 )
 
 attempts = Table(

@@ -1,0 +1,124 @@
+"""Writes wait in a line for each project, and the projects take turns. Small writes share a commit."""
+
+import asyncio
+from collections import defaultdict, deque
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from time import monotonic
+from typing import Any
+
+from duebell.rules.refusals import Refusal
+from duebell.store.errors import Unavailable
+from duebell.store.locks import Locks
+from duebell.store.transaction import Transaction
+
+GROUP_SIZE = 500
+# Passes of the event loop in which busy clients get their answers and send their next changes. Without this
+# pause they split into two groups that take turns, and pay for twice the commits.
+GATHERING_PASSES = 4
+
+Change = Callable[[Transaction], Any]
+
+
+@dataclass(slots=True)
+class Write:
+    change: Change
+    project_id: str
+    locks: Locks | None = None  # for a transaction of its own
+    refs: Sequence[str] = ()
+    receipt_id: str | None = None
+    future: asyncio.Future[Any] = field(default_factory=asyncio.Future)
+    queued_at: float = field(default_factory=monotonic)
+
+    @property
+    def size(self) -> int:
+        return GROUP_SIZE if self.locks else len(self.refs) or 1
+
+
+class WriteQueue:
+    def __init__(self, commit: Callable[[Change, Locks, float], Awaitable[Any]], most_at_once: int) -> None:
+        """With one writer, projects share commits. With more, each commit holds just one project's lock."""
+        self._commit = commit
+        self._most_at_once = most_at_once
+        self._lines: dict[str, deque[Write]] = {}  # by project
+        self._ready: deque[str] = deque()  # the projects that have writes waiting and none in progress
+        self._writers: set[asyncio.Task[None]] = set()
+
+    def submit(self, write: Write) -> asyncio.Future[Any]:
+        if write.project_id not in self._lines:
+            self._lines[write.project_id] = deque()
+            self._ready.append(write.project_id)
+            self._writers = {task for task in self._writers if not task.done()}
+            if len(self._writers) < self._most_at_once:
+                self._writers.add(asyncio.create_task(self._serve()))
+        self._lines[write.project_id].append(write)
+        return write.future
+
+    async def _serve(self) -> None:
+        while self._ready:
+            project_ids, taken = self._take()
+            if group := [write for write in taken if not write.future.cancelled()]:
+                await self._write(group)
+            if len(group) > 1:
+                for _ in range(GATHERING_PASSES):
+                    await asyncio.sleep(0)
+            for project_id in project_ids:
+                if self._lines[project_id]:
+                    self._ready.append(project_id)
+                else:
+                    del self._lines[project_id]
+
+    def _take(self) -> tuple[list[str], list[Write]]:
+        """A write that does not fit waits for the next commit, so a small one never waits for it twice."""
+        project_ids: list[str] = []
+        group: list[Write] = []
+        room = GROUP_SIZE
+        while self._ready and (not group or self._most_at_once == 1):
+            line = self._lines[self._ready[0]]
+            if group and line[0].size > room:
+                break
+            project_ids.append(self._ready.popleft())
+            while line and (not group or line[0].size <= room):
+                room -= line[0].size
+                group.append(line.popleft())
+        return project_ids, group
+
+    async def _write(self, group: list[Write]) -> None:
+        first = group[0]
+        results: list[Any]
+        try:
+            if first.locks:
+                results = [await self._commit(first.change, first.locks, first.queued_at)]
+            else:
+                locks = Locks.of([write.project_id for write in group])
+                results = await self._commit(partial(_apply_group, group), locks, group[-1].queued_at)
+        except Exception as error:
+            if len(group) > 1 and not isinstance(error, Unavailable):
+                for write in group:  # so that only the faulty one fails
+                    await self._write([write])
+                return
+            results = [error] * len(group)
+        for write, result in zip(group, results, strict=True):
+            if write.future.cancelled():
+                continue
+            if isinstance(result, Exception):
+                write.future.set_exception(result)
+            else:
+                write.future.set_result(result)
+
+
+def _apply_group(group: list[Write], transaction: Transaction) -> list[Any]:
+    refs: defaultdict[str, list[str]] = defaultdict(list)
+    for write in group:
+        refs[write.project_id] += write.refs
+    for project_id, wanted in refs.items():
+        transaction.load_refs(project_id, wanted)
+    transaction.load_receipts(write.receipt_id for write in group if write.receipt_id)
+    results = []
+    for write in group:
+        try:
+            results.append(write.change(transaction))
+        except Refusal as refusal:
+            results.append(refusal)
+    return results

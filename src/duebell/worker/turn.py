@@ -1,0 +1,78 @@
+"""One transaction that records results, moves plans on and claims calls, for the projects that it holds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from itertools import chain, zip_longest
+
+from sqlalchemy import Connection
+
+from duebell.rules.endpoints.node_slots import NodeSlots
+from duebell.store.queries import queue
+from duebell.store.queries.installation import Moment
+from duebell.store.transaction import Transaction
+from duebell.timing.instants import Instant
+from duebell.worker.claiming import PER_SCHEDULE, TURN_SIZE, Claiming
+from duebell.worker.claims import Claim
+from duebell.worker.recording import Report, record
+
+REPORTS_PER_TURN = 2 * TURN_SIZE
+
+
+@dataclass
+class Turn:
+    """It keeps what it did where that can be found if its commit fails."""
+
+    reports: Mapping[str, list[Report]]  # by project, each oldest first
+    slots: NodeSlots | None  # None claims nothing
+    leases_sure_until: float  # by this node's timer. Later, another node may have taken some of them over
+    lead_ms: int
+    wanted: list[str] = field(default_factory=list)  # the projects that it tried for, in order
+    held: list[str] = field(default_factory=list)
+    recorded: list[Report] = field(default_factory=list)
+    claiming: Claiming | None = None
+    moment: Moment = field(init=False)
+
+    @property
+    def claims(self) -> list[Claim]:
+        return self.claiming.claims if self.claiming else []
+
+    @property
+    def size(self) -> int:
+        return max(len(self.recorded), self.claiming.handled if self.claiming else 0)
+
+    def choose_projects(
+        self, until: Instant, most: int, left_out: Collection[str], connection: Connection
+    ) -> list[str]:
+        """In turn from those that have results and from the line, so that neither starves the other."""
+        line = queue.ready_projects(connection, until, 3 * most) if self.slots else []
+        both = dict.fromkeys(chain.from_iterable(zip_longest(self.reports, line)))
+        self.wanted = [id for id in both if id is not None and id not in left_out]
+        return self.wanted
+
+    def take(self, transaction: Transaction) -> None:
+        self.moment = moment = transaction.moment
+        self.held = list(transaction.project_ids or ())
+        with_reports = [id for id in self.held if id in self.reports]
+        for id in with_reports:
+            self.recorded += _oldest(self.reports[id], max(1, REPORTS_PER_TURN // len(with_reports)))
+        freed = record(transaction, self.recorded)
+        if self.slots is None or not self.held or transaction.overtaken or moment.is_restored:
+            return
+        durations: defaultdict[str, list[int]] = defaultdict(list)
+        for lease, reply in self.recorded:
+            if reply is not None:
+                durations[lease.endpoint_id].append(reply.duration_ms)
+        own_leases = dict(self.slots.by_endpoint) if moment.answered_at < self.leases_sure_until else {}
+        lead_ms = 0 if moment.test_clock else self.lead_ms
+        self.claiming = Claiming(transaction, self.slots, own_leases, durations, lead_ms)
+        self.claiming.serve(self.held, freed)
+
+
+def _oldest(reports: list[Report], most: int) -> list[Report]:
+    counts: Counter[str] = Counter()
+    for place, report in enumerate(reports[:most]):
+        counts[report.lease.schedule_id] += 1
+        if counts[report.lease.schedule_id] > 2 * PER_SCHEDULE:
+            return reports[:place]
+    return reports[:most]
