@@ -6,9 +6,9 @@ import sys
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 from urllib.parse import urlencode
 
 import msgspec
@@ -16,10 +16,11 @@ import msgspec
 from benchmarks.process import running
 from benchmarks.stores import Store
 from benchmarks.timing import RoundFailed
+from duebell.rules.projects import Scope
 from tests.support.postgres import free_port
 
 ADMIN_KEY = "benchmark-admin-key-0123456789"
-# The only setting that is not a default.
+# The only setting that is not a default, where a scenario does not say otherwise.
 MAX_CONCURRENCY = 1000
 
 
@@ -40,9 +41,10 @@ class Server:
     port: int
     pid: int
     seconds_to_ready: float
+    key: str = ADMIN_KEY
 
     def request(self, method: str, path: str, body: object = None) -> Any:
-        status, answer = exchange(self.port, method, path, body)
+        status, answer = exchange(self.port, method, path, body, {"Authorization": f"Bearer {self.key}"})
         if status >= 300:
             raise RoundFailed(f"{method} {path} answered {status}: {answer[:500]!r}")
         return msgspec.json.decode(answer)
@@ -62,9 +64,14 @@ class Server:
                 return
             query["cursor"] = page["nextCursor"]
 
-    def add_endpoint(self, url: str) -> str:
-        answer = self.request("POST", "/v1/endpoints", {"url": url, "maxConcurrency": MAX_CONCURRENCY})
+    def add_endpoint(self, url: str, max_concurrency: int | None = MAX_CONCURRENCY) -> str:
+        answer = self.request("POST", "/v1/endpoints", {"url": url, "maxConcurrency": max_concurrency})
         return str(answer["endpoint"]["id"])
+
+    def in_new_project(self, name: str) -> "Server":
+        self.request("POST", "/v1/projects", {"name": name})
+        key = self.request("POST", "/v1/keys", {"project": name, "scopes": get_args(Scope)})["secret"]
+        return replace(self, key=key)
 
     def peak_resident_megabytes(self) -> float:
         status = Path(f"/proc/{self.pid}/status").read_text()

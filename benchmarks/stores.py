@@ -5,13 +5,14 @@ import shutil
 import sys
 import uuid
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import psycopg
 
+from duebell.store.connections.backend import Backend
 from tests.support.postgres import Cluster
 
 SQLITE = "sqlite"
@@ -28,6 +29,10 @@ class Store:
     @property
     def database(self) -> str:
         return POSTGRESQL if self.url else SQLITE
+
+    def opened(self) -> closing[Backend]:
+        """For writing straight to the tables. On SQLite, no server may be running."""
+        return closing(Backend(self.url or f"sqlite:///{self.folder / 'duebell.db'}"))
 
 
 class Stores:

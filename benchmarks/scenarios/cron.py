@@ -109,7 +109,7 @@ def start_series(bench: Bench) -> list[CronSeries]:
 def rows(bench: Bench) -> list[Row]:
     work = f"{bench.scaled(SCHEDULES):,} cron schedules in {len(ZONES)} zones due at once"
     return [
-        Row(work, "cron", "calls/s", PLAIN, Target("at least", 0.75)),
+        Row(work, "cron", "calls/s", PLAIN, Target("at least", 0.8)),
         Row("p99 of reading a schedule during that rush", "cron read", "ms", target=Target("under", 100)),
     ]
 

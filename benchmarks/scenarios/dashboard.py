@@ -3,20 +3,19 @@
 import itertools
 import time
 import uuid
-from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from statistics import median
 from threading import Event
 
 import httpx
-import psycopg
 
 from benchmarks.bench import Bench, Scenario, Turn
 from benchmarks.calls import confirmed_calls, load_one_shots, one_shot_rush
 from benchmarks.crowd import LARGE, TENANT_WITH_OWN_ENDPOINT, Crowd
+from benchmarks.history import add_history
 from benchmarks.loader import load
 from benchmarks.report import Baseline, Row, Target
 from benchmarks.scenarios.rush import CALLS as RUSH_CALLS
@@ -27,19 +26,10 @@ from benchmarks.stores import Store
 from benchmarks.timing import RoundFailed, now_ms, rfc3339, sleep_until, to_datetime
 from duebell.dashboard.cookies import BROWSER_COOKIE
 from duebell.dashboard.posted_forms import form_token
-from duebell.rules.activity import PERIOD, lateness_measure
-from duebell.rules.occurrences.attempts import Attempt
-from duebell.rules.occurrences.occurrence import Occurrence
-from duebell.store.connections.backend import Backend
-from duebell.store.queries import activity
-from duebell.store.rows.records import ATTEMPTS, OCCURRENCES, SCHEDULES
-from duebell.timing.instants import DAY, HOUR, SECOND
+from duebell.timing.instants import HOUR, SECOND
 
 PAST_OCCURRENCES = 1_000_000
 RUNS_EACH = 1000
-# Short of the retention period, so that nothing is pruned meanwhile.
-HISTORY = 25 * DAY
-FAILING_ONE_IN = 20
 # The crowd never comes due, so these give the forecast its work.
 COMING = 100_000
 REQUESTS = 10
@@ -133,38 +123,6 @@ def _add_coming(bench: Bench, server: Server) -> list[str]:
     return [each["id"] for each in newest]
 
 
-def _add_history(store: Store, schedule_ids: list[str]) -> None:
-    """Written straight to the tables, since a million real calls would take far longer."""
-    now, numbers = now_ms(), itertools.count()
-    with closing(Backend(store.url or f"sqlite:///{store.folder / 'duebell.db'}")) as backend:
-        for id in sorted(schedule_ids):
-            with backend.writing() as connection:
-                [owner] = SCHEDULES.by_ids(connection, [id])
-                owners = (owner.project_id, id, owner.endpoint_id)
-                instants = range(now - HISTORY, now, HISTORY // RUNS_EACH)
-                runs = [_past_run(next(numbers), owners, at) for at in instants]
-                OCCURRENCES.insert(connection, [occurrence for occurrence, _ in runs])
-                ATTEMPTS.insert(connection, [attempt for _, attempt in runs])
-        measures = ("succeeded", "terminal_failed", lateness_measure(5))
-        with backend.writing() as connection:
-            for at in range(now - HISTORY, now, PERIOD):
-                activity.add(connection, Counter({(owner.project_id, each): 400 for each in measures}), at)
-    if store.url:  # or autovacuum would do it during the measurements
-        with psycopg.connect(store.url, autocommit=True) as connection:
-            connection.execute("VACUUM ANALYZE")
-
-
-def _past_run(number: int, owners: tuple[str, str, str], at: int) -> tuple[Occurrence, Attempt]:
-    id, has_failed = f"occ_{number:026}", number % FAILING_ONE_IN == FAILING_ONE_IN - 1
-    state, outcome, status, body = (
-        ("terminal_failed", "failed", 500, "x" * 1024)
-        if has_failed
-        else ("succeeded", "succeeded", 200, "ok")
-    )
-    occurrence = Occurrence(id, *owners, 1, "schedule", state, at, None, at, None, None, 1, outcome, None, at)
-    return occurrence, Attempt(id, 1, f"att_{number:026}", at, 20, outcome, status, None, None, body)
-
-
 def _trickle_lateness(bench: Bench, server: Server) -> float:
     count, route = max(10, bench.scaled(TRICKLE_CALLS)), bench.sink.route()
     endpoint, first_ms = server.add_endpoint(route.url), now_ms() + LOADING_MS
@@ -195,7 +153,7 @@ def _time_pages(bench: Bench, server: Server, viewer: Viewer) -> None:
 def _run(bench: Bench, crowd: Crowd, store: Store) -> None:
     with serving(store) as server:
         newest = _add_coming(bench, server)
-    _add_history(store, newest)
+    add_history(store, newest, RUNS_EACH)
     # Pages come first, since the calls below would push the schedules with history off the first page.
     for _ in range(bench.rounds):
         with serving(store) as server:

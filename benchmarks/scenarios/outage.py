@@ -8,7 +8,7 @@ from functools import partial
 from benchmarks.bench import Bench, Scenario, Turn
 from benchmarks.calls import confirmed_calls
 from benchmarks.loader import ZONES, Definition, load
-from benchmarks.report import Row
+from benchmarks.report import Row, Target
 from benchmarks.server import serving
 from benchmarks.stores import Store
 from benchmarks.timing import RoundFailed
@@ -20,7 +20,7 @@ WENT_DOWN = "2030-01-01T00:00:30Z"
 CAME_BACK = "2030-01-31T00:00:30Z"
 
 
-def _daily(endpoint: str, number: int) -> tuple[str, Definition]:
+def daily(endpoint: str, number: int) -> tuple[str, Definition]:
     return f"daily:{number}", {
         "endpoint": endpoint,
         "cron": f"{number // 720 % 60} {number // 30 % 24} * * *",
@@ -32,7 +32,7 @@ def _daily(endpoint: str, number: int) -> tuple[str, Definition]:
 
 def _fill(bench: Bench, store: Store) -> None:
     with serving(store, "--test-clock", WENT_DOWN) as server:
-        load(server, bench.scaled(SCHEDULES), partial(_daily, server.add_endpoint(bench.sink.route().url)))
+        load(server, bench.scaled(SCHEDULES), partial(daily, server.add_endpoint(bench.sink.route().url)))
 
 
 def _recover(bench: Bench, database: str) -> None:
@@ -58,7 +58,8 @@ def turns(bench: Bench) -> list[Turn]:
 
 
 def rows(bench: Bench) -> list[Row]:
-    return [Row(f"recovery of {bench.scaled(SCHEDULES):,} schedules after a month's outage", "outage", "s")]
+    work = f"recovery of {bench.scaled(SCHEDULES):,} schedules after a month's outage"
+    return [Row(work, "outage", "s", target=Target("under", 45))]
 
 
 OUTAGE = Scenario(rows, turns, long=True)

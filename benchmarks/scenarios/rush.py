@@ -3,10 +3,10 @@
 from functools import partial
 
 from benchmarks.bench import Bench, Scenario, Turn
-from benchmarks.calls import TRIES, one_shot_rush
+from benchmarks.calls import TRIES, Rush, one_shot_rush
 from benchmarks.peers.parent import running_peer
 from benchmarks.report import Baseline, Row, Target
-from benchmarks.server import serving
+from benchmarks.server import MAX_CONCURRENCY, serving
 from benchmarks.sink import calls_per_second
 from benchmarks.stores import POSTGRESQL, SQLITE
 from benchmarks.timing import RoundFailed
@@ -24,12 +24,20 @@ def plain_turns(bench: Bench) -> list[Turn]:
 
 
 def _plain_rush(bench: Bench, database: str) -> None:
-    route = bench.sink.route()
-    with bench.stores.empty(database) as store, serving(store) as server:
-        endpoints = [server.add_endpoint(route.url)]
-        rush = one_shot_rush(server, route, endpoints, bench.scaled(CALLS), bench.paces[database])
+    rush = _rush(bench, database, MAX_CONCURRENCY)
     bench.results.record("rush", database, rush.calls_per_second)
     bench.results.record("batch creates", database, rush.creates_per_second)
+
+
+def _default_rush(bench: Bench, database: str) -> None:
+    bench.results.record("default rush", database, _rush(bench, database, None).calls_per_second)
+
+
+def _rush(bench: Bench, database: str, max_concurrency: int | None) -> Rush:
+    route = bench.sink.route()
+    with bench.stores.empty(database) as store, serving(store) as server:
+        endpoints = [server.add_endpoint(route.url, max_concurrency)]
+        return one_shot_rush(server, route, endpoints, bench.scaled(CALLS), bench.paces[database])
 
 
 def _peer_rush(bench: Bench, name: str, database: str, count: int) -> None:
@@ -54,21 +62,30 @@ def turns(bench: Bench) -> list[Turn]:
         ("procrastinate", POSTGRESQL, PROCRASTINATE_CALLS),
         *(("apscheduler", database, APSCHEDULER_CALLS) for database in bench.databases),
     ]
-    return plain_turns(bench) + [
-        Turn(f"{name}/{database}", partial(_peer_rush, bench, name, database, bench.scaled(count)))
-        for name, database, count in peers
-        if bench.with_peers
-    ]
+    default = [Turn(f"default rush/{db}", partial(_default_rush, bench, db)) for db in bench.databases]
+    return (
+        default
+        + plain_turns(bench)
+        + [
+            Turn(f"{name}/{database}", partial(_peer_rush, bench, name, database, bench.scaled(count)))
+            for name, database, count in peers
+            if bench.with_peers
+        ]
+    )
 
 
 def rows(bench: Bench) -> list[Row]:
-    row = partial(Row, f"{bench.scaled(CALLS):,} one-shots due at once", "rush", "calls/s")
+    work = f"{bench.scaled(CALLS):,} one-shots due at once"
+    default = partial(Row, f"{work}, all defaults", "default rush", "calls/s")
+    row = partial(Row, f"{work}, maxConcurrency {MAX_CONCURRENCY:,}", "rush", "calls/s")
     if not bench.with_peers:
-        return [row()]
+        return [default(), row()]
     pgqueuer = Baseline("pgqueuer", "pgqueuer", POSTGRESQL)
     return [
-        row(pgqueuer, Target("at least", 1.5), (SQLITE,)),
-        row(pgqueuer, Target("at least", 1.25), (POSTGRESQL,)),
+        default(pgqueuer, Target("at least", 1.7), (SQLITE,)),
+        default(pgqueuer, Target("at least", 1.4), (POSTGRESQL,)),
+        row(pgqueuer, Target("at least", 2.2), (SQLITE,)),
+        row(pgqueuer, Target("at least", 1.8), (POSTGRESQL,)),
         row(Baseline("bare aiohttp", "aiohttp", NO_DATABASE)),
         row(Baseline(f"APScheduler, {bench.scaled(APSCHEDULER_CALLS):,} calls", "apscheduler")),
         row(

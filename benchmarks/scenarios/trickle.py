@@ -35,12 +35,12 @@ def _trickle(bench: Bench) -> None:
         contestants = len(servers) + len(peers)
         first_ms = now_ms() + (contestants + 1) * LOADING_MS_EACH
         end_ms = first_ms + count * INTERVAL_MS
-        lanes = (
+        instants_of_each = (
             range(first_ms + n * INTERVAL_MS // contestants, end_ms, INTERVAL_MS) for n in range(contestants)
         )
         for server, route in servers.values():
-            load_one_shots(server, "trickle", [server.add_endpoint(route.url)], next(lanes))
-        peer_instants = dict(zip(peers, lanes, strict=True))
+            load_one_shots(server, "trickle", [server.add_endpoint(route.url)], next(instants_of_each))
+        peer_instants = dict(zip(peers, instants_of_each, strict=True))
         for database, peer in peers.items():
             peer.load(peer_instants[database])
         if now_ms() >= first_ms:
