@@ -1,6 +1,8 @@
 import base64
 
-from duebell.store.queries import listings
+import pytest
+
+from duebell.store.listings import occurrences, schedules
 from tests.api.samples import DAILY, URL
 from tests.support.marks import only_sqlite
 
@@ -33,13 +35,17 @@ def test_each_schedule_filter_alone_and_together_across_pages(api, monkeypatch):
         "label=team=mail&kind=cron,every": ["user:2", "user:10"],
         "keyPrefix=%25": [],
     }
-    for few in (listings.FEW, 0):  # a name filter is applied in one way to few candidates, in another to many
-        monkeypatch.setattr(listings, "FEW", few)
+    # A name filter is applied in one way to few candidates, and in another to many, where it may stop early.
+    for few, scanned in ((schedules.FEW, 1000), (0, 1000), (0, 1)):
+        monkeypatch.setattr(schedules, "FEW", few)
+        monkeypatch.setattr(schedules, "MOST_SCANNED", scanned)
         for query, keys in expected.items():
             assert [each["key"] for each in one_by_one(api, f"/v1/schedules?{query}")] == keys, query
 
 
-def test_each_occurrence_and_event_filter_across_pages(api):
+@pytest.mark.parametrize("scanned", [1000, 1])
+def test_each_occurrence_and_event_filter_across_pages(api, monkeypatch, scanned):
+    monkeypatch.setattr(occurrences, "MOST_SCANNED", scanned)
     for key, hour in (("a", 1), ("b", 2), ("c", 2), ("d", 3)):
         last = api.put(key, at=f"2027-01-01T0{hour}:00:00Z", url=f"{URL}/{hour}")["schedule"]
     api.control("b", "pause")
@@ -95,3 +101,22 @@ def one_by_one(api, target: str) -> list:
         page = api.get(f"{target}&limit=1&cursor={cursor}")
         items, cursor = items + page["items"], page["nextCursor"]
     return items
+
+
+def test_a_search_that_finds_nothing_for_long_ends_its_page_early_and_bulk_actions_go_on(api, monkeypatch):
+    monkeypatch.setattr(schedules, "MOST_SCANNED", 4)
+    monkeypatch.setattr(occurrences, "MOST_SCANNED", 4)
+    rare, common = (api.add_endpoint(f"{URL}/{name}") for name in ("rare", "common"))
+    api.put_many({f"a{n}": {"delaySeconds": 100 + n, "endpoint": common} for n in range(9)})
+    api.put_many(
+        {f"a9{n}": {"delaySeconds": n + 1, "endpoint": rare, "labels": {"x": "y"}} for n in range(5)}
+    )
+
+    for path, filters in (
+        ("/v1/schedules", {"keyPrefix": "a", "label": "x=y"}),
+        ("/v1/occurrences", {"endpoint": rare}),
+    ):
+        first = api.get(path, **filters)
+        assert first["items"] == [] and first["nextCursor"]
+        assert len(api.items(path, **filters)) == 5
+    assert api.post("/v1/bulk/schedules", {"action": "pause", "keyPrefix": "a", "label": "x=y"})["count"] == 5

@@ -53,7 +53,7 @@ def test_a_dispatch_loop_that_raises_is_reported_at_once_and_until_it_works_agai
 ):
     monkeypatch.setattr(loop, "RETRY_SECONDS", 0.01)
     with monkeypatch.context() as patch:
-        patch.setattr(dispatcher._Turn, "take", lambda *_: 1 / 0)
+        patch.setattr(dispatcher.Turn, "take", lambda *_: 1 / 0)
         server.put("job", delaySeconds=0, url=receiver.url())
 
         eventually(lambda: status(server, "/readyz") == 503, 5)

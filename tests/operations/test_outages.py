@@ -57,7 +57,7 @@ def test_after_an_outage_a_node_gets_time_to_report_before_it_is_taken_over(
 
     with closing(Proxy(database)) as other_proxy:
         other = start_server(clock=None, database=other_proxy.url)
-        [lease_loop] = (each for each in other.node.worker.loops if each.name == "lease")
+        [lease_loop] = (each for each in other.node.worker.loops if each.name == "rescue")
         with proxy.down():
             receiver.release()
             with other_proxy.down():

@@ -104,8 +104,10 @@ def test_long_calls_from_before_an_outage_hold_back_neither_probes_nor_the_recov
 
     answered = Event()
     receiver.answer = lambda call: answered.wait(30) and 200
-    server.advance("2027-01-01T00:02:00Z", wait=False)
-    assert server.get(f"/v1/endpoints/{endpoint}")["endpoint"]["openCalls"] == 4  # with one probe
+    # A probe that stays open is joined by another after a minute.
+    for time, probes in (("00:01:00", 1), ("00:02:00", 2)):
+        server.advance(f"2027-01-01T{time}Z", wait=False)
+        assert server.get(f"/v1/endpoints/{endpoint}")["endpoint"]["openCalls"] == 3 + probes
     answered.set()
 
     eventually(lambda: len(server.items("/v1/occurrences", state="succeeded")) == 60)

@@ -11,6 +11,7 @@ from duebell.definition.field import Field
 from duebell.definition.fields import SETTINGS
 from duebell.definition.reading import Body, Definition
 from duebell.definition.settings import Settings
+from duebell.definition.stored_json import read_texts
 from duebell.timing.instants import format_instant, format_local
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 
@@ -29,7 +30,7 @@ def details_body(
     if description is not None:
         body["description"] = description
     if labels != "{}":
-        body["labels"] = msgspec.json.decode(labels)
+        body["labels"] = read_texts(labels)
     body |= _changed_settings(settings, one_shot)
     if data is not None:
         body["data"] = msgspec.Raw(data)

@@ -6,6 +6,7 @@ import msgspec
 
 from duebell.definition.defaults import ONE_SHOT_DEFAULTS
 from duebell.definition.reading import Definition
+from duebell.definition.stored_json import read_or
 from duebell.rules.context import Context, Event, EventType
 from duebell.rules.occurrences.occurrence import FAILED, Occurrence
 from duebell.rules.schedules import definitions
@@ -29,6 +30,7 @@ NAMED_PER_NOTICE = 100
 _ALERTING_EVENTS: dict[EventType, AlertType] = {
     "schedule.disabled_invalid": "schedule.disabled_invalid",
     "endpoint.down": "endpoint.down",
+    "endpoint.damaged": "endpoint.down",
     "endpoint.recovered": "endpoint.recovered",
 }
 _NOTICE_SETTINGS = ONE_SHOT_DEFAULTS._replace(
@@ -94,9 +96,11 @@ def gather(group: AlertGroup, causes: list[AlertCause], now: Instant) -> None:
         group.first_at = now
     group.count += len(causes)
     group.last_at = now
-    schedules = msgspec.json.decode(group.schedules)
+    schedules = read_or(group.schedules, dict, {})
     schedules.update((each.schedule_id, each.schedule_key) for each in causes if each.schedule_id)
-    endpoints = dict.fromkeys([*msgspec.json.decode(group.endpoints), *(each.endpoint_id for each in causes)])
+    endpoints = dict.fromkeys(
+        [*read_or(group.endpoints, list[str], []), *(each.endpoint_id for each in causes)]
+    )
     group.schedules = msgspec.json.encode(dict(list(schedules.items())[:NAMED_PER_NOTICE])).decode()
     group.endpoints = msgspec.json.encode(list(endpoints)[:NAMED_PER_NOTICE]).decode()
 
@@ -111,8 +115,8 @@ def send(group: AlertGroup, endpoint_id: str, context: Context) -> Agenda:
             "count": group.count,
             "firstAt": format_instant(group.first_at),
             "lastAt": format_instant(group.last_at),
-            "schedules": [{"id": id, "key": key} for id, key in msgspec.json.decode(group.schedules).items()],
-            "endpoints": msgspec.Raw(group.endpoints),
+            "schedules": [{"id": id, "key": key} for id, key in read_or(group.schedules, dict, {}).items()],
+            "endpoints": read_or(group.endpoints, list[str], []),
         },
     }
     definition = Definition(

@@ -18,6 +18,7 @@ EventType = Literal[
     "schedule.disabled_invalid",
     "endpoint.down",
     "endpoint.recovered",
+    "endpoint.damaged",
 ]
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from sqlalchemy import Connection
 
@@ -40,6 +41,7 @@ class Database:
         self.on_clock_move: Callable[[], None] = lambda: None
         self.on_revoke: Callable[[], None] = lambda: None  # a local write removed keys
         self._readers = DatabaseThreads("read", READERS - 1)
+        self._reader_shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._prompt_reader = DatabaseThreads("prompt-read", 1)
         self._writers = DatabaseThreads("write", backend.writers)
         self._queue = WriteQueue(self.write_at_once, max(1, backend.writers - UNQUEUED_WRITERS))
@@ -47,6 +49,11 @@ class Database:
 
     async def read(self, query: Callable[[Connection], T]) -> T:
         return await self._readers.run(partial(self._read, query))
+
+    async def read_for(self, project_id: str, query: Callable[[Connection], T], most_seconds: float) -> T:
+        """A client's read. One project never has all the readers."""
+        async with self._reader_shares.setdefault(project_id, asyncio.Semaphore(READERS - 2)):
+            return await self._readers.run(partial(self._read, query, most_seconds))
 
     async def read_promptly(self, query: Callable[[Connection], T]) -> T:
         """For the short reads that calls and health checks depend on, which no client's query may delay."""
@@ -103,8 +110,8 @@ class Database:
             threads.close()
         self.backend.close()
 
-    def _read(self, query: Callable[[Connection], T]) -> T:
-        with self.backend.reading() as connection:
+    def _read(self, query: Callable[[Connection], T], most_seconds: float | None = None) -> T:
+        with self.backend.reading(most_seconds) as connection:
             return query(connection)
 
     def _write(self, change: Callable[[Transaction], T], locks: Locks) -> tuple[T, Transaction]:

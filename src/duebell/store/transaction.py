@@ -8,6 +8,7 @@ import secrets
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from itertools import count
+from typing import NamedTuple
 
 from msgspec.structs import astuple
 from sqlalchemy import Connection
@@ -17,9 +18,9 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
+from duebell.store.listings.endpoints import endpoint_page
 from duebell.store.queries import activity, agendas
 from duebell.store.queries.installation import read_moment
-from duebell.store.queries.listings import endpoint_page
 from duebell.store.rows.records import (
     ENDPOINTS,
     OCCURRENCES,
@@ -36,6 +37,14 @@ def _id_maker(now: Instant) -> Callable[[str], str]:
     """Ids sort by time. Counting up from a random start keeps a batch in order and close in an index."""
     numbers = count(now << 56 | secrets.randbits(55))
     return lambda prefix: f"{prefix}_{next(numbers):026x}"
+
+
+class InHand(NamedTuple):
+    """What a transaction was working on, should it fail."""
+
+    project_id: str
+    endpoint_id: str | None = None
+    occurrence_id: str | None = None
 
 
 class Transaction:
@@ -63,6 +72,7 @@ class Transaction:
         self.served: set[str] = set()  # the projects that have had their turn, and go to the back of the line
         self.first_wake: Instant | None = None  # among the endpoints that were touched; set by flush
         self.unswept: set[str] = set()  # the schedules whose sweep is left for later; set by flush
+        self.in_hand: InHand | None = None
         self._refs: dict[tuple[str, str], Agenda | None] = {}
         self._urls: dict[tuple[str, str], list[Endpoint]] = {}
         self._receipts: dict[str, Receipt | None] = {}

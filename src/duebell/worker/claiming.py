@@ -1,10 +1,12 @@
 """Serve the endpoints that have work: move their plans on, and claim the calls that they have room for."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from duebell.rules.endpoints import circuit, limits
+from duebell.rules.endpoints.damage import pause_if_damaged
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.node_slots import NodeSlots
 from duebell.rules.occurrences.dispatch import may_start_early, start_attempt
@@ -15,7 +17,7 @@ from duebell.store.queries import queue
 from duebell.store.queries.erasure import erase_occurrences
 from duebell.store.queries.queue import Entry
 from duebell.store.rows.records import LEASES
-from duebell.store.transaction import Transaction
+from duebell.store.transaction import InHand, Transaction
 from duebell.worker.claims import Claim, make_claim
 
 TURN_SIZE = 500
@@ -27,6 +29,8 @@ HELD_PER_TURN = 100
 # in a single turn would make the other endpoints' calls late.
 OPENING_SHARE = 50
 PROBE_CANDIDATES = 100
+
+log = logging.getLogger("duebell.worker")
 
 
 @dataclass(slots=True)
@@ -108,6 +112,9 @@ class Claiming:
         counts = Counter(endpoint.project_id for endpoint in endpoints)
         visits = []
         for endpoint in endpoints:
+            self._transaction.in_hand = InHand(endpoint.project_id, endpoint.id)
+            if pause_if_damaged(endpoint, self._context):
+                log.error("The endpoint %s is paused, since its stored settings cannot be read", endpoint.id)
             share = max(1, TURN_SIZE // len(counts) // counts[endpoint.project_id])
             durations = self._durations_ms.get(endpoint.id, ())
             ahead = limits.allowance_ahead(
@@ -118,6 +125,7 @@ class Claiming:
             self.lacks_slots |= not room and allowance > 0
             quota = min(share, room, allowance, OPENING_SHARE + 2 * len(durations))
             visits.append(_Visit(endpoint, share, quota, ahead > 0))
+        self._transaction.in_hand = None
         return visits
 
     def _heads(self, states: tuple[State, ...], wanted: Mapping[str, int]) -> defaultdict[str, list[Entry]]:
@@ -178,6 +186,7 @@ class Claiming:
             occurrence = agenda.find(occurrence_id) if agenda else None
             if agenda is None or occurrence is None:
                 continue
+            transaction.in_hand = InHand(endpoint.project_id, endpoint.id, occurrence_id)
             may_start = may_start and claimed < quota
             context.now = max(self._now, wake_at)
             if wake_at > self._now and not (
@@ -194,7 +203,7 @@ class Claiming:
                     self.claims.append(make_claim(transaction, endpoint, agenda, occurrence, own_limit))
                     claimed += 1
             self.handled += before != (occurrence.state, occurrence.wake_at, occurrence.endpoint_id)
-        context.now = self._now
+        context.now, transaction.in_hand = self._now, None
         self._slots.take(endpoint, claimed)
 
     def _is_early(self, choice: tuple[Entry, bool]) -> bool:

@@ -3,8 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-import msgspec
-
+from duebell.definition.stored_json import read_texts
 from duebell.delivery.sender import Call
 from duebell.rules.activity import lateness_measure
 from duebell.rules.endpoints import circuit, limits
@@ -69,9 +68,9 @@ def make_claim(
 
 @lru_cache(maxsize=1024)
 def _url(url: str, secret_values: str) -> str:
-    return fill_url(url, msgspec.json.decode(secret_values))
+    return fill_url(url, read_texts(secret_values))
 
 
 @lru_cache(maxsize=1024)
 def _headers(plain: str, secret: str) -> tuple[tuple[str, str], ...]:
-    return (*msgspec.json.decode(plain).items(), *msgspec.json.decode(secret).items())
+    return (*read_texts(plain).items(), *read_texts(secret).items())

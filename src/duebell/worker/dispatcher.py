@@ -16,7 +16,8 @@ from duebell.store.queries.installation import Moment, read_moment_and_wake
 from duebell.worker.calls import Calls
 from duebell.worker.claiming import TURN_SIZE
 from duebell.worker.lead import Lead
-from duebell.worker.recording import Report, record
+from duebell.worker.recording import record
+from duebell.worker.setting_aside import SettingAside
 from duebell.worker.turn import Turn
 
 # Bounds how late this node notices what another node has written.
@@ -29,17 +30,18 @@ log = logging.getLogger("duebell.worker")
 
 
 class Dispatcher:
-    def __init__(self, database: Database, calls: Calls) -> None:
+    def __init__(self, database: Database, calls: Calls, setting_aside: SettingAside) -> None:
         self.is_claiming = True
         self.resting_until: float = math.inf  # scheduling time; earlier work should wake it
         self._database = database
         self._calls = calls
+        self._setting_aside = setting_aside
         self._lead = Lead()
         self._moment: Moment | None = None
         self._most_projects = MOST_PROJECTS
         self._open_turns = 0
         self._passed_over: dict[str, None] = {}  # projects whose lock was taken, the longest so first
-        self._waiting_turn: tuple[str, asyncio.Task[None]] | None = None
+        self._waiting_turn: tuple[str, asyncio.Task[bool]] | None = None
         self._has_claims_in_doubt = False
 
     @property
@@ -65,7 +67,7 @@ class Dispatcher:
                 return POLL_SECONDS if moment.test_clock else min(rest_ms / 1000, POLL_SECONDS)
         if not await self._take_free_projects(moment):
             # Work is ready, but must wait for a lock, for this node's slots or for real time.
-            waiting = [self._waiting_turn[1]] if self._waiting_turn else [asyncio.Future[None]()]
+            waiting = [self._waiting_turn[1]] if self._waiting_turn else [asyncio.Future[bool]()]
             await asyncio.wait(waiting, timeout=HELD_UP_SECONDS)
         return 0
 
@@ -85,7 +87,8 @@ class Dispatcher:
         left_out = [self._waiting_turn[0]] if self._waiting_turn else []
         turn, most = self._new_turn(), self._most_projects
         choose = partial(turn.choose_projects, self._horizon(moment), most, left_out)
-        await self._take(turn, Locks(try_for=choose, most_tried=most))
+        if not await self._take(turn, Locks(try_for=choose, most_tried=most)):
+            return True
         if turn.size >= TURN_SIZE * 0.8:
             self._most_projects = max(FEWEST_PROJECTS, len(turn.held) // 2)
         elif len(turn.held) == most:
@@ -123,7 +126,8 @@ class Dispatcher:
         reports = {project_id: list(each) for project_id, each in calls.reports.items()}
         return Turn(reports, slots, calls.leases_sure_until(), self._lead.milliseconds)
 
-    async def _take(self, turn: Turn, locks: Locks) -> None:
+    async def _take(self, turn: Turn, locks: Locks) -> bool:
+        """Says whether it was committed."""
         self._open_turns += 1
         began_at = monotonic()
         try:
@@ -134,8 +138,10 @@ class Dispatcher:
                 self._has_claims_in_doubt = True
             raise
         except Exception:
-            await self._record_singly(turn.recorded)
-            raise
+            if not turn.held:
+                raise
+            await self._isolate_failure(turn)
+            return False
         finally:
             self._open_turns -= 1
         self._lead.note_turn(monotonic() - began_at)
@@ -146,14 +152,14 @@ class Dispatcher:
         self._calls.start(turn.claims, turn.moment)
         if turn.claiming and turn.claiming.lacks_slots:
             self._calls.note_lack_of_slots()
+        return True
 
-    async def _record_singly(self, reports: list[Report]) -> None:
-        """So that whatever broke the turn costs at most one result."""
-        for report in reports:
-            try:
-                await self._database.write(partial(record, reports=[report]), report.lease.project_id)
-            except Unavailable:
-                raise
-            except Exception:
-                log.exception("The result for %s could not be recorded", report.lease.occurrence_id)
+    async def _isolate_failure(self, turn: Turn) -> None:
+        if suspect := turn.suspect:
+            await self._setting_aside.set_aside(suspect)
+        elif not turn.recorded:
+            log.exception("A turn failed, so its projects will be taken one at a time")
+            self._most_projects = 1
+        for report in turn.recorded:
+            await self._setting_aside.record_alone(report.lease, partial(record, reports=[report]))
             self._calls.forget([report])

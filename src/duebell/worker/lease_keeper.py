@@ -16,6 +16,7 @@ from duebell.store.queries.installation import read_moment
 from duebell.store.transaction import Transaction
 from duebell.worker.calls import Calls
 from duebell.worker.recording import Report, record
+from duebell.worker.setting_aside import SettingAside
 from duebell.worker.starts import HOLD_SECONDS
 
 RENEW_AFTER_SECONDS = 2.0
@@ -28,9 +29,10 @@ log = logging.getLogger("duebell.worker")
 
 
 class LeaseKeeper:
-    def __init__(self, database: Database, calls: Calls) -> None:
+    def __init__(self, database: Database, calls: Calls, setting_aside: SettingAside) -> None:
         self._database = database
         self._calls = calls
+        self._setting_aside = setting_aside
         self._no_rescue_before = 0.0
         self._answered_at = -math.inf
 
@@ -62,11 +64,18 @@ class LeaseKeeper:
             self._no_rescue_before = now + OUTAGE_GRACE_SECONDS
         self._answered_at = now
         own = self._calls.held_ids
-        abandoned = {lease.id: lease.project_id for lease in expired if lease.id not in own}
+        abandoned = [lease for lease in expired if lease.id not in own]
         if not abandoned or now < self._no_rescue_before:
             return 1.0
-        if count := await self._database.write(partial(_rescue, abandoned), *abandoned.values()):
-            log.warning("Took over %d attempts whose node stopped answering", count)
+        project_ids = (lease.project_id for lease in abandoned)
+        try:
+            if count := await self._database.write(partial(_rescue, abandoned), *project_ids):
+                log.warning("Took over %d attempts whose node stopped answering", count)
+        except Unavailable:
+            raise
+        except Exception:
+            for lease in abandoned:
+                await self._setting_aside.record_alone(lease, partial(_rescue, [lease]))
         return 0.01
 
 
@@ -81,11 +90,11 @@ def _expired(connection: Connection) -> list[Lease]:
     return [] if moment.node_count.has_stepped_within(LEASE) else leases.expired(connection, moment.real_now)
 
 
-def _rescue(project_by_lease: dict[str, str], transaction: Transaction) -> int:
+def _rescue(abandoned: list[Lease], transaction: Transaction) -> int:
     moment = transaction.moment
     if moment.node_count.has_stepped_within(LEASE):
         return 0
-    ids = [id for id, project_id in project_by_lease.items() if transaction.holds(project_id)]
+    ids = [lease.id for lease in abandoned if transaction.holds(lease.project_id)]
     expired = leases.lock_if_still_expired(transaction.connection, ids, moment.real_now)
     record(transaction, [Report(lease, LEASE_EXPIRED) for lease in expired])
     return len(expired)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from duebell.rules.endpoints.node_slots import NodeSlots
 from duebell.store.queries import queue
 from duebell.store.queries.installation import Moment
-from duebell.store.transaction import Transaction
+from duebell.store.transaction import InHand, Transaction
 from duebell.timing.instants import Instant
 from duebell.worker.claiming import PER_SCHEDULE, TURN_SIZE, Claiming
 from duebell.worker.claims import Claim
@@ -32,10 +32,18 @@ class Turn:
     recorded: list[Report] = field(default_factory=list)
     claiming: Claiming | None = None
     moment: Moment = field(init=False)
+    _transaction: Transaction | None = None
 
     @property
     def claims(self) -> list[Claim]:
         return self.claiming.claims if self.claiming else []
+
+    @property
+    def suspect(self) -> InHand | None:
+        """After a failure: the narrowest thing that is known to have caused it."""
+        if self._transaction and self._transaction.in_hand:
+            return self._transaction.in_hand
+        return InHand(self.held[0]) if len(self.held) == 1 and not self.recorded else None
 
     @property
     def size(self) -> int:
@@ -51,6 +59,7 @@ class Turn:
         return self.wanted
 
     def take(self, transaction: Transaction) -> None:
+        self._transaction = transaction
         self.moment = moment = transaction.moment
         self.held = list(transaction.project_ids or ())
         with_reports = [id for id in self.held if id in self.reports]

@@ -18,6 +18,7 @@ from duebell.worker.lease_keeper import LeaseKeeper
 from duebell.worker.loop import Loop
 from duebell.worker.pruning import prune_once
 from duebell.worker.recompute import Recompute
+from duebell.worker.setting_aside import SettingAside
 from duebell.worker.sweeping import sweep_once
 
 # A stopping node claims nothing for this long: more than a call's default time limit, and less than the
@@ -40,8 +41,9 @@ class Worker:
     ) -> None:
         self.calls = Calls(sender, most_open, observe_lateness, database.obstacles)
         self.recompute = Recompute(database)
-        self._dispatcher = Dispatcher(database, self.calls)
-        keeper = LeaseKeeper(database, self.calls)
+        self._setting_aside = SettingAside(database)
+        self._dispatcher = Dispatcher(database, self.calls, self._setting_aside)
+        keeper = LeaseKeeper(database, self.calls, self._setting_aside)
         new_loop = partial(Loop, obstacles=database.obstacles)
         self._dispatch_loop = new_loop("dispatch", self._dispatcher.run_once)
         self.loops = [
@@ -98,6 +100,7 @@ class Worker:
         for loop in self.loops:
             loop.note_if_stuck(monotonic())
         self.calls.clear_past_obstacles()
+        self._setting_aside.clear_if_past()
         return WATCH_SECONDS
 
     def _wind_up(self) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import msgspec
 
-from duebell.definition.stored import UNREADABLE
 from duebell.rules.clock.record import Span
 from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import Occurrence
@@ -55,7 +54,7 @@ def plan_again(agenda: Agenda, skipped: Occurrence | None, context: Context) -> 
     """`skipped` is the first time that the wrong clock made late. Says whether that skip is taken back."""
     bring_up_to_date(agenda, context)
     schedule, now = agenda.schedule, context.now
-    if schedule.status not in ("active", "completed") or agenda.settings is UNREADABLE:
+    if schedule.status not in ("active", "completed") or agenda.damaged_part:
         return False
     try:
         plan = Plan(schedule, context.tzdata)

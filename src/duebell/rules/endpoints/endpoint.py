@@ -3,6 +3,7 @@
 import msgspec
 from msgspec import Struct
 
+from duebell.definition.stored_json import read_or
 from duebell.rules.refusals import Refusal
 from duebell.timing.instants import DAY, Instant, format_instant
 
@@ -43,7 +44,7 @@ class Endpoint(Struct, array_like=True, gc=False):
 
     def old_secrets_in_use(self, now: Instant) -> dict[str, Instant]:
         """Each secret that still signs beside the current one, with when it stops. Newest first."""
-        ends = msgspec.json.decode(self.old_secrets)
+        ends = read_or(self.old_secrets, dict[str, int], {})
         return {secret: until for secret, until in ends.items() if now < until}
 
     def signing_secrets(self, now: Instant) -> tuple[str, ...]:

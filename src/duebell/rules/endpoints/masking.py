@@ -11,6 +11,7 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
+from duebell.definition.stored_json import read_texts
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.occurrences.attempts import Attempt
@@ -77,9 +78,9 @@ def _spellings(secrets: Secrets) -> tuple[tuple[bytes, bytes], ...]:
     texts = [text.encode() for text in possible_secrets(secrets.url) if len(text) >= _SHORTEST_IN_URL]
     for secret in secrets.signing:
         texts += [secret.encode(), secret.removeprefix("whsec_").encode()]
-    for value in msgspec.json.decode(secrets.secret_headers).values():
+    for value in read_texts(secrets.secret_headers).values():
         texts += islice(_header_parts(value.encode()), _MOST_PARTS)
-    for value in msgspec.json.decode(secrets.secret_values).values():
+    for value in read_texts(secrets.secret_values).values():
         parts = [part for part in re.split(rb"[/&=]", value.encode()) if len(part) >= _SHORTEST_IN_URL]
         texts += [value.encode(), *parts[:_MOST_PARTS]]
     # A receiver may quote what it has decoded, and forms write a space as +.

@@ -1,5 +1,7 @@
 """Open an attempt for a waiting occurrence, and apply its reply."""
 
+from duebell.definition.stored import UNREADABLE
+from duebell.definition.stored_json import is_json
 from duebell.rules.context import Context
 from duebell.rules.endpoints import limits
 from duebell.rules.endpoints.endpoint import Endpoint
@@ -103,6 +105,9 @@ def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool
 
 
 def _may_retry(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
+    if agenda.settings_of(occurrence) is UNREADABLE or not is_json(agenda.data_of(occurrence) or "null"):
+        _give_up(occurrence, context.now)
+        return False
     if not occurrence.attempt_count:  # its first attempt was taken back
         return _is_in_time(agenda, occurrence, context)
     if is_too_old_to_retry(agenda.settings_of(occurrence), occurrence, context.now):

@@ -1,7 +1,6 @@
 """What a due occurrence does while another of its schedule has not finished."""
 
 from duebell.definition.settings import OverlapPolicy, Settings
-from duebell.definition.stored import UNREADABLE
 from duebell.rules.occurrences.occurrence import RUNNING, Occurrence
 from duebell.rules.schedules.agenda import Agenda
 
@@ -13,7 +12,7 @@ def overlap_applies(settings: Settings, repeating: bool) -> bool:
 
 
 def overlap_verdict(agenda: Agenda, occurrence: Occurrence) -> OverlapPolicy:
-    if agenda.settings is UNREADABLE:
+    if agenda.damaged_part:
         return "queue"  # a trigger or replay waits for the replace that gives it settings to run under
     policy = _policy(agenda)
     if policy == "allow" or not agenda.in_states(*RUNNING):
@@ -25,7 +24,7 @@ def release_queued(agenda: Agenda) -> None:
     """Where only one may run, only the oldest is woken. Waking all would cost the whole queue each run."""
     due = agenda.in_states("due")
     queued = [each for each in due if each.wake_at is None]
-    if not queued or agenda.settings is UNREADABLE:
+    if not queued or agenda.damaged_part:
         return
     if _policy(agenda) != "allow":
         if len(queued) < len(due) or agenda.in_states(*RUNNING):

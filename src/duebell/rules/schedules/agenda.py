@@ -3,7 +3,8 @@
 from msgspec import Struct
 
 from duebell.definition.settings import Settings
-from duebell.definition.stored import read_settings
+from duebell.definition.stored import UNREADABLE, read_settings
+from duebell.definition.stored_json import is_json
 from duebell.rules.context import Context
 from duebell.rules.occurrences.ids import planned_id, requested_id
 from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence, Origin, Reason, State
@@ -26,6 +27,13 @@ class Agenda(Struct, gc=False):
     @property
     def settings(self) -> Settings:
         return read_settings(self.schedule.settings)
+
+    @property
+    def damaged_part(self) -> str | None:
+        """Nothing may be sent under a definition that cannot be read."""
+        if self.settings is UNREADABLE:
+            return "settings"
+        return None if self.schedule.data is None or is_json(self.schedule.data) else "data"
 
     @property
     def planned(self) -> Occurrence | None:

@@ -39,7 +39,8 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     schedule, now = agenda.schedule, context.now
     follow_zone_name(schedule, context.tzdata)
     same_timing = _has_recurrence(schedule, definition.recurrence)
-    if same_timing and _has_details(agenda, definition) and schedule.status != "disabled_invalid":
+    is_sound = schedule.status != "disabled_invalid" and not agenda.damaged_part
+    if same_timing and is_sound and _has_details(agenda, definition):
         return False
     refuse_if_being_cancelled(agenda)
 

@@ -19,7 +19,7 @@ def spread_offset(schedule_id: str, spread_seconds: int) -> int:
 
 def ran_ahead(schedule: Schedule) -> list[tuple[Instant, Instant]]:
     """The first and last instant of each span that started before the clock went back, earliest first."""
-    return msgspec.json.decode(schedule.ran_ahead) if schedule.ran_ahead else []
+    return msgspec.json.decode(schedule.ran_ahead, type=list[tuple[int, int]]) if schedule.ran_ahead else []
 
 
 class Plan:

@@ -1,5 +1,7 @@
 """Keep one occurrence planned: start a plan, and move it on as its times come."""
 
+from msgspec import DecodeError
+
 from duebell.rules.context import Context
 from duebell.rules.occurrences.lateness import can_catch_up
 from duebell.rules.occurrences.occurrence import Occurrence
@@ -8,7 +10,6 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import LIVE_STATUSES, Schedule
-from duebell.rules.schedules.settings import UNREADABLE
 from duebell.rules.schedules.sweeps import follow_schedule
 from duebell.rules.schedules.zone_changes import follow_zone_rules, stamp_zone_rules
 from duebell.timing.instants import Instant
@@ -16,7 +17,7 @@ from duebell.timing.timetable import Time
 from duebell.timing.zones import Tzdata
 
 # What computing with a damaged row can raise. TimingError is a ValueError.
-UNCOMPUTABLE = (ValueError, ArithmeticError)
+UNCOMPUTABLE = (ValueError, ArithmeticError, DecodeError)
 
 
 def bring_up_to_date(agenda: Agenda, context: Context) -> None:
@@ -24,8 +25,8 @@ def bring_up_to_date(agenda: Agenda, context: Context) -> None:
     follow_schedule(agenda, context.now)
     if agenda.schedule.status not in LIVE_STATUSES:
         return
-    if agenda.settings is UNREADABLE:
-        disable(agenda, "The stored settings cannot be read.", context)
+    if damaged := agenda.damaged_part:
+        disable(agenda, f"The stored {damaged} cannot be read.", context)
         agenda.stop_retries(agenda.occurrences, "disabled", context.now)
         return
     try:

@@ -8,6 +8,7 @@ import msgspec
 
 from duebell.definition.reading import Body
 from duebell.definition.stored import read_settings
+from duebell.definition.stored_json import is_json, read_or, read_texts
 from duebell.definition.writing import all_settings, details_body, timing_body
 from duebell.rules.context import Event
 from duebell.rules.endpoints.endpoint import Endpoint
@@ -97,8 +98,8 @@ def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocum
         "nextRunAt": format_instant(planned.due_at) if planned else None,
         "tzdataVersion": schedule.tzdata_version,
         "description": schedule.description,
-        "labels": msgspec.json.decode(schedule.labels),
-        "data": msgspec.Raw(schedule.data or "null"),
+        "labels": read_texts(schedule.labels),
+        "data": msgspec.Raw(_readable_data(schedule) or "null"),
         **_settings_view(schedule.settings),
         "createdAt": format_instant(schedule.created_at),
         "updatedAt": format_instant(schedule.updated_at),
@@ -114,7 +115,9 @@ def definition_view(schedule: Schedule) -> Body:
     except UNCOMPUTABLE:  # left out, so that its schedule can still be read and given another
         timing = {}
     settings, one_shot = read_settings(schedule.settings), schedule.kind == "at"
-    details = details_body(settings, schedule.description, schedule.labels, schedule.data, one_shot)
+    details = details_body(
+        settings, schedule.description, schedule.labels, _readable_data(schedule), one_shot
+    )
     return timing | {"endpoint": schedule.endpoint_id} | details
 
 
@@ -167,7 +170,7 @@ def event_view(event: Event) -> EventDocument:
         "type": event.type,
         "schedule": event.schedule_id,
         "createdAt": format_instant(event.created_at),
-        "data": msgspec.json.decode(event.data),
+        "data": read_or(event.data, dict, {}),
     }
 
 
@@ -181,9 +184,9 @@ def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocu
         "url": origin(endpoint.url) if is_hidden else endpoint.url,
         "urlHidden": is_hidden,
         "description": endpoint.description,
-        "headers": msgspec.json.decode(endpoint.headers),
-        "secretHeaders": list(msgspec.json.decode(endpoint.secret_headers)),
-        "secretValues": list(msgspec.json.decode(endpoint.secret_values)),
+        "headers": read_texts(endpoint.headers),
+        "secretHeaders": list(read_texts(endpoint.secret_headers)),
+        "secretValues": list(read_texts(endpoint.secret_values)),
         "oldSecretsEndAt": list(map(format_instant, sorted(endpoint.old_secrets_in_use(now).values()))),
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
@@ -201,6 +204,11 @@ def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocu
         "createdAt": format_instant(endpoint.created_at),
         "updatedAt": format_instant(endpoint.updated_at),
     }
+
+
+def _readable_data(schedule: Schedule) -> str | None:
+    """Damaged text would spoil the whole answer, with every other schedule in it."""
+    return schedule.data if schedule.data and is_json(schedule.data) else None
 
 
 def _recurrence_view(schedule: Schedule) -> RecurrenceDocument:

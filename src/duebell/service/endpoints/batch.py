@@ -17,7 +17,7 @@ from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch
 from duebell.service.endpoints.lookup import find_for_change, name_is_taken
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.validation import Input, parse
-from duebell.store.queries.listings import endpoint_ids_by_name
+from duebell.store.listings.endpoints import endpoint_ids_by_name
 from duebell.store.rows.records import ENDPOINTS
 from duebell.store.transaction import Transaction
 

@@ -13,10 +13,11 @@ from sqlalchemy import Connection
 from duebell.definition.models import NO_NUL
 from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit
+from duebell.rules.endpoints.damage import refuse_if_damaged
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url
-from duebell.rules.occurrences.occurrence import RUNNING, UNSTARTED
+from duebell.rules.occurrences.occurrence import RUNNING
 from duebell.rules.refusals import Refusal
 from duebell.rules.schedules.schedule import LIVE_STATUSES
 from duebell.service.answers import views
@@ -35,14 +36,10 @@ from duebell.service.endpoints.settings import configure
 from duebell.service.endpoints.warnings import url_warnings
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
+from duebell.store.listings.endpoints import endpoint_page
+from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
+from duebell.store.listings.schedules import ScheduleFilter, schedule_page
 from duebell.store.queries.installation import read_moment
-from duebell.store.queries.listings import (
-    OccurrenceFilter,
-    ScheduleFilter,
-    endpoint_page,
-    occurrence_page,
-    schedule_page,
-)
 from duebell.store.rows.records import ENDPOINTS, PROJECTS
 from duebell.store.transaction import Transaction
 
@@ -151,6 +148,7 @@ async def pause(caller: Caller, id: str) -> EndpointAnswer:
 
 async def resume(caller: Caller, id: str) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
+        refuse_if_damaged(endpoint)
         endpoint.paused = False
         _probe_at_once(endpoint, transaction.context)
 
@@ -187,9 +185,9 @@ async def delete(caller: Caller, id: str) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
         connection, project_id = transaction.connection, caller.project_id
         live = ScheduleFilter(project_id, LIVE_STATUSES, endpoint_id=endpoint.id)
-        unsettled = OccurrenceFilter(project_id, UNSTARTED + RUNNING, endpoint_id=endpoint.id)
-        users = [each.key or each.id for each in schedule_page(connection, live, None, 1)]
-        users += [each.schedule_id for each in occurrence_page(connection, unsettled, None, 1)]
+        unsettled = OccurrenceFilter(project_id, ("due", *RUNNING), endpoint_id=endpoint.id)
+        users = [each.key or each.id for each in schedule_page(connection, live, None, 1).records]
+        users += [each.schedule_id for each in occurrence_page(connection, unsettled, None, 1).records]
         if users:
             raise Refusal(
                 "state_conflict",

@@ -6,7 +6,7 @@ from duebell.definition.text import is_name
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.refusals import Refusal
 from duebell.service.requests.caller import Caller
-from duebell.store.queries.listings import endpoint_by_ref
+from duebell.store.listings.endpoints import endpoint_by_ref
 from duebell.store.transaction import Transaction
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Collection
 
-import msgspec
-
 from duebell.definition.http_fields import check_path_value
+from duebell.definition.stored_json import read_texts
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.urls import fill_url, value_names
 from duebell.rules.refusals import invalid
@@ -13,7 +12,7 @@ LONGEST_FILLED_URL = 8192
 
 
 def names_without_value(endpoint: Endpoint) -> list[str]:
-    values = msgspec.json.decode(endpoint.secret_values)
+    values = read_texts(endpoint.secret_values)
     return [name for name in value_names(endpoint.url) if name not in values]
 
 
@@ -26,7 +25,7 @@ def check_secret_values(endpoint: Endpoint, literal_names: Collection[str] = ())
                 f"The URL holds ${{{name}}}, which has no value. Give the endpoint one in secretValues, "
                 "or write $ as %24 to send that text.",
             )
-    values = msgspec.json.decode(endpoint.secret_values)
+    values = read_texts(endpoint.secret_values)
     for name in value_names(endpoint.url.partition("?")[0]):
         try:
             check_path_value(values.get(name, ""))

@@ -6,6 +6,7 @@ import msgspec
 from pydantic.alias_generators import to_camel
 
 from duebell.definition.http_fields import MOST_HEADERS
+from duebell.definition.stored_json import read_texts
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
 from duebell.rules.refusals import invalid
 from duebell.service.endpoints.inputs import EndpointFields
@@ -34,9 +35,7 @@ def configure(endpoint: Endpoint, request: EndpointFields, merge: bool = False) 
             endpoint, field, _changed_map(field, getattr(endpoint, field), getattr(request, field), merge)
         )
     names = [
-        name.lower()
-        for text in (endpoint.headers, endpoint.secret_headers)
-        for name in msgspec.json.decode(text)
+        name.lower() for text in (endpoint.headers, endpoint.secret_headers) for name in read_texts(text)
     ]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise invalid("/headers", f"{repeated} is given twice in headers and secretHeaders. Keep one.")
@@ -49,9 +48,7 @@ def _changed_map(field: str, stored: str, given: Mapping[str, str | None] | None
     if merge:
         compared = _MAPS[field]
         named = set(map(compared, given))
-        entries = {
-            name: text for name, text in msgspec.json.decode(stored).items() if compared(name) not in named
-        }
+        entries = {name: text for name, text in read_texts(stored).items() if compared(name) not in named}
     for name, text in given.items():
         if text is not None:
             entries[name] = text

@@ -3,7 +3,7 @@
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.service.answers.documents import WarningDocument
 from duebell.service.requests.caller import Caller
-from duebell.store.queries.listings import oldest_endpoints_at
+from duebell.store.listings.endpoints import oldest_endpoints_at
 from duebell.store.transaction import Transaction
 
 

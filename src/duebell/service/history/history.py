@@ -27,7 +27,9 @@ from duebell.service.requests.validation import read_instant
 from duebell.service.schedules import schedules
 from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.schedules import FilterText
-from duebell.store.queries.listings import OccurrenceFilter, event_page, occurrence_page
+from duebell.store.listings.events import event_page
+from duebell.store.listings.occurrences import OccurrenceFilter, Position, occurrence_page
+from duebell.store.listings.ranges import Found
 from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES
 from duebell.store.transaction import Transaction
 
@@ -55,10 +57,10 @@ async def list_occurrences(caller: Caller, request: OccurrenceQuery) -> Page[Occ
     position = request.after(_POSITION)
     after = (int(position.split()[0]), position.split()[1]) if position else None
 
-    def query(connection: Connection) -> list[Occurrence]:
+    def query(connection: Connection) -> Found[Occurrence, Position]:
         schedule = schedules.find(connection, caller, request.schedule) if request.schedule else None
         if request.schedule and schedule is None:
-            return []
+            return Found([])
         wanted = OccurrenceFilter(
             caller.project_id,
             request.state,
@@ -69,9 +71,9 @@ async def list_occurrences(caller: Caller, request: OccurrenceQuery) -> Page[Occ
         )
         return occurrence_page(connection, wanted, after, request.limit + 1)
 
-    return request.page(
-        await caller.read(query), views.occurrence_view, lambda each: f"{each.planned_for} {each.id}"
-    )
+    found, stopped_at = await caller.read(query)
+    last = None if stopped_at is None else "{} {}".format(*stopped_at)
+    return request.page(found, views.occurrence_view, lambda each: f"{each.planned_for} {each.id}", last)
 
 
 async def read_occurrence(caller: Caller, id: str) -> OccurrenceAnswer:

@@ -13,9 +13,10 @@ from duebell.service.answers import views
 from duebell.service.answers.documents import EndpointDocument
 from duebell.service.history.runs import Run, load_runs
 from duebell.service.requests.caller import Caller
+from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
+from duebell.store.listings.schedules import ScheduleFilter, schedule_page
 from duebell.store.queries import activity, summaries
 from duebell.store.queries.backlog import Backlog, backlogged_endpoints, backlogs
-from duebell.store.queries.listings import OccurrenceFilter, ScheduleFilter, occurrence_page, schedule_page
 from duebell.store.rows.records import ENDPOINTS
 from duebell.timing.instants import DAY, SECOND, Instant
 
@@ -56,7 +57,7 @@ async def read_overview(caller: Caller, now: Instant) -> Overview:
     project_id = caller.project_id
 
     def failures(connection: Connection, states: Sequence[State]) -> list[ScheduleFailures]:
-        found = occurrence_page(connection, OccurrenceFilter(project_id, states), None, RUNS_READ)
+        found = occurrence_page(connection, OccurrenceFilter(project_id, states), None, RUNS_READ).records
         recent = [each for each in found if (each.settled_at or now) >= now - DAY]
         ids: defaultdict[str, list[str]] = defaultdict(list)
         for occurrence in recent:
@@ -75,11 +76,11 @@ async def read_overview(caller: Caller, now: Instant) -> Overview:
         oldest = min((each.oldest for each in behind.values() if each.oldest is not None), default=None)
         upcoming = load_runs(connection, caller, summaries.soonest_planned(connection, project_id, UPCOMING))
         return Overview(
-            not upcoming and not schedule_page(connection, ScheduleFilter(project_id), None, 1),
+            not upcoming and not schedule_page(connection, ScheduleFilter(project_id), None, 1).records,
             activity.periods(connection, project_id, range(period - DAY + PERIOD, period + 1, PERIOD)),
             Backlog(sum(each.size for each in behind.values()), oldest),
             _held(connection, caller, behind, now) if caller.may("endpoints:read") else [],
-            schedule_page(connection, ScheduleFilter(project_id, ["disabled_invalid"]), None, SHOWN),
+            schedule_page(connection, ScheduleFilter(project_id, ["disabled_invalid"]), None, SHOWN).records,
             failures(connection, ["retry_wait"]),
             failures(connection, FAILED),
             sorted(upcoming, key=lambda run: run.occurrence.due_at),

@@ -16,8 +16,9 @@ from duebell.service.answers.documents import EndpointDocument, EventDocument, P
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import ListQuery
 from duebell.service.schedules import schedules
+from duebell.store.listings.events import event_page
+from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.queries.installation import read_moment
-from duebell.store.queries.listings import OccurrenceFilter, event_page, occurrence_page
 from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES, SCHEDULES
 from duebell.timing.instants import LAST_INSTANT, Instant
 
@@ -77,7 +78,7 @@ async def read_timeline(caller: Caller, ref: str, request: ListQuery) -> Page[En
         if schedule is None:
             raise not_found("schedule")
         wanted, limit = OccurrenceFilter(caller.project_id, schedule_id=schedule.id), request.limit + 1
-        occurrences = occurrence_page(connection, wanted, (int(planned_for), occurrence_id), limit)
+        occurrences = occurrence_page(connection, wanted, (int(planned_for), occurrence_id), limit).records
         events = event_page(connection, caller.project_id, (), schedule.id, event_id, limit)
         merged: list[Occurrence | Event] = sorted([*occurrences, *events], key=_listed_at, reverse=True)
         shown = merged[: request.limit]

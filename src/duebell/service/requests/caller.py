@@ -83,7 +83,7 @@ class Caller:
             raise Refusal("forbidden", "Only the admin key may do this. Use that key.")
 
     async def read(self, query: Callable[[Connection], T], patience: float = PATIENCE_SECONDS) -> T:
-        return await refuse_if_unavailable(self.database.read(query), patience)
+        return await refuse_if_unavailable(self.database.read_for(self.project_id, query, patience), patience)
 
     async def write(self, change: Callable[[Transaction], T], unkept: str | None = None) -> T:
         """A transaction of its own. The answer's field `unkept` is not stored for a repeat."""

@@ -52,11 +52,14 @@ class ListQuery(Input):
         return position
 
     def page(
-        self, found: list[Record], view: Callable[[Record], Document], position: Callable[[Record], str]
+        self,
+        found: list[Record],
+        view: Callable[[Record], Document],
+        position: Callable[[Record], str],
+        stopped_at: str | None = None,
     ) -> Page[Document]:
-        """`found` has one more record than the limit if there is another page."""
+        """There is another page if `found` has one more record than the limit, or the search stopped."""
         shown = found[: self.limit]
-        cursor = None
-        if len(found) > self.limit:
-            cursor = base64.urlsafe_b64encode(position(shown[-1]).encode()).decode().rstrip("=")
+        last = position(shown[-1]) if len(found) > self.limit else stopped_at
+        cursor = base64.urlsafe_b64encode(last.encode()).decode().rstrip("=") if last else None
         return {"items": [view(record) for record in shown], "nextCursor": cursor}

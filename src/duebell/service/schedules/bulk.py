@@ -1,6 +1,6 @@
 """Actions on everything that matches a filter, in transactions of bounded size. Each is safe to repeat."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from functools import partial
 from typing import Annotated, Literal, Self
@@ -24,8 +24,10 @@ from duebell.service.requests.paging import COMMAS
 from duebell.service.requests.validation import Input, read_instant
 from duebell.service.schedules import schedules
 from duebell.service.schedules.schedules import LabelPair
+from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
+from duebell.store.listings.ranges import Found, Listed, Position
+from duebell.store.listings.schedules import ScheduleFilter, schedule_page
 from duebell.store.queries.agendas import label_rows
-from duebell.store.queries.listings import OccurrenceFilter, ScheduleFilter, occurrence_page, schedule_page
 from duebell.store.rows.records import ENDPOINTS, LEASES, OCCURRENCES, SCHEDULES
 from duebell.store.transaction import Transaction
 
@@ -124,9 +126,7 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
         wanted = ScheduleFilter(
             caller.project_id, statuses, (), endpoint_id, request.label, request.key_prefix
         )
-        after = None
-        while found := await caller.read(partial(schedule_page, wanted=wanted, after=after, limit=STEP)):
-            after = wanted.position(found[-1])
+        async for found in _pages(caller, partial(schedule_page, wanted=wanted), wanted.position):
             if request.dry_run:
                 answer["count"] += len(found)
             else:
@@ -137,11 +137,23 @@ async def act_on_schedules(caller: Caller, request: BulkSchedulesInput) -> BulkS
     return await caller.in_steps(run)
 
 
+async def _pages(
+    caller: Caller, page: Callable[..., Found[Listed, Position]], position: Callable[[Listed], Position]
+) -> AsyncIterator[list[Listed]]:
+    after = None
+    while True:
+        found, after = await caller.read(partial(page, after=after, limit=STEP))
+        if found:
+            after = after or position(found[-1])
+            yield found
+        if after is None:
+            return
+
+
 def _known_endpoint_id(caller: Caller, ref: str | None, connection: Connection) -> str | None:
     """A mistyped ref must not read as nothing to do. A deleted endpoint is known while its history lasts."""
-    if ref is None or occurrence_page(
-        connection, OccurrenceFilter(caller.project_id, endpoint_id=ref), None, 1
-    ):
+    history = OccurrenceFilter(caller.project_id, endpoint_id=ref)
+    if ref is None or occurrence_page(connection, history, None, 1).records:
         return ref
     return find_endpoint(connection, caller, ref).id
 
@@ -158,7 +170,7 @@ def _matches(schedule: Schedule, wanted: ScheduleFilter) -> bool:
 
 def _in_flight(wanted: ScheduleFilter, connection: Connection) -> list[str]:
     """Of every schedule that matches, so that a repeated cancel still lists the calls that are open."""
-    leases = LEASES.where(connection)
+    leases = LEASES.where(connection, LEASES.c.project_id == wanted.project_id)
     matching = {
         each.id
         for each in SCHEDULES.by_ids(connection, {lease.schedule_id for lease in leases})
@@ -194,9 +206,10 @@ async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAn
         states = request.state or FAILED
         wanted = OccurrenceFilter(caller.project_id, states, schedule_id, endpoint_id, earliest, latest)
         # A replay has its original's time and a later id, so it sorts behind the walk and is never met.
-        after = None
-        while found := await caller.read(partial(occurrence_page, wanted=wanted, after=after, limit=STEP)):
-            after = (found[-1].planned_for, found[-1].id)
+        pages = _pages(
+            caller, partial(occurrence_page, wanted=wanted), lambda each: (each.planned_for, each.id)
+        )
+        async for found in pages:
             if request.dry_run:
                 answer["count"] += len(await caller.read(partial(_replayable, found)))
             else:

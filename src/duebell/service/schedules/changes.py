@@ -8,7 +8,6 @@ import msgspec
 from duebell.definition.models import body_of
 from duebell.definition.patching import patched
 from duebell.definition.reading import Definition
-from duebell.definition.stored import UNREADABLE
 from duebell.definition.text import NAME_RULE, is_name
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.urls import normal_url, value_names
@@ -33,8 +32,8 @@ from duebell.service.endpoints.warnings import address_warnings
 from duebell.service.requests.caller import Caller, decode_json, encode_json, not_found
 from duebell.service.requests.validation import parse
 from duebell.service.schedules.inputs import ScheduleInput, SchedulePatch
+from duebell.store.listings.endpoints import oldest_endpoints_at
 from duebell.store.queries.agendas import is_id
-from duebell.store.queries.listings import oldest_endpoints_at
 from duebell.store.transaction import Transaction
 from duebell.timing.advice import timing_warnings
 
@@ -75,9 +74,10 @@ class ScheduleChanges:
 
     def patch(self, ref: str, patch: SchedulePatch, if_match: str | None = None) -> PutAnswer:
         agenda = self.existing(ref, if_match)
-        if agenda.settings is UNREADABLE:
+        if damaged := agenda.damaged_part:
             raise Refusal(
-                "state_conflict", "Its stored settings cannot be read, so none can be kept. Replace it whole."
+                "state_conflict",
+                f"Its stored {damaged} cannot be read, and so cannot be kept. Replace it whole.",
             )
         stored = decode_json(encode_json(views.definition_view(agenda.schedule)))
         return self.put(ref, parse(ScheduleInput, patched(stored, body_of(patch))))

@@ -25,8 +25,8 @@ from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import COMMAS, ListQuery
 from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.inputs import IncludeQuery, ScheduleInput, SchedulePatch, WriteQuery
+from duebell.store.listings.schedules import ScheduleFilter, schedule_page
 from duebell.store.queries import agendas
-from duebell.store.queries.listings import ScheduleFilter, schedule_page
 from duebell.store.transaction import Transaction
 
 T = TypeVar("T")
@@ -141,10 +141,10 @@ async def list_schedules(caller: Caller, request: ScheduleQuery) -> Page[Schedul
         wanted = ScheduleFilter(
             caller.project_id, request.status, request.kind, endpoint_id, request.label, request.key_prefix
         )
-        found = schedule_page(connection, wanted, after, request.limit + 1)
+        found, stopped_at = schedule_page(connection, wanted, after, request.limit + 1)
         loaded = agendas.with_occurrences(connection, found)
         view = partial(views.schedule_view, with_definition="definition" in request.include)
-        return request.page(loaded, view, lambda agenda: wanted.position(agenda.schedule))
+        return request.page(loaded, view, lambda agenda: wanted.position(agenda.schedule), stopped_at)
 
     return await caller.read(query)
 

@@ -46,9 +46,11 @@ class Backend:
         self.writers = self._driver.writers  # how many write transactions a node may have open
         self._clock = NodeClock()
 
-    def reading(self) -> AbstractContextManager[Connection]:
-        """One consistent view of the data."""
-        return self._transaction(self._driver.reader, self._driver.begin_read)
+    def reading(self, most_seconds: float | None = None) -> AbstractContextManager[Connection]:
+        """One consistent view of the data. A query that outlasts the limit raises Unavailable."""
+        return self._transaction(
+            self._driver.reader, partial(self._driver.begin_read, most_seconds=most_seconds)
+        )
 
     def writing(self) -> AbstractContextManager[Connection]:
         """The only write transaction, on any node, until it ends."""

@@ -92,8 +92,9 @@ class Postgresql:
         self.reader = _engine(conninfo, lambda: self._patience, pool_size=readers, **_POOLING)
         self.migrator = _engine(conninfo, lambda: self._patience, poolclass=NullPool)  # used only at start
 
-    def begin_read(self, connection: Connection) -> None:
-        _begin_on_the_primary(connection, _BEGIN_READ)
+    def begin_read(self, connection: Connection, most_seconds: float | None) -> None:
+        limit = f"SET LOCAL statement_timeout = {round(most_seconds * 1000)}" if most_seconds else ""
+        _begin_on_the_primary(connection, _BEGIN_READ + limit)
 
     def begin_write(self, connection: Connection) -> None:
         """Wait to be the only writer among all nodes, as on SQLite."""

@@ -1,9 +1,11 @@
 """Connections to a SQLite file."""
 
+import math
 import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
@@ -13,6 +15,7 @@ from duebell.store.transfer.snapshot import remove_interrupted_snapshots
 
 OLDEST_VERSION = (3, 38)  # for the ->> operator
 
+STEPS_BETWEEN_CHECKS = 1_000_000  # of a query, about 20 ms
 _WRITER_PRAGMAS = (
     "journal_mode = WAL",
     "synchronous = FULL",
@@ -30,6 +33,7 @@ _CONDITIONS = {
     sqlite3.SQLITE_IOERR: "has a failing or full disk",
     sqlite3.SQLITE_READONLY: "is read-only",
     sqlite3.SQLITE_BUSY: "is locked by another program",
+    sqlite3.SQLITE_INTERRUPT: "took too long over a read",
     sqlite3.SQLITE_CANTOPEN: "cannot be opened",
 }
 
@@ -57,13 +61,20 @@ class Sqlite:
         self.writer = self.migrator = _engine(path, 1, _WRITER_PRAGMAS)
         self.reader = _engine(path, readers, _READER_PRAGMAS)
 
-    def begin_read(self, connection: Connection) -> None:
+    def begin_read(self, connection: Connection, most_seconds: float | None) -> None:
+        driver, deadline = connection.connection.driver_connection, monotonic() + (most_seconds or math.inf)
+        assert isinstance(driver, sqlite3.Connection)
+        driver.set_progress_handler(lambda: monotonic() > deadline, STEPS_BETWEEN_CHECKS)
         connection.exec_driver_sql("BEGIN")
 
     def begin_write(self, connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
-    begin_migration = begin_write
+    def begin_migration(self, connection: Connection) -> None:
+        """A large index is sorted on disk. The connection is then closed, and that setting goes with it."""
+        connection.exec_driver_sql("PRAGMA temp_store = FILE")
+        connection.detach()
+        self.begin_write(connection)
 
     def begin_shared_write(self, connection: Connection, project_id: str | None) -> None:
         self.begin_write(connection)

@@ -6,11 +6,9 @@ from duebell.rules.projects import ApiKey, Project
 from duebell.store.rows.records import API_KEYS, PROJECTS
 from duebell.store.rows.sets import packed
 from duebell.store.schema.tables import (
-    activity,
     alert_groups,
     api_keys,
     endpoints,
-    events,
     projects,
     schedules,
 )
@@ -31,7 +29,8 @@ def is_project_in_use(connection: Connection, project_id: str) -> bool:
 
 
 def erase_project(connection: Connection, project: Project) -> None:
-    for table in (api_keys, alert_groups, activity, events):
+    """Its events and totals may be many, so they are left to retention. Nothing can read them."""
+    for table in (api_keys, alert_groups):
         connection.execute(delete(table).where(table.c.project_id == project.id))
     PROJECTS.delete(connection, [project])
 

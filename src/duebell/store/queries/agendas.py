@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-import msgspec
 from sqlalchemy import Connection, Integer, bindparam, select, text, tuple_
 
+from duebell.definition.stored_json import read_texts
 from duebell.rules.occurrences.occurrence import UNSETTLED, WAITING, Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
@@ -95,5 +95,5 @@ def next_to_sweep(connection: Connection, sweep: Sweep, limit: int) -> list[tupl
 
 
 def label_rows(schedule: Schedule) -> set[Label]:
-    pairs = msgspec.json.decode(schedule.labels).items()
+    pairs = read_texts(schedule.labels).items()
     return {Label(schedule.project_id, f"{name}={value}", schedule.id) for name, value in pairs}

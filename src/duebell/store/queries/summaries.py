@@ -5,13 +5,13 @@ from collections.abc import Collection
 from itertools import product
 from typing import NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, select, text
 
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import FAILED, RUNNING, Reason, State
 from duebell.store.rows.records import ENDPOINTS
 from duebell.store.rows.sets import fetch_groups, given, packed, per_group
-from duebell.store.schema.tables import endpoints, occurrences
+from duebell.store.schema.tables import IS_LISTED_BY_PROJECT, endpoints, occurrences
 from duebell.timing.instants import Instant
 
 _HAS_COME: tuple[State, ...] = ("due", *RUNNING, "succeeded", *FAILED, "skipped_stale", "skipped_overlap")
@@ -45,7 +45,9 @@ def recent_runs(
 
 
 def soonest_planned(connection: Connection, project_id: str, limit: int) -> list[str]:
-    query = select(_c.id).where(_c.project_id == project_id, _c.state == "planned")
+    query = select(_c.id).where(
+        _c.project_id == project_id, _c.state == "planned", text(IS_LISTED_BY_PROJECT)
+    )
     return list(connection.scalars(query.order_by(_c.planned_for, _c.id).limit(limit)))
 
 

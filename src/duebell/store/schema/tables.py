@@ -1,11 +1,27 @@
 """The schema. Instants are integer milliseconds on both databases; JSON is kept as text, exactly as sent."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Index, Integer, MetaData, Table, Text, false, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    false,
+    text,
+)
 
 # Compared byte by byte, so that both databases sort alike and a prefix is a range.
 NAME = Text().with_variant(Text(collation="C"), "postgresql")
 
 IS_WAITING_TIME = "origin = 'schedule' AND state IN ('due', 'retry_wait')"
+# Each index entry costs every call. Open attempts are found by their leases, and an endpoint's planned
+# occurrences in its queue.
+IS_LISTED_BY_PROJECT = "state <> 'dispatching'"
+IS_LISTED_BY_ENDPOINT = "state NOT IN ('planned', 'dispatching')"
 
 metadata = MetaData()
 
@@ -84,6 +100,7 @@ endpoints = Table(
     Column("probe_at", BigInteger),
     Column("ramp", Integer),
     Column("owner", Text),
+    CheckConstraint("max_concurrency > 0 AND max_per_second > 0", "endpoints_limits"),
     Index("endpoints_by_project", "project_id", "id"),
     Index("endpoints_by_url", "normal_url", "project_id", "id"),
     _partial_index("endpoints_by_name", "name", "project_id", where="name IS NOT NULL", unique=True),
@@ -124,6 +141,13 @@ schedules = Table(
     Column("plan_count", BigInteger, nullable=False, server_default="0"),
     Column("planned_through", BigInteger, nullable=False, server_default="0"),
     Column("paused_by_file", Text),
+    CheckConstraint(
+        "status IN ('active', 'paused', 'cancelled', 'completed', 'disabled_invalid')", "schedules_status"
+    ),
+    CheckConstraint("kind IN ('at', 'every', 'cron')", "schedules_kind"),
+    CheckConstraint(
+        "(finished_at IS NOT NULL) = (status IN ('cancelled', 'completed'))", "schedules_finished"
+    ),
     _partial_index("schedules_by_key", "project_id", "key", where="key IS NOT NULL", unique=True),
     Index("schedules_by_project", "project_id", "status", "kind", "id"),
     Index("schedules_by_endpoint", "endpoint_id", "status", "kind", "id"),
@@ -169,10 +193,24 @@ occurrences = Table(
     Column("kept_settings", Text),
     Column("kept_data", Text),
     Column("retry_after", BigInteger),
+    CheckConstraint("origin IN ('schedule', 'trigger', 'replay')", "occurrences_origin"),
+    CheckConstraint(
+        "CASE WHEN state IN ('planned', 'retry_wait') THEN settled_at IS NULL AND wake_at IS NOT NULL "
+        "WHEN state = 'due' THEN settled_at IS NULL "
+        "WHEN state = 'dispatching' THEN settled_at IS NULL AND wake_at IS NULL "
+        "ELSE settled_at IS NOT NULL AND wake_at IS NULL AND state IN ('succeeded', 'terminal_failed', "
+        "'ambiguous', 'skipped_stale', 'skipped_overlap', 'cancelled') END",
+        "occurrences_state",
+    ),
+    CheckConstraint("attempt_count >= 0", "occurrences_attempts"),
     _partial_index("occurrences_by_wake", "endpoint_id", "state", "wake_at", where="wake_at IS NOT NULL"),
     Index("occurrences_by_schedule", "schedule_id", "state", "planned_for", "id"),
-    Index("occurrences_by_endpoint", "endpoint_id", "state", "planned_for", "id"),
-    Index("occurrences_by_project", "project_id", "state", "planned_for", "id"),
+    _partial_index(
+        "occurrences_by_endpoint", "endpoint_id", "state", "planned_for", "id", where=IS_LISTED_BY_ENDPOINT
+    ),
+    _partial_index(
+        "occurrences_by_project", "project_id", "state", "planned_for", "id", where=IS_LISTED_BY_PROJECT
+    ),
     # Finds a schedule's own waiting times among any number of triggers and replays.
     _partial_index(
         "occurrences_by_waiting_time", "schedule_id", "state", "planned_for", where=IS_WAITING_TIME
