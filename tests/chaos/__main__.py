@@ -1,4 +1,4 @@
-"""Run three nodes through faults, and judge them from the receiver's log. Needs PostgreSQL 15 or newer."""
+"""Run three nodes through faults, and judge them by the receiver's log. Needs PostgreSQL and libfaketime."""
 
 import argparse
 import secrets
@@ -8,8 +8,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from tests.chaos.database import Database
 from tests.chaos.trial import run_trial
-from tests.support.postgres import Cluster
 
 EXAMPLES = 3
 
@@ -25,11 +25,12 @@ def main() -> int:
 
     folder = Path(tempfile.mkdtemp(prefix="duebell-chaos-"))
     print(f"Seed {arguments.seed}, for about {arguments.seconds:g} s. Logs are in {folder}", flush=True)
-    with Cluster() as cluster:
-        victim = None if arguments.no_faults else cluster
+    with Database() as database:
+        victim = None if arguments.no_faults else database
         verdict = run_trial(
-            cluster.new_database(), folder, arguments.seed, arguments.occurrences, arguments.seconds, victim
+            database.url, folder, arguments.seed, arguments.occurrences, arguments.seconds, victim
         )
+
     print(f"{verdict.runs:,} occurrences ran, with {verdict.repeats:,} repeats.")
     print(f"Faults: {verdict.faults or 'none'}\nMost calls open at once while healthy: {verdict.peaks}")
     print(f"Clients were at most {verdict.client_lag:.0f} s behind their script.")

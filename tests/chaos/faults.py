@@ -6,25 +6,24 @@ from collections import Counter
 from collections.abc import Callable
 from random import Random
 
+from tests.chaos.database import Database
 from tests.chaos.fleet import SIZE, Fleet
-from tests.chaos.network import Network
-from tests.support.postgres import Cluster
 
 FREEZE_SECONDS = 16  # past the lease, and into the attempts that replace the frozen node's
 CALM_SECONDS = 7
+BRIEF_SECONDS = 1.5
 # The receiver goes on holding a call that its node has given up.
 AFTERMATH_SECONDS = 1.5
 LONG_OUTAGE_SECONDS = 14  # past the lease
 
 
 class Faults:
-    def __init__(self, random: Random, fleet: Fleet, cluster: Cluster, network: Network) -> None:
+    def __init__(self, random: Random, fleet: Fleet, database: Database) -> None:
         self.counts: Counter[str] = Counter()
         self.unhealthy: list[tuple[float, float]] = []  # from and to, in Unix seconds
         self._random = random
         self._fleet = fleet
-        self._cluster = cluster
-        self._network = network
+        self._database = database
 
     def inflict_until(self, end: Callable[[], float]) -> None:
         """At least one round. Every third one has a long outage."""
@@ -40,8 +39,12 @@ class Faults:
         faults = [
             ("kill -9", lambda: self._fleet.kill_and_restart(killed)),
             ("SIGTERM", lambda: self._fleet.stop_and_restart(stopped)),
-            ("PostgreSQL restart", lambda: self._restart_database(mode, outage_seconds)),
-            *[("dropped connections", self._network.drop_connections)] * 3,
+            ("no files", lambda: self._fleet.starve_of_files(killed, BRIEF_SECONDS)),
+            ("PostgreSQL restart", lambda: self._database.restart(mode, outage_seconds)),
+            ("failover", self._database.fail_over),
+            ("clock a year ahead", lambda: self._database.step_clock(365 * 86_400, BRIEF_SECONDS)),
+            ("clock an hour back", lambda: self._database.step_clock(-3600, BRIEF_SECONDS)),
+            *[("dropped connections", self._database.drop_connections)] * 3,
         ]
         self._random.shuffle(faults)
         self._fleet.freeze(frozen)
@@ -51,10 +54,7 @@ class Faults:
         for name, inflict in faults:
             time.sleep(self._random.uniform(0.1, 0.8))
             inflict()
+            if name == "failover":  # or the next fault would be taken for a slow recovery
+                time.sleep(BRIEF_SECONDS)
             self.counts[name] += 1
         thaw.join()
-
-    def _restart_database(self, mode: str, outage_seconds: float) -> None:
-        self._cluster.stop(mode)
-        time.sleep(outage_seconds)
-        self._cluster.start()

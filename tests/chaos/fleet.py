@@ -1,6 +1,8 @@
 """Three `duebell serve` processes on one database."""
 
+import resource
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
@@ -43,6 +45,13 @@ class Fleet:
 
     def thaw(self, number: int) -> None:
         self.nodes[number].process.send_signal(signal.SIGCONT)
+
+    def starve_of_files(self, number: int, seconds: float) -> None:
+        pid = self.nodes[number].process.pid
+        limits = resource.prlimit(pid, resource.RLIMIT_NOFILE)
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, (3, limits[1]))
+        time.sleep(seconds)
+        resource.prlimit(pid, resource.RLIMIT_NOFILE, limits)
 
     def logged_errors(self) -> list[str]:
         lines = (line for node in self._all_started for line in node.log().splitlines())

@@ -8,10 +8,19 @@ from tests.chaos.clients import Promises
 from tests.chaos.witness import ROUTES, Arrival
 from tests.support.api import Api
 
+RESUMING_SECONDS = 10
+
 
 def lost(arrivals: list[Arrival], promises: Promises) -> Iterator[str]:
-    for key, planned_for in sorted(promises.must_run - {(each.key, each.planned_for) for each in arrivals}):
+    ran = {(each.key, each.planned_for) for each in untriggered(arrivals, promises)}
+    for key, planned_for in sorted(promises.must_run - ran):
         yield f"{key} never ran for {planned_for}"
+    for id in sorted(promises.triggered - {each.webhook_id for each in arrivals}):
+        yield f"the trigger {id} never ran"
+
+
+def untriggered(arrivals: list[Arrival], promises: Promises) -> list[Arrival]:
+    return [each for each in arrivals if each.webhook_id not in promises.triggered]
 
 
 def under_two_ids(arrivals: list[Arrival]) -> Iterator[str]:
@@ -27,7 +36,7 @@ def early(arrivals: list[Arrival]) -> Iterator[str]:
 
 def unwanted(arrivals: list[Arrival], promises: Promises) -> Iterator[str]:
     wanted = promises.must_run | promises.may_run
-    for each in arrivals:
+    for each in untriggered(arrivals, promises):
         if (each.key, each.planned_for) not in wanted:
             yield f"{each} was withdrawn before its time"
         elif each.began > promises.silent_after.get(each.key, each.began):
@@ -84,3 +93,10 @@ def over_the_limit(peaks: dict[str, int]) -> Iterator[str]:
     for path, peak in peaks.items():
         if peak > ROUTES[path].max_concurrency:
             yield f"{path} had {peak} calls open, and its maxConcurrency is {ROUTES[path].max_concurrency}"
+
+
+def slow_resumptions(arrivals: list[Arrival], failovers: list[float]) -> Iterator[str]:
+    """`failovers` are when each new primary became reachable."""
+    for at in failovers:
+        if not any(at < each.began <= at + RESUMING_SECONDS for each in arrivals):
+            yield f"no call came within {RESUMING_SECONDS} s of the failover at {at}"

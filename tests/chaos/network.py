@@ -21,8 +21,14 @@ class Network:
         self.url = self._process.stdout.readline().strip()
 
     def drop_connections(self) -> None:
-        print(file=self._process.stdin, flush=True)
-        assert self._process.stdout.readline() == "dropped\n"
+        self._command("drop")
+
+    def lead_to(self, port: int) -> None:
+        self._command(str(port))
+
+    def _command(self, line: str) -> None:
+        print(line, file=self._process.stdin, flush=True)
+        assert self._process.stdout.readline() == "done\n"
 
     def close(self) -> None:
         self._process.communicate()
@@ -31,6 +37,9 @@ class Network:
 if __name__ == "__main__":
     with closing(Proxy(sys.argv[1])) as proxy:
         print(proxy.url, flush=True)
-        for _ in sys.stdin:
-            proxy.drop_connections()
-            print("dropped", flush=True)
+        for line in sys.stdin:
+            if line == "drop\n":
+                proxy.drop_connections()
+            else:
+                proxy.lead_to(int(line))
+            print("done", flush=True)

@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from duebell.timing.instants import MINUTE, SECOND, format_instant
 from tests.chaos.witness import ROUTES
 
-Action = Literal["create", "edit", "move", "cancel"]
+Action = Literal["create", "edit", "move", "cancel", "delete", "trigger"]
+FATES = {"none": 74, "repeat": 5, "edit": 5, "move": 5, "cancel": 5, "delete": 3, "trigger": 3}
 
 # Quick retries keep the run short; there are enough that no run of faults uses them up.
 RETRY = {"initialDelaySeconds": 1, "maxDelaySeconds": 1, "maxAttempts": 50}
@@ -18,6 +19,7 @@ class Step(NamedTuple):
     key: str
     times: tuple[int, ...]  # that the schedule has after this step
     definition: dict | None
+    project: str = ""
 
 
 def write_script(random: Random, count: int, start: int, end: int, endpoints: dict[str, str]) -> list[Step]:
@@ -26,14 +28,14 @@ def write_script(random: Random, count: int, start: int, end: int, endpoints: di
     while kept < count:
         [path] = random.choices(list(ROUTES), [route.share for route in ROUTES.values()])
         at = random.randrange(start, end)
-        [fate] = random.choices(["none", "repeat", "edit", "move", "cancel"], [80, 5, 5, 5, 5])
+        [fate] = random.choices(list(FATES), list(FATES.values()))
         if path == "/narrow":
             at -= at % (3 * SECOND)  # in bursts
             if fate == "repeat":  # its queue may be minutes long, and would rightly skip a repeating run
                 continue
         settings = {"endpoint": endpoints[path], "retry": RETRY}
         life = _life(random, f"job-{len(steps)}", fate, at, end, settings)
-        steps += life
+        steps += (step._replace(project=ROUTES[path].project) for step in life)
         kept += len(life[-1].times)
     return sorted(steps, key=lambda step: step.when)
 
@@ -52,6 +54,8 @@ def _life(random: Random, key: str, fate: str, at: int, end: int, settings: dict
     elif fate == "move":
         later = at + random.randrange(1, 2000)
         steps.append(Step(changed, fate, key, (later,), settings | {"at": format_instant(later)}))
-    elif fate == "cancel":
+    elif fate == "trigger":
+        steps.append(Step(changed, fate, key, (at,), None))
+    elif fate in ("cancel", "delete"):
         steps.append(Step(changed, fate, key, (), None))
     return steps

@@ -1,10 +1,19 @@
+import pytest
+
+from tests.chaos.database import Database
 from tests.chaos.trial import run_trial
 from tests.chaos.witness import ROUTES
+from tests.support.clocks import faketime_library
 from tests.support.pgbouncer import pgbouncer
+from tests.support.postgres import postgres_programs
 
 
-def test_three_nodes_keep_every_promise_through_faults(cluster, tmp_path):
-    verdict = run_trial(cluster.new_database(), tmp_path, seed=1, count=2000, seconds=23, victim=cluster)
+@pytest.mark.skipif(
+    not (postgres_programs() and faketime_library()), reason="needs PostgreSQL and libfaketime"
+)
+def test_three_nodes_keep_every_promise_through_faults(tmp_path):
+    with Database() as database:
+        verdict = run_trial(database.url, tmp_path, seed=1, count=2000, seconds=30, victim=database)
 
     assert verdict.breaches == {}
     assert verdict.runs >= 2000

@@ -40,3 +40,10 @@ def test_a_limit_may_be_passed_only_during_a_fault():
 
     assert breaches(4)
     assert breaches(3) == breaches(4, [(99.0, 102.0)]) == []
+
+
+def test_a_lost_trigger_and_a_slow_failover_are_breaches():
+    came = Arrival("/quick-1", "job", 1000, "occ_1", 1, 20.0, 20.1)
+
+    assert len(list(judge.lost([came], Promises(triggered={"occ_1", "occ_2"})))) == 1
+    assert len(list(judge.slow_resumptions([came], [5.0, 15.0]))) == 1

@@ -2,20 +2,19 @@
 
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 from tests.chaos import judge
 from tests.chaos.clients import Client, Promises
+from tests.chaos.database import Database
 from tests.chaos.faults import Faults
 from tests.chaos.fleet import Fleet
-from tests.chaos.network import Network
 from tests.chaos.script import write_script
-from tests.chaos.witness import ROUTES, Arrival, Witness
+from tests.chaos.witness import PROJECTS, ROUTES, Arrival, Witness
 from tests.support.api import Api
-from tests.support.postgres import Cluster
 from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
@@ -38,25 +37,26 @@ class Verdict:
 
 
 def run_trial(
-    database_url: str, folder: Path, seed: int, count: int, seconds: float, victim: Cluster | None = None
+    database_url: str, folder: Path, seed: int, count: int, seconds: float, victim: Database | None = None
 ) -> Verdict:
-    """Run `count` occurrences over `seconds`. Given the cluster as `victim`, inflict faults meanwhile."""
+    """Run `count` occurrences over `seconds`. Given its server as `victim`, inflict faults meanwhile."""
     witness, promises = Witness(), Promises()
-    with (
-        Receiver() as receiver,
-        closing(Network(database_url)) as network,
-        Fleet(network.url if victim else database_url, folder) as fleet,
-    ):
+    with Receiver() as receiver, Fleet(database_url, folder) as fleet:
         receiver.answer = witness.answer
+        for project in PROJECTS:
+            fleet.nodes[0].post("/v1/projects", {"name": project})
+        keys = {project: fleet.nodes[0].with_key(project=project).key for project in PROJECTS}
         endpoints = {
-            path: fleet.nodes[0].add_endpoint(receiver.url(path), maxConcurrency=route.max_concurrency)
+            path: Api(fleet.nodes[0].url, keys[route.project]).add_endpoint(
+                receiver.url(path), maxConcurrency=route.max_concurrency
+            )
             for path, route in ROUTES.items()
         }
         start = time.time() + LEAD_SECONDS
         end = start + seconds
         steps = write_script(Random(seed), count, round(start * 1000), round(end * 1000), endpoints)
-        faults = Faults(Random(seed), fleet, victim, network)
-        clients = [Client(fleet, promises, number) for number in range(CLIENTS)]
+        faults = Faults(Random(seed), fleet, victim)
+        clients = [Client(fleet, keys, promises, number) for number in range(CLIENTS)]
         with ThreadPoolExecutor(CLIENTS) as threads:
             followers = [
                 threads.submit(
@@ -74,9 +74,11 @@ def run_trial(
             finally:  # or Ctrl-C would wait for the rest of the script
                 for client in clients:
                     client.is_dismissed = True
+        apis = {project: Api(fleet.nodes[0].url, key) for project, key in keys.items()}
         with suppress(AssertionError):  # the judge names whatever is stuck
-            eventually(lambda: _is_settled(fleet.nodes[0]), SETTLE_SECONDS)
-        return _verdict(witness.arrivals, promises, fleet, faults, max(each.worst_lag for each in clients))
+            eventually(lambda: all(map(_is_settled, apis.values())), SETTLE_SECONDS)
+        failovers, lag = victim.failovers if victim else [], max(each.worst_lag for each in clients)
+        return _verdict(witness.arrivals, promises, apis, fleet, faults, failovers, lag)
 
 
 def _is_settled(api: Api) -> bool:
@@ -86,21 +88,36 @@ def _is_settled(api: Api) -> bool:
 
 
 def _verdict(
-    arrivals: list[Arrival], promises: Promises, fleet: Fleet, faults: Faults, lag: float
+    arrivals: list[Arrival],
+    promises: Promises,
+    apis: dict[str, Api],
+    fleet: Fleet,
+    faults: Faults,
+    failovers: list[float],
+    lag: float,
 ) -> Verdict:
-    api = fleet.nodes[0]
-    occurrences = api.items("/v1/occurrences")
-    late_skips = sum(each["reason"] == "late" for each in occurrences)
+    late_skips, unexplained, misrecorded = 0, [], []
+    for project, api in apis.items():
+        occurrences = api.items("/v1/occurrences")
+        late_skips += sum(each["reason"] == "late" for each in occurrences)
+        own = [
+            each
+            for each in arrivals
+            if ROUTES[each.path].project == project and each.key not in promises.deleted
+        ]
+        unexplained += judge.unexplained_repeats(own, api)
+        misrecorded += judge.misrecorded(occurrences, own, api)
     repeats = judge.repeats(arrivals)
     peaks = judge.peak_concurrency(arrivals, faults.unhealthy)
     findings = {
         "lost": judge.lost(arrivals, promises),
-        "under two webhook-ids": judge.under_two_ids(arrivals),
+        "under two webhook-ids": judge.under_two_ids(judge.untriggered(arrivals, promises)),
         "early": judge.early(arrivals),
         "ran though withdrawn": judge.unwanted(arrivals, promises),
-        "unexplained repeat": judge.unexplained_repeats(arrivals, api),
+        "unexplained repeat": unexplained,
         "repeat without a fault": [] if faults.counts else [str(second) for _, second in repeats],
-        "misrecorded": judge.misrecorded(occurrences, arrivals, api),
+        "misrecorded": misrecorded,
+        "slow to resume after a failover": judge.slow_resumptions(arrivals, failovers),
         "over maxConcurrency": judge.over_the_limit(peaks),
         "error in a node's log": fleet.logged_errors(),
     }

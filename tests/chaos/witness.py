@@ -8,17 +8,19 @@ from tests.support.receiver import Call
 
 
 class Route(NamedTuple):
+    project: str
     max_concurrency: int
     answer_seconds: float
     share: int  # of the schedules
 
 
 ROUTES = {
-    "/quick-1": Route(50, 0.005, 40),
-    "/quick-2": Route(50, 0.005, 40),
-    "/slow": Route(150, 1.0, 15),  # so that every node has calls open when it is hit
-    "/narrow": Route(3, 0.03, 5),  # so that a limit is reached
+    "/quick-1": Route("shop", 50, 0.005, 40),
+    "/quick-2": Route("mail", 50, 0.005, 40),
+    "/slow": Route("mail", 150, 1.0, 15),  # so that every node has calls open when it is hit
+    "/narrow": Route("bank", 3, 0.03, 5),  # so that a limit is reached
 }
+PROJECTS = sorted({route.project for route in ROUTES.values()})
 # A frozen node wakes while its successor's attempts are still open, when it could do the most harm.
 SLOW_REPEAT_SECONDS = 4.0
 

@@ -70,9 +70,14 @@ class Cluster:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.stop("fast" if self._kept else "immediate")
-        if not self._kept:
-            shutil.rmtree(self._folder)
+        if self._kept:
+            self.stop()
+        else:
+            self.discard()
+
+    def discard(self) -> None:
+        self.stop("immediate")
+        shutil.rmtree(self._folder, ignore_errors=True)
 
     def start(self) -> None:
         """Start the server, or do nothing if it runs. Returns once it accepts connections."""
