@@ -91,6 +91,6 @@ class Rounds:
         seconds = time.monotonic() - started
         results.add_seconds(scenario, seconds)
         results.save(self._output)
-        news = [f"{m} {v[-1]:,.1f}" for m, v in results.samples.items() if len(v) > counts.get(m, 0)]
+        news = [f"{m} {v[-1]:,.2f}" for m, v in results.samples.items() if len(v) > counts.get(m, 0)]
         print(f"{seconds:5.1f} s  {name}: {'; '.join(news)}", file=sys.stderr, flush=True)
         return worked

@@ -4,6 +4,8 @@ import json
 import tracemalloc
 
 from duebell.service.requests.json_text import canonical_json, read_batch, read_json
+from duebell.service.schedules import batch
+from duebell.store.errors import Unavailable
 from tests.api.samples import DAILY
 from tests.support.marks import only_sqlite
 
@@ -54,3 +56,25 @@ def test_a_batch_is_the_same_request_as_when_it_is_read_whole():
     body = batch_of(put_of('{"b": 1.10, "a": [ ]}'), "7")
 
     assert canonical_json(read_batch(body)) == canonical_json(read_json(body))
+
+
+def test_a_batch_that_fails_part_way_takes_effect_once_when_it_is_repeated(server, monkeypatch):
+    monkeypatch.setattr(batch, "SLICE", 2)
+    job = {"delaySeconds": 60, "url": "https://example.com/"}
+    body = {"operations": [{"op": "create", "ref": f"job-{number}", "schedule": job} for number in range(5)]}
+    request, real = {"headers": {"Idempotency-Key": "once"}}, batch._apply_item
+
+    def fail_at_the_fourth(changes, item):
+        if item.ref == "job-3":
+            raise Unavailable("gone")
+        return real(changes, item)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(batch, "_apply_item", fail_at_the_fourth)
+        assert server.refusal("POST", "/v1/batch", body, **request)["code"] == "unavailable"
+    assert len(server.items("/v1/schedules")) == 2
+
+    first, again = (server.call("POST", "/v1/batch", body, **request) for _ in range(2))
+
+    assert [each["result"] for each in first["results"]] == ["created"] * 5
+    assert again == first

@@ -25,7 +25,7 @@ def serve(options: Options) -> int:
     configure_logs(options.log_format)
     open_files.raise_limit(options)
     # The database threads give up the GIL at every statement, and by default wait 5 ms to get it back.
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
     for number in STOP_SIGNALS:
         signal.signal(number, _abandon_start)
     try:

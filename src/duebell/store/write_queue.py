@@ -13,7 +13,7 @@ from duebell.store.errors import Unavailable
 from duebell.store.locks import Locks
 from duebell.store.transaction import Transaction
 
-GROUP_SIZE = 500
+GROUP_SIZE = 250
 # Passes of the event loop in which busy clients get their answers and send their next changes. Without this
 # pause they split into two groups that take turns, and pay for twice the commits.
 GATHERING_PASSES = 4

@@ -21,7 +21,6 @@ from duebell.store.transaction import InHand, Transaction
 from duebell.worker.claims import Claim, make_claim
 
 TURN_SIZE = 500
-ENDPOINTS_PER_TURN = 250
 PER_SCHEDULE = 100  # each of a schedule's occurrences costs a look at the others in the turn
 # Occurrences a turn that come due with no slot to start in. Few, so that a held backlog keeps turns short.
 HELD_PER_TURN = 100
@@ -60,6 +59,7 @@ class Claiming:
         own_leases: Mapping[str, int],
         durations_ms: Mapping[str, Sequence[int]],
         lead_ms: int,
+        size: int,
     ) -> None:
         """`own_leases`, and `durations_ms` of the calls just answered, are by endpoint."""
         self.claims: list[Claim] = []
@@ -68,6 +68,7 @@ class Claiming:
         self._transaction = transaction
         self._context = transaction.context
         self._slots = slots
+        self._size = size
         self._own_leases = own_leases
         self._durations_ms = durations_ms
         self._now = self._context.now
@@ -76,7 +77,7 @@ class Claiming:
     def serve(self, project_ids: Collection[str], freed: list[Endpoint]) -> None:
         """`freed` were asleep for want of room until this transaction gave them some."""
         transaction = self._transaction
-        limit = max(1, ENDPOINTS_PER_TURN // len(project_ids))
+        limit = max(1, self._size // 2 // len(project_ids))
         ready = queue.ready_endpoints(transaction.connection, project_ids, self._horizon, limit)
         visits = self._plan_visits(
             {each.id: each for each in (*transaction.track_endpoints(ready), *freed)}.values()
@@ -115,7 +116,7 @@ class Claiming:
             self._transaction.in_hand = InHand(endpoint.project_id, endpoint.id)
             if pause_if_damaged(endpoint, self._context):
                 log.error("The endpoint %s is paused, since its stored settings cannot be read", endpoint.id)
-            share = max(1, TURN_SIZE // len(counts) // counts[endpoint.project_id])
+            share = max(1, self._size // len(counts) // counts[endpoint.project_id])
             durations = self._durations_ms.get(endpoint.id, ())
             ahead = limits.allowance_ahead(
                 endpoint, self._own_leases.get(endpoint.id, 0), durations, self._context

@@ -23,6 +23,8 @@ from duebell.worker.turn import Turn
 # Bounds how late this node notices what another node has written.
 POLL_SECONDS = 0.25
 HELD_UP_SECONDS = 0.01
+# Turns grow from this while they are busy, so that none takes far longer than the lead allowed for.
+FIRST_TURN_SIZE = 64
 # A turn holds just enough projects to fill it, which leaves the rest to the other nodes.
 FEWEST_PROJECTS, MOST_PROJECTS = 4, 250
 
@@ -39,6 +41,7 @@ class Dispatcher:
         self._lead = Lead()
         self._moment: Moment | None = None
         self._most_projects = MOST_PROJECTS
+        self._turn_size = FIRST_TURN_SIZE
         self._open_turns = 0
         self._passed_over: dict[str, None] = {}  # projects whose lock was taken, the longest so first
         self._waiting_turn: tuple[str, asyncio.Task[bool]] | None = None
@@ -86,20 +89,26 @@ class Dispatcher:
         # The waiting turn has its own copy of that project's results and leases, which must stay true.
         left_out = [self._waiting_turn[0]] if self._waiting_turn else []
         turn, most = self._new_turn(), self._most_projects
-        choose = partial(turn.choose_projects, self._horizon(moment), most, left_out)
+        turn.most_projects = most
+        loop = asyncio.get_running_loop()
+        turn.on_locks_taken = lambda: loop.call_soon_threadsafe(self._note_locks, turn)
+        choose = partial(turn.choose_projects, self._horizon(moment), left_out)
         if not await self._take(turn, Locks(try_for=choose, most_tried=most)):
             return True
+        is_busy = turn.size >= FIRST_TURN_SIZE // 4
+        self._turn_size = min(2 * self._turn_size, TURN_SIZE) if is_busy else FIRST_TURN_SIZE
         if turn.size >= TURN_SIZE * 0.8:
             self._most_projects = max(FEWEST_PROJECTS, len(turn.held) // 2)
         elif len(turn.held) == most:
             self._most_projects = min(MOST_PROJECTS, 2 * most)
-        tried = turn.wanted[: turn.wanted.index(turn.held[-1])] if len(turn.held) == most else turn.wanted
-        self._passed_over.update(dict.fromkeys(tried))
+        return turn.size > 0
+
+    def _note_locks(self, turn: Turn) -> None:
+        self._passed_over.update(dict.fromkeys(turn.passed_over))
         for project_id in turn.held:
             self._passed_over.pop(project_id, None)
-        if self._passed_over and self._waiting_turn is None:
+        if turn.passed_over and self._waiting_turn is None:
             self._start_waiting_turn()
-        return turn.size > 0
 
     def _start_waiting_turn(self) -> None:
         """Only waiting gets the lock of a project that is written to without a pause, or by a frozen node."""
@@ -124,7 +133,7 @@ class Dispatcher:
         # Claims in doubt are settled first, or they would pile up while every commit fails.
         slots = calls.slots() if self.is_claiming and not self._has_claims_in_doubt else None
         reports = {project_id: list(each) for project_id, each in calls.reports.items()}
-        return Turn(reports, slots, calls.leases_sure_until(), self._lead.milliseconds)
+        return Turn(reports, slots, calls.leases_sure_until(), self._lead.milliseconds, self._turn_size)
 
     async def _take(self, turn: Turn, locks: Locks) -> bool:
         """Says whether it was committed."""

@@ -14,7 +14,8 @@ from duebell.worker.claims import Claim
 # A call is given up this long before its lease ends, so that it is over before another node repeats it.
 HOLD_SECONDS = LEASE / 1000 - 1.5
 # Starting a few at a time keeps each pass of the event loop short, so the API answers during a rush.
-STARTS_PER_PASS = 40
+STARTS_PER_PASS = 16
+FEW_ENDPOINTS = 40  # among more, each has few calls, and jumping the line would only reverse it
 
 
 @dataclass(slots=True)
@@ -74,7 +75,7 @@ class Starts:
             calls.with_slots += 1
             held.has_slot = True
             line = self._lines.get(lease.project_id) or self._lines.setdefault(lease.project_id, deque())
-            if calls.unfinished == 1 and len(self._endpoints) <= STARTS_PER_PASS:
+            if calls.unfinished == 1 and len(self._endpoints) <= FEW_ENDPOINTS:
                 line.appendleft(held)  # a quiet endpoint does not wait behind another's rush
             else:
                 line.append(held)

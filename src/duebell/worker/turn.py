@@ -1,7 +1,7 @@
 """One transaction that records results, moves plans on and claims calls, for the projects that it holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 
@@ -27,8 +27,12 @@ class Turn:
     slots: NodeSlots | None  # None claims nothing
     leases_sure_until: float  # by this node's timer. Later, another node may have taken some of them over
     lead_ms: int
+    most_claimed: int
+    on_locks_taken: Callable[[], object] = lambda: None
+    most_projects: int = 1
     wanted: list[str] = field(default_factory=list)  # the projects that it tried for, in order
     held: list[str] = field(default_factory=list)
+    passed_over: list[str] = field(default_factory=list)  # their locks were taken
     recorded: list[Report] = field(default_factory=list)
     claiming: Claiming | None = None
     moment: Moment = field(init=False)
@@ -49,11 +53,9 @@ class Turn:
     def size(self) -> int:
         return max(len(self.recorded), self.claiming.handled if self.claiming else 0)
 
-    def choose_projects(
-        self, until: Instant, most: int, left_out: Collection[str], connection: Connection
-    ) -> list[str]:
+    def choose_projects(self, until: Instant, left_out: Collection[str], connection: Connection) -> list[str]:
         """In turn from those that have results and from the line, so that neither starves the other."""
-        line = queue.ready_projects(connection, until, 3 * most) if self.slots else []
+        line = queue.ready_projects(connection, until, 3 * self.most_projects) if self.slots else []
         both = dict.fromkeys(chain.from_iterable(zip_longest(self.reports, line)))
         self.wanted = [id for id in both if id is not None and id not in left_out]
         return self.wanted
@@ -62,6 +64,7 @@ class Turn:
         self._transaction = transaction
         self.moment = moment = transaction.moment
         self.held = list(transaction.project_ids or ())
+        self._hand_on_locked_projects()
         with_reports = [id for id in self.held if id in self.reports]
         for id in with_reports:
             self.recorded += _oldest(self.reports[id], max(1, REPORTS_PER_TURN // len(with_reports)))
@@ -74,8 +77,18 @@ class Turn:
                 durations[lease.endpoint_id].append(reply.duration_ms)
         own_leases = dict(self.slots.by_endpoint) if moment.answered_at < self.leases_sure_until else {}
         lead_ms = 0 if moment.test_clock else self.lead_ms
-        self.claiming = Claiming(transaction, self.slots, own_leases, durations, lead_ms)
+        self.claiming = Claiming(transaction, self.slots, own_leases, durations, lead_ms, self.most_claimed)
         self.claiming.serve(self.held, freed)
+
+    def _hand_on_locked_projects(self) -> None:
+        """At once, so that they do not wait for this turn too. Their turn may take half of the slots."""
+        has_enough = len(self.held) == self.most_projects and self.wanted
+        tried = self.wanted[: self.wanted.index(self.held[-1])] if has_enough else self.wanted
+        held = set(self.held)
+        self.passed_over = [id for id in tried if id not in held]
+        if self.passed_over and self.slots:
+            self.slots.most_taken //= 2
+        self.on_locks_taken()
 
 
 def _oldest(reports: list[Report], most: int) -> list[Report]:

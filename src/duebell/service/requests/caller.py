@@ -5,7 +5,7 @@ import base64
 import zlib
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -70,6 +70,12 @@ class Caller:
     @property
     def project_id(self) -> str:
         return self.key.project_id
+
+    def for_part(self, start: int) -> "Caller":
+        """For a request that takes effect in parts, each once. The first has the request's own key."""
+        if self.idempotency is None or not start:
+            return self
+        return replace(self, idempotency=self.idempotency._replace(key=f"{self.idempotency.key}\n{start}"))
 
     def may(self, scope: Scope) -> bool:
         return scope in self.key.scopes.split()

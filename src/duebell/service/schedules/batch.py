@@ -1,4 +1,4 @@
-"""Many changes to schedules in one request and one transaction."""
+"""Many changes to schedules in one request. They are applied in order, a slice to a transaction."""
 
 from dataclasses import replace
 from typing import Annotated, Literal, NotRequired, cast
@@ -20,6 +20,7 @@ from duebell.store.transaction import Transaction
 
 Op = Literal["create", "put", "pause", "resume", "cancel", "delete"]
 
+SLICE = 200  # so that other projects wait for no more than this
 _CONTROLS = {
     "pause": (ScheduleChanges.pause, "paused"),
     "resume": (ScheduleChanges.resume, "resumed"),
@@ -85,7 +86,15 @@ class BatchAnswer(TypedDict):
 
 async def apply_batch(caller: Caller, request: BatchInput, query: IncludeQuery) -> BatchAnswer:
     caller.require("schedules:write")
-    items = [_read_item(item) for item in request.operations]
+    results: list[BatchResult] = []
+    while operations := request.operations[len(results) : len(results) + SLICE]:
+        answer = await _apply_slice(caller.for_part(len(results)), operations, query)
+        results += answer["results"]
+    return {"results": results}
+
+
+async def _apply_slice(caller: Caller, operations: list[Operation], query: IncludeQuery) -> BatchAnswer:
+    items = [_read_item(item) for item in operations]
     valid = [item for item in items if isinstance(item, Operation)]
 
     def change(transaction: Transaction) -> BatchAnswer:

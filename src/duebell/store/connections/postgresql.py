@@ -36,7 +36,7 @@ _CONNECTION_DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "10000",
 }
-_POOLING = {"max_overflow": 0, "pool_pre_ping": True, "pool_use_lifo": True}
+_POOLING = {"max_overflow": 0, "pool_use_lifo": True}
 
 _READ_ONLY = "is read-only"
 _CONDITIONS = {  # by SQLSTATE
@@ -195,9 +195,13 @@ def _lock_key(project_id: str) -> int:
 
 def _begin_on_the_primary(connection: Connection, begin: str) -> None:
     """Reads too: a demoted primary goes on answering, with data in which no new work ever appears."""
-    for _ in range(2):
-        if connection.exec_driver_sql(f"{_SHOW_READ_ONLY}; {begin}").scalar() == "off":
-            return
+    for is_last in (False, True):
+        try:
+            if connection.exec_driver_sql(f"{_SHOW_READ_ONLY}; {begin}").scalar() == "off":
+                return
+        except DBAPIError as error:
+            if is_last or not error.connection_invalidated:  # it may have been closed in the pool
+                raise
         connection.invalidate()
         connection.rollback()  # the next statement connects afresh
     raise Unavailable("the server has turned read-only", _READ_ONLY)
