@@ -24,8 +24,8 @@ TURN_SIZE = 500
 PER_SCHEDULE = 100  # each of a schedule's occurrences costs a look at the others in the turn
 # Occurrences a turn that come due with no slot to start in. Few, so that a held backlog keeps turns short.
 HELD_PER_TURN = 100
-# An endpoint's share of a turn grows from this as it answers. Opening hundreds of connections to a hung one
-# in a single turn would make the other endpoints' calls late.
+# An endpoint's calls in a turn grow from this as it answers, and a project's from twice this. Opening
+# hundreds of connections to hung receivers in a single turn would make the others' calls late.
 OPENING_SHARE = 50
 PROBE_CANDIDATES = 100
 
@@ -111,6 +111,10 @@ class Claiming:
     def _plan_visits(self, endpoints: Collection[Endpoint]) -> list[_Visit]:
         """The turn is shared between projects, and each project's part between its endpoints."""
         counts = Counter(endpoint.project_id for endpoint in endpoints)
+        answers: Counter[str] = Counter()
+        for id, endpoint in self._transaction.endpoints.items():
+            answers[endpoint.project_id] += len(self._durations_ms.get(id, ()))
+        unspent = {project_id: 2 * (OPENING_SHARE + answers[project_id]) for project_id in counts}
         visits = []
         for endpoint in endpoints:
             self._transaction.in_hand = InHand(endpoint.project_id, endpoint.id)
@@ -125,6 +129,9 @@ class Claiming:
             room = self._slots.room_for(endpoint)
             self.lacks_slots |= not room and allowance > 0
             quota = min(share, room, allowance, OPENING_SHARE + 2 * len(durations))
+            if quota > 0 and unspent[endpoint.project_id] <= 0:
+                continue  # it keeps its place for the next turn
+            unspent[endpoint.project_id] -= quota
             visits.append(_Visit(endpoint, share, quota, ahead > 0))
         self._transaction.in_hand = None
         return visits
