@@ -73,9 +73,13 @@ class Pattern(NamedTuple):
         return self._search(minute + 1, reverse=True)
 
     def _search(self, minute: int, *, reverse: bool) -> LocalTime:
-        # cronsim gives up after 50 years. The rarest match, 29 February on one weekday, takes at most 40.
-        text = " ".join(selection.text for selection in self[:5])
-        return from_datetime(next(CronSim(text, to_datetime(minute * MINUTE), reverse=reverse)))
+        return _search(" ".join(selection.text for selection in self[:5]), minute, reverse)
+
+
+@lru_cache(maxsize=16_384)  # zones whose clocks agree share an answer
+def _search(expression: str, minute: int, reverse: bool) -> LocalTime:
+    # cronsim gives up after 50 years. The rarest match, 29 February on one weekday, takes at most 40.
+    return from_datetime(next(CronSim(expression, to_datetime(minute * MINUTE), reverse=reverse)))
 
 
 def normalise(expression: str) -> str:

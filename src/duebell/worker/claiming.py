@@ -22,8 +22,6 @@ from duebell.worker.claims import Claim, make_claim
 
 TURN_SIZE = 500
 PER_SCHEDULE = 100  # each of a schedule's occurrences costs a look at the others in the turn
-# Occurrences a turn that come due with no slot to start in. Few, so that a held backlog keeps turns short.
-HELD_PER_TURN = 100
 # An endpoint's calls in a turn grow from this as it answers, and a project's from twice this. Opening
 # hundreds of connections to hung receivers in a single turn would make the others' calls late.
 OPENING_SHARE = 50
@@ -46,9 +44,7 @@ class _Visit:
     @property
     def planned_wanted(self) -> int:
         # What would only join the queue of a fast endpoint is claimed by the next turns anyway.
-        return min(
-            self.share, self.quota - len(self.waiting) + (0 if self.is_claimed_ahead else HELD_PER_TURN)
-        )
+        return self.quota - len(self.waiting) if self.is_claimed_ahead else self.share
 
 
 class Claiming:

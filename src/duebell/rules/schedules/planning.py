@@ -150,6 +150,6 @@ def _recover_from_outage(agenda: Agenda, occurrence: Occurrence, plan: Plan, con
         if can_catch_up(settings, waiting.due_at, now):
             return
         waiting.settle("skipped_stale", now, "late")
-    newest = plan.last_come(now)
+    newest = plan.last_come(now) if settings.lateness_policy == "catchUp" else None
     if newest is not None and can_catch_up(settings, plan.due_at(newest), now):
         _join_queue(agenda, agenda.add_time("planned", newest, plan.due_at(newest)), now)
