@@ -6,7 +6,7 @@ PINS := pyproject.toml constraints.txt
 # Tests start many Python processes, and each would compile the package again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test check generate bench chaos
+.PHONY: run test test-oldest check generate bench chaos
 
 run: .venv/has-server
 	$(BIN)/duebell serve --allow-destination 127.0.0.0/8 --allow-destination ::1 $(ARGS)
@@ -14,6 +14,15 @@ run: .venv/has-server
 test: .venv/has-dev
 	$(BIN)/python -m tests.support.tzdata_releases
 	$(BIN)/pytest --numprocesses 4 --dist worksteal $(ARGS)
+
+# The oldest version of each dependency that pyproject.toml allows, on the tests that lean on them most.
+test-oldest:
+	rm -rf .venv-oldest && $(PYTHON) -m venv .venv-oldest
+	$(PYTHON) -m tests.support.oldest_versions > .venv-oldest/oldest.txt
+	.venv-oldest/bin/pip install --quiet --disable-pip-version-check --constraint .venv-oldest/oldest.txt \
+		. hypothesis pytest pytest-timeout trustme
+	.venv-oldest/bin/pytest --quiet $(addprefix tests/,api/test_writes.py commands/test_commands.py \
+		dashboard/test_preview.py delivery/test_responses.py operations/test_outages.py store/test_migrations.py)
 
 check: .venv/has-dev
 	$(BIN)/ruff check .

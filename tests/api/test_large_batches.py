@@ -58,8 +58,8 @@ def test_a_batch_is_the_same_request_as_when_it_is_read_whole():
     assert canonical_json(read_batch(body)) == canonical_json(read_json(body))
 
 
-def test_a_batch_that_fails_part_way_takes_effect_once_when_it_is_repeated(server, monkeypatch):
-    monkeypatch.setattr(batch, "SLICE", 2)
+def test_a_batch_that_fails_part_way_takes_effect_once_when_it_is_repeated(api, monkeypatch):
+    monkeypatch.setattr("duebell.service.requests.caller.BATCH_SLICE", 2)
     job = {"delaySeconds": 60, "url": "https://example.com/"}
     body = {"operations": [{"op": "create", "ref": f"job-{number}", "schedule": job} for number in range(5)]}
     request, real = {"headers": {"Idempotency-Key": "once"}}, batch._apply_item
@@ -71,10 +71,10 @@ def test_a_batch_that_fails_part_way_takes_effect_once_when_it_is_repeated(serve
 
     with monkeypatch.context() as patch:
         patch.setattr(batch, "_apply_item", fail_at_the_fourth)
-        assert server.refusal("POST", "/v1/batch", body, **request)["code"] == "unavailable"
-    assert len(server.items("/v1/schedules")) == 2
+        assert api.refusal("POST", "/v1/batch", body, **request)["code"] == "unavailable"
+    assert len(api.items("/v1/schedules")) == 2
 
-    first, again = (server.call("POST", "/v1/batch", body, **request) for _ in range(2))
+    first, again = (api.call("POST", "/v1/batch", body, **request) for _ in range(2))
 
     assert [each["result"] for each in first["results"]] == ["created"] * 5
     assert again == first

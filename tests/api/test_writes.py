@@ -80,6 +80,9 @@ def test_writes_honour_if_match(api):
     tags.append(api.http.put(path, json=DAILY).headers["etag"])
     tags.append(api.http.post(f"{path}/pause", headers={"If-Match": f'"other", W/{tags[1]}'}).headers["etag"])
 
+    for coding in ("gzip", "zstd"):  # as Caddy 2.8 and later rewrite it
+        api.call("PUT", path, DAILY, headers={"If-Match": f'{tags[2][:-1]}-{coding}"'})
+
     racers = at_once(
         lambda data: api.http.put(path, json={**DAILY, "data": data}, headers={"If-Match": tags[2]})
     )

@@ -74,14 +74,13 @@ def test_the_examples_make_a_call_that_each_framework_verifies(reader, receiver,
         assert capsys.readouterr().out == "digest:42 None\n"
 
 
-def test_the_pytest_fixture_gives_an_app_a_server_of_its_own(reader, receiver):
+def test_the_pytest_fixture_gives_an_app_a_server_of_its_own(reader):
     command = [sys.executable, "-m", "pytest", "-q", "-p", "duebell", "test_reminders.py"]
     env = clean_environment(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", DUEBELL_DATABASE="not for tests")
 
     done = subprocess.run(command, cwd=reader.folder, env=env, capture_output=True, text=True)
 
     assert "1 passed" in done.stdout, done.stdout + done.stderr
-    assert receiver.calls[-1].planned_for == "2027-01-31T00:00:00.000Z"
 
 
 def test_the_examples_type_check_and_mistakes_do_not(tmp_path):

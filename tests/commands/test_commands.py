@@ -171,6 +171,12 @@ def test_endpoints_alerts_keys_and_projects(cli, server, receiver):
     assert [each["name"] for each in cli("projects", "list", "--json").json] == ["default"]
 
 
+def test_a_key_can_be_made_for_metrics_alone(cli):
+    assert cli("keys", "create", "--metrics", "--json").json["key"]["metrics"] is True
+    assert "metrics" in cli("keys", "list").out
+    assert "at least one scope" in cli("keys", "create", code=2).err
+
+
 def test_on_a_terminal_apply_shows_progress_asks_and_shows_the_signing_secret(cli, server, file):
     screen, terminal = pty.openpty()
     command = [*DUEBELL, "apply", file({"key": "a", "cron": "@daily"})]

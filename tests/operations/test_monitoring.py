@@ -154,3 +154,26 @@ def test_metrics_need_a_key_and_the_health_checks_do_not(server):
     assert [status(stranger, path) for path in ("/healthz", "/readyz", "/metrics")] == [200, 200, 401]
     assert status(server.with_key("endpoints:read"), "/metrics") == 403
     assert status(server.with_key("schedules:read"), "/metrics") == 200
+
+
+@only_sqlite
+def test_a_key_reads_only_its_own_projects_metrics_unless_it_is_made_for_metrics(server, receiver):
+    server.post("/v1/projects", {"name": "other"})
+    other = server.with_key(project="other")
+    scraper = Api(server.url, server.post("/v1/keys", {"metrics": True})["secret"])
+    server.put("ran", delaySeconds=0, url=receiver.url())
+    held = server.add_endpoint(receiver.url("/held"))
+    server.post(f"/v1/endpoints/{held}/pause")
+    server.put("waits", delaySeconds=0, endpoint=held)
+    server.advance("2027-01-01T00:00:01Z")
+
+    names = (
+        'duebell_attempts_total{outcome="succeeded"}',
+        "duebell_lateness_seconds_count",
+        "duebell_backlog",
+    )
+    for api, count in ((other, 0), (server.with_key("schedules:read"), 1), (scraper, 1), (server, 1)):
+        assert {f"{name} {count}.0" for name in names} <= set(api.http.get("/metrics").text.splitlines())
+    assert status(scraper, "/v1/schedules") == status(scraper, "/v1/endpoints") == 403
+    both = {"metrics": True, "scopes": ["schedules:read"]}
+    assert server.refusal("POST", "/v1/keys", both)["code"] == "invalid_request"

@@ -1,10 +1,13 @@
 """What is forgotten, and what is not."""
 
+import asyncio
+
 from sqlalchemy import insert, update
 
 from duebell.store.queries import retention
 from duebell.store.schema.tables import receipts, sessions
 from duebell.timing.instants import parse_instant
+from duebell.worker.pruning import prune_once
 from tests.operations.probes import rows_by_table
 from tests.support.marks import only_sqlite
 from tests.support.waiting import eventually
@@ -96,3 +99,21 @@ def test_a_finished_schedule_is_kept_while_putting_it_again_would_run_something(
     server.advance("2027-03-05T00:00:00Z")
 
     assert len(receiver.calls) == 2
+
+
+def test_retention_belongs_to_the_installation(start_server, receiver, caplog):
+    first = start_server(retention_days=90)
+    first.put("yearly", cron="1 0 1 1 *", url=receiver.url())
+    first.put("old", delaySeconds=0, url=receiver.url())
+    first.advance("2027-01-02T00:00:00Z")
+    first.stop()
+
+    unflagged = start_server()
+    unflagged.advance("2027-03-01T00:00:00Z")
+    asyncio.run_coroutine_threadsafe(prune_once(unflagged.node.database), unflagged.loop).result()
+    assert unflagged.states("yearly") == ["succeeded", "planned"]
+    unflagged.stop()
+
+    shorter = start_server(retention_days=10)
+    assert "in place of 90. That removes 2 occurrences" in caplog.text
+    eventually(lambda: shorter.states("yearly") == ["planned"])

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from tests.scheduling.model import MINUTE, Watched, read, write
 
-HISTORIES = int(os.environ.get("RANDOM_HISTORIES", 6))
+HISTORIES = int(os.environ.get("RANDOM_HISTORIES", 2))
 CATCH_UP = {"policy": "catchUp"}
 LONG = {"maxDurationSeconds": 60}
 

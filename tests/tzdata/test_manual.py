@@ -22,14 +22,14 @@ def test_the_page_leads_from_a_new_release_to_applied_and_back(
     old = start_on(EARLIER.old, clock=OCTOBER)
     old.put("digest:42", **EARLIER.daily(receiver))
     old.put("reminder:7", **EARLIER.once(receiver, at="2026-12-01T09:00"))
-    (tmp_path / "tzdata-2026a").symlink_to(release(EARLIER.old))
+    (tmp_path / "tzdata-old").symlink_to(release(EARLIER.old))
     env = {"DUEBELL_URL": old.url, "DUEBELL_API_KEY": old.key, "DUEBELL_DATABASE": database}
     env |= {"DUEBELL_PORT": "0", "DUEBELL_TEST_CLOCK": OCTOBER}
-    # The same command filled this folder, so the test needs no network.
-    fetch = "pip install --target tzdata-2026b --no-deps tzdata==2026.2"
+    # Such a command filled this folder, so the test needs no network.
+    fetch = "pip install --target tzdata-new --no-deps tzdata"
     seen = []
 
-    with Reader(tmp_path, env, {fetch: f"ln -s {release(EARLIER.new)} tzdata-2026b"}) as reader:
+    with Reader(tmp_path, env, {fetch: f"ln -s {release(EARLIER.new)} tzdata-new"}) as reader:
         for block in blocks("docs/tzdata.md"):
             if not block.text.startswith("duebell serve"):
                 reader.take(block)

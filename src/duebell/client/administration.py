@@ -32,10 +32,19 @@ class Projects(Resource[Driver]):
 class Keys(Resource[Driver]):
     @operation
     def create(
-        self, *, scopes: Sequence[Scope], project: str | None = None, description: str | None = None
+        self,
+        *,
+        scopes: Sequence[Scope] = (),
+        metrics: bool | None = None,
+        project: str | None = None,
+        description: str | None = None,
     ) -> Steps[NewKeyAnswer]:
+        """Give `scopes`, or `metrics=True` for a key that reads all projects' metrics and nothing else."""
         return send(
-            "POST", "keys", NewKeyAnswer, present(scopes=scopes, project=project, description=description)
+            "POST",
+            "keys",
+            NewKeyAnswer,
+            present(scopes=scopes, metrics=metrics, project=project, description=description),
         )
 
     @listing

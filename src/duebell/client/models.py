@@ -162,3 +162,4 @@ class Key(Model, frozen=True):
     description: str | None
     admin: bool
     created_at: datetime
+    metrics: bool = False

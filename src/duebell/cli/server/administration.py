@@ -36,7 +36,7 @@ def list_keys(client: "Client", project: InProject = None, as_json: Json = False
         lambda key: (
             key.id,
             names.get(key.project, key.project),
-            "admin" if key.admin else ",".join(key.scopes),
+            "admin" if key.admin else "metrics" if key.metrics else ",".join(key.scopes),
             time_text(key.created_at),
             key.description,
         ),
@@ -49,16 +49,21 @@ def list_keys(client: "Client", project: InProject = None, as_json: Json = False
 def create_key(
     client: "Client",
     scope: Annotated[
-        list[str],
+        list[str] | None,
         typer.Option(help="schedules:read, schedules:write, endpoints:read or endpoints:write. Repeatable."),
-    ],
+    ] = None,
+    metrics: Annotated[
+        bool, typer.Option("--metrics", help="In place of scopes: read all projects' metrics.")
+    ] = False,
     project: InProject = None,
     description: flags.Description = None,
     as_json: Json = False,
 ) -> None:
     """Create a key, and show its secret."""
-    scopes = [each for typed in scope for each in typed.replace(",", " ").split()]
-    answer = client.keys.create(scopes=cast(Any, scopes), project=project, description=description)
+    scopes = [each for typed in scope or () for each in typed.replace(",", " ").split()]
+    answer = client.keys.create(
+        scopes=cast(Any, scopes), metrics=metrics or None, project=project, description=description
+    )
     if answer.secret is None:
         client.keys.revoke(answer.key.id)
         fail("The answer with the secret was lost on the way, so that key has been revoked. Try again.")

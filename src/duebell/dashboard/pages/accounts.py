@@ -36,10 +36,9 @@ async def create_key(visit: Visit) -> View:
         "project": form.get("project", ""),
         "description": form.get("description", "").strip() or None,
         "scopes": [scope for scope in SCOPES if form.get(scope)],
+        "metrics": bool(form.get("metrics")),
     }
     try:
-        if not request["scopes"]:
-            raise invalid("/scopes", "Choose at least one.")
         return View("key_secret.html", await accounts.create_key(visit.caller, parse(KeyInput, request)))
     except Refusal as refusal:
         return await keys(visit, Form.refused(form | {"scopes": ""}, refusal))

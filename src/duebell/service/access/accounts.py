@@ -9,7 +9,7 @@ from typing_extensions import TypedDict
 from duebell.definition.models import Description, any_case, name_rule
 from duebell.definition.text import NAME_PATTERN, is_name
 from duebell.rules.projects import DEFAULT_PROJECT, ApiKey, Project, Scope
-from duebell.rules.refusals import Refusal
+from duebell.rules.refusals import Refusal, invalid
 from duebell.service.access.authentication import hash_token, new_token
 from duebell.service.answers.documents import KeyDocument, Page, ProjectDocument
 from duebell.service.requests.caller import Caller
@@ -33,7 +33,10 @@ class KeyInput(Input):
     )
 
     project: str = Field(DEFAULT_PROJECT, description="A project's id or name.")
-    scopes: list[Annotated[Scope, any_case(Scope)]] = Field(min_length=1, max_length=16)
+    scopes: list[Annotated[Scope, any_case(Scope)]] = Field(default_factory=list, max_length=16)
+    metrics: bool = Field(
+        False, description="In place of scopes: it reads all projects' `/metrics`, and no more."
+    )
     description: Description | None = None
 
 
@@ -100,6 +103,8 @@ async def delete_project(caller: Caller, ref: str) -> ProjectAnswer:
 
 async def create_key(caller: Caller, request: KeyInput) -> NewKeyAnswer:
     caller.require_admin()
+    if request.metrics == bool(request.scopes):
+        raise invalid("/scopes", "Give at least one scope, or else make a key for metrics alone.")
 
     def change(transaction: Transaction) -> NewKeyAnswer:
         project, context, token = (
@@ -116,6 +121,7 @@ async def create_key(caller: Caller, request: KeyInput) -> NewKeyAnswer:
             request.description,
             False,
             context.now,
+            request.metrics,
         )
         API_KEYS.insert(transaction.connection, [key])
         return {"key": _key_view(key), "secret": token}
@@ -170,5 +176,6 @@ def _key_view(key: ApiKey) -> KeyDocument:
         "scopes": cast(list[Scope], key.scopes.split()),
         "description": key.description,
         "admin": bool(key.is_admin),
+        "metrics": bool(key.is_for_metrics),
         "createdAt": format_instant(key.created_at),
     }

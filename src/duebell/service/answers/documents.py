@@ -182,6 +182,7 @@ class KeyDocument(TypedDict):
     scopes: list[Scope]
     description: str | None
     admin: bool
+    metrics: bool
     createdAt: Timestamp
 
 

@@ -1,4 +1,4 @@
-"""Many endpoints created or changed in one request and one transaction."""
+"""Many endpoints created or changed in one request."""
 
 from typing import Annotated, Literal, NotRequired
 
@@ -59,7 +59,11 @@ class EndpointBatchAnswer(TypedDict):
 
 async def apply_batch(caller: Caller, request: EndpointBatchInput) -> EndpointBatchAnswer:
     caller.require("endpoints:write")
-    items = [_read_item(item) for item in request.operations]
+    return {"results": await caller.in_slices(request.operations, _apply_slice)}
+
+
+async def _apply_slice(caller: Caller, operations: list[EndpointOperation]) -> EndpointBatchAnswer:
+    items = [_read_item(item) for item in operations]
     return await caller.write(lambda transaction: {"results": _Batch(transaction, caller, items).apply()})
 
 

@@ -26,9 +26,11 @@ from duebell.timing.instants import DAY
 from duebell.timing.zones import Tzdata
 
 T = TypeVar("T")
+Item = TypeVar("Item")
 
 PATIENCE_SECONDS = 20
 SWEEP_SECONDS = 5
+BATCH_SLICE = 200  # operations in a transaction, which other writes may have to wait for
 
 # Decimals keep every digit of the numbers in a schedule's data.
 decode_json = msgspec.json.Decoder(float_hook=Decimal).decode
@@ -70,12 +72,6 @@ class Caller:
     @property
     def project_id(self) -> str:
         return self.key.project_id
-
-    def for_part(self, start: int) -> "Caller":
-        """For a request that takes effect in parts, each once. The first has the request's own key."""
-        if self.idempotency is None or not start:
-            return self
-        return replace(self, idempotency=self.idempotency._replace(key=f"{self.idempotency.key}\n{start}"))
 
     def may(self, scope: Scope) -> bool:
         return scope in self.key.scopes.split()
@@ -127,6 +123,18 @@ class Caller:
             return change(transaction)
 
         return await self.read(query)
+
+    async def in_slices(
+        self, operations: list[Item], apply: Callable[["Caller", list[Item]], Awaitable[Any]]
+    ) -> list[Any]:
+        """A batch. `apply` writes one slice and answers `results`; each slice takes effect once."""
+        results: list[Any] = []
+        caller = self
+        while part := operations[len(results) : len(results) + BATCH_SLICE]:
+            results += (await apply(caller, part))["results"]
+            if once := self.idempotency:  # no client can send a key with a line end
+                caller = replace(self, idempotency=once._replace(key=f"{once.key}\n{len(results)}"))
+        return results
 
     async def in_steps(self, work: Callable[[], Awaitable[T]]) -> T:
         """Work of many transactions that is safe to repeat. Its Idempotency-Key is recorded at the end."""

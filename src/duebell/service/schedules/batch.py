@@ -1,6 +1,7 @@
 """Many changes to schedules in one request. They are applied in order, a slice to a transaction."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Literal, NotRequired, cast
 
 from pydantic import ConfigDict, Field, SkipValidation
@@ -20,7 +21,6 @@ from duebell.store.transaction import Transaction
 
 Op = Literal["create", "put", "pause", "resume", "cancel", "delete"]
 
-SLICE = 200  # so that other projects wait for no more than this
 _CONTROLS = {
     "pause": (ScheduleChanges.pause, "paused"),
     "resume": (ScheduleChanges.resume, "resumed"),
@@ -86,14 +86,10 @@ class BatchAnswer(TypedDict):
 
 async def apply_batch(caller: Caller, request: BatchInput, query: IncludeQuery) -> BatchAnswer:
     caller.require("schedules:write")
-    results: list[BatchResult] = []
-    while operations := request.operations[len(results) : len(results) + SLICE]:
-        answer = await _apply_slice(caller.for_part(len(results)), operations, query)
-        results += answer["results"]
-    return {"results": results}
+    return {"results": await caller.in_slices(request.operations, partial(_apply_slice, query))}
 
 
-async def _apply_slice(caller: Caller, operations: list[Operation], query: IncludeQuery) -> BatchAnswer:
+async def _apply_slice(query: IncludeQuery, caller: Caller, operations: list[Operation]) -> BatchAnswer:
     items = [_read_item(item) for item in operations]
     valid = [item for item in items if isinstance(item, Operation)]
 

@@ -206,8 +206,8 @@ class ScheduleChanges:
 def _check_match(agenda: Agenda | None, if_match: str | None) -> None:
     if if_match is None:
         return
-    # A compressing proxy weakens ETags, and people drop the quotes.
-    offered = {tag.strip().removeprefix("W/").strip('"') for tag in if_match.split(",")}
+    # People drop the quotes. A compressing proxy adds W/ before the tag, or as Caddy does, -gzip after it.
+    offered = {tag.strip().removeprefix("W/").strip('"').partition("-")[0] for tag in if_match.split(",")}
     if agenda is None:
         detail = "No schedule has this key, so If-Match cannot hold. Leave it out to create one."
     elif offered & {"*", views.etag(agenda.schedule).strip('"')}:
