@@ -18,8 +18,8 @@ services:
       DUEBELL_ALLOW_TZDATA_DOWNGRADE:
     volumes:
       - duebell-data:/data
-    # Open calls get 25 s to finish, and their results must then be written.
-    stop_grace_period: 40s
+    # A stopping node waits for its open calls, and no longer. Keep this above the longest maxDurationSeconds.
+    stop_grace_period: 65m
     depends_on:
       postgres:
         condition: service_healthy
