@@ -35,7 +35,13 @@ def test_a_schedule_reads_back_with_its_defaults(api):
         "data": None,
         "spreadSeconds": 0,
         "lateness": {"policy": "skipAhead", "maxStalenessSeconds": None},
-        "delivery": {"method": "POST", "body": "envelope", "maxDurationSeconds": 30, "onOverlap": "skip"},
+        "delivery": {
+            "method": "POST",
+            "body": "envelope",
+            "encoding": "json",
+            "maxDurationSeconds": 30,
+            "onOverlap": "skip",
+        },
         "retry": {"maxAttempts": 7, **retry},
     }
     assert {name: schedule[name] for name in expected} == expected

@@ -85,6 +85,7 @@ async def forever(_writer=None):
 
 def call(url, secrets=(SECRET,), **changes):
     usual = {"method": "POST", "headers": (), "webhook_id": "occ_1", "attempt": 1, "has_retry_to_spare": True}
+    usual["content_type"] = "application/json"
     usual["secrets"] = Secrets(url, "{}", "{}", secrets)
     return Call(**{**usual, "url": url, "body": b'{"user":42}', "timeout_seconds": 20, **changes})
 

@@ -58,6 +58,8 @@ class DeliveryOptions(TypedDict, total=False):
     """The call's HTTP method. GET and DELETE send no body."""
     body: Literal["envelope", "data"] | None
     """Send the data in an envelope, or alone."""
+    encoding: Literal["json", "text"] | None
+    """With text, the data is a string, sent alone and as it is."""
     max_duration: Duration | None
     """The time limit of one attempt."""
     on_overlap: Literal["skip", "queue", "allow"] | None
@@ -110,6 +112,8 @@ class DeliverySettings(Struct, frozen=True, kw_only=True, rename="camel"):
     """The call's HTTP method. GET and DELETE send no body."""
     body: str
     """Send the data in an envelope, or alone."""
+    encoding: str
+    """With text, the data is a string, sent alone and as it is."""
     max_duration_seconds: int
     """The time limit of one attempt."""
     on_overlap: str

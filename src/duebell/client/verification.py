@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Literal, Protocol
@@ -70,7 +71,7 @@ def verify(body: bytes | str, headers: Headers, secret: str) -> Delivery:
         envelope = None
     # Data that is sent alone may look like an envelope, but cannot hold this call's id.
     if envelope is None or envelope.occurrence.id != id:
-        return Delivery(id, attempt, wire.decode(content, object) if content else None)
+        return Delivery(id, attempt, _bare_data(content, named.get("content-type")))
     schedule = envelope.schedule
     planned_for = envelope.occurrence.planned_for
     return Delivery(
@@ -96,3 +97,11 @@ def read_secret(secret: str) -> Webhook:
     if before or not key:
         raise ValueError("The secret must be whsec_ followed by base64, as shown when the endpoint was made.")
     return Webhook(key)
+
+
+def _bare_data(content: bytes, content_type: str | None) -> Any:
+    """Text comes under Duebell's own label for it, or under any that the endpoint sets."""
+    if content and content_type != "text/plain; charset=utf-8":
+        with suppress(DuebellError):
+            return wire.decode(content, object)
+    return content.decode() or None

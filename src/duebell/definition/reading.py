@@ -75,14 +75,25 @@ def settings_of(body: Body) -> Settings:
         settings = _read_settings(kind_of(body), tuple(given))
     except TimingError as error:
         raise DefinitionError(error.field, error.detail) from None
-    _check_together(settings)
+    _check_together(settings, body.get("data"))
     return settings
 
 
-def _check_together(settings: Settings) -> None:
+def _check_together(settings: Settings, data: object) -> None:
     starts_at, ends_at = settings.starts_at, settings.ends_at
     if starts_at is not None and ends_at is not None and ends_at < starts_at:
         raise DefinitionError("endsAt", "This is before startsAt, so nothing could run. Make it later.")
+    if settings.encoding == "text" and settings.body != "data":
+        raise DefinitionError(
+            "delivery.encoding", "Text cannot be sent in an envelope. Set the body to data."
+        )
+    if settings.encoding == "text" and not _is_string(data):
+        raise DefinitionError("data", 'With the encoding text, this must be a string, such as "hello".')
+
+
+def _is_string(data: object) -> bool:
+    """A batch holds its data as JSON already."""
+    return bytes(data).startswith(b'"') if isinstance(data, msgspec.Raw) else isinstance(data, str)
 
 
 def kind_of(body: Body) -> str:

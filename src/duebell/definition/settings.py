@@ -9,6 +9,7 @@ LatenessPolicy = Literal["skipAhead", "catchUp"]
 OverlapPolicy = Literal["skip", "queue", "allow"]
 Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
 BodyMode = Literal["envelope", "data"]
+Encoding = Literal["json", "text"]
 AmbiguousPolicy = Literal["retry", "stop"]
 
 DEFAULT_STALENESS_SECONDS = 86_400
@@ -65,6 +66,10 @@ class Settings(NamedTuple):
     body: Annotated[BodyMode, Field(
         "delivery.body", "choice", "Body", "Send the data in an envelope, or alone.",
     )] = "envelope"
+    encoding: Annotated[Encoding, Field(
+        "delivery.encoding", "choice", "Encoding",
+        "With text, the data is a string, sent alone and as it is.",
+    )] = "json"
     max_duration_seconds: Annotated[int, Field(
         "delivery.maxDurationSeconds", "seconds", "Timeout", "The time limit of one attempt.",
         least=1, most=_DAY,

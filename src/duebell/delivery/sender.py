@@ -32,6 +32,7 @@ class Call(msgspec.Struct):
     timeout_seconds: float
     # A kept connection can close just as the request is written. Only a call that can be retried risks that.
     has_retry_to_spare: bool
+    content_type: str
 
 
 class Sender:
@@ -57,7 +58,7 @@ class Sender:
         """
         started, pool, exchange = monotonic(), self._pool, Exchange()
         try:
-            template = self._template(call.method, call.url, call.headers)
+            template = self._template(call.method, call.url, call.headers, call.content_type)
             origin = template.origin
             keep = call.has_retry_to_spare and not pool.is_distrusted(origin)
             request = template.fill(call.secrets.signing, call.webhook_id, call.attempt, now, call.body, keep)

@@ -18,7 +18,9 @@ _USER_AGENT = f"Duebell/{version('duebell')}"
 class RequestTemplate:
     """What all calls with one method, URL and set of headers share. Bad ones raise ValueError."""
 
-    def __init__(self, method: str, url: str, headers: tuple[tuple[str, str], ...]) -> None:
+    def __init__(
+        self, method: str, url: str, headers: tuple[tuple[str, str], ...], content_type: str
+    ) -> None:
         parts = _ORIGIN_AND_TARGET.match(url)
         if parts is None:
             raise ValueError("not an http or https URL")
@@ -41,7 +43,7 @@ class RequestTemplate:
         if any(map(_LINE_BREAK.search, lines)):
             raise ValueError("a header holds a line break")
         self._head = "\r\n".join(lines)
-        self._body_type = "" if "content-type" in given else "Content-Type: application/json\r\n"
+        self._body_type = "" if "content-type" in given else f"Content-Type: {content_type}\r\n"
 
     def fill(
         self, secrets: tuple[str, ...], webhook_id: str, attempt: int, now: float, body: bytes, keep: bool

@@ -11,7 +11,7 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.masking import Secrets
 from duebell.rules.endpoints.urls import fill_url
 from duebell.rules.occurrences.attempts import LEASE, Lease
-from duebell.rules.occurrences.call_body import call_body
+from duebell.rules.occurrences.call_body import call_body, content_type
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.retry import has_retry_to_spare
 from duebell.rules.schedules.agenda import Agenda
@@ -52,6 +52,7 @@ def make_claim(
         call_body(agenda, occurrence, settings),
         settings.max_duration_seconds,
         has_retry_to_spare(settings, occurrence, started_at),
+        content_type(settings),
     )
     expires_at = context.real_now + LEASE
     lease = Lease(

@@ -3,6 +3,7 @@
 import msgspec
 
 from duebell.definition.settings import Settings
+from duebell.definition.stored_json import read_or
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.timing.instants import format_instant
@@ -14,6 +15,8 @@ def call_body(agenda: Agenda, occurrence: Occurrence, settings: Settings) -> byt
     if settings.method in ("GET", "DELETE"):
         return b""
     data = agenda.data_of(occurrence)
+    if settings.encoding == "text":
+        return str(read_or(data or "", str, "")).encode()
     if settings.body == "data":
         return (data or "").encode()
     return _encode(
@@ -29,3 +32,8 @@ def call_body(agenda: Agenda, occurrence: Occurrence, settings: Settings) -> byt
             "data": msgspec.Raw(data or "null"),
         }
     )
+
+
+def content_type(settings: Settings) -> str:
+    """Unless the endpoint's headers give one."""
+    return "text/plain; charset=utf-8" if settings.encoding == "text" else "application/json"
