@@ -23,6 +23,7 @@ def test_a_schedule_reads_back_with_its_defaults(api):
         "maxDelaySeconds": 21_600,
         "maxAgeSeconds": None,
         "onAmbiguous": "retry",
+        "statuses": "all",
     }
     expected = {
         "status": "active",

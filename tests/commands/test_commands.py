@@ -38,8 +38,8 @@ def test_create_takes_every_setting_and_update_keeps_the_rest(cli, server, recei
     assert created["schedule"] == before
     assert [list(before[name].values()) for name in ("lateness", "delivery", "retry")] == [
         ["catchUp", 172_800],
-        ["PUT", "data", 5400, "queue"],
-        [2, 10, 5400, 604_800, "stop"],
+        ["PUT", "data", "json", 5400, "queue"],
+        [2, 10, 5400, 604_800, "stop", "all"],
     ]
 
     cli("schedules", "update", "a", "--cron", "0 8 * * *", "--max-attempts", "3", "--label", "c=d")

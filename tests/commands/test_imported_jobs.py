@@ -106,3 +106,33 @@ def test_an_edited_line_never_runs_beside_its_old_self(cli, server, receiver):
     assert [calls_until(minute(60 * hour), server, receiver) for hour in (8, 9)] == [1, 0]
     apply_line(9, "--prune")
     assert [calls_until(minute(60 * hour), server, receiver) for hour in (32, 33)] == [0, 1]
+
+
+@needs_curl_and_wget
+def test_a_job_that_asked_for_retries_spends_them_only_where_its_command_would(
+    cli, server, receiver, tmp_path
+):
+    receiver.answer = lambda call: int(call.path[-3:])
+    cases = [("wget -q -O /dev/null -t 3", 500), *(("curl -fsS --retry 1", each) for each in (302, 404, 503))]
+    commands = [f"{command} {receiver.url(f'/{status}')}" for command, status in cases]
+    for command in commands:
+        run_command(command, tmp_path)
+    under_cron = Counter(call.path for call in receiver.calls)
+    receiver.calls.clear()
+
+    crontab = "".join(f"0 1 * * * {command}\n" for command in commands)
+    cli("apply", "-", "--yes", stdin=cli("import", "crontab", "-", "--time-zone", "UTC", stdin=crontab).out)
+    server.advance(minute(120))
+
+    assert (
+        Counter(call.path for call in receiver.calls)
+        == under_cron
+        == {"/500": 1, "/302": 1, "/404": 1, "/503": 2}
+    )
+
+
+def test_a_pod_is_not_started_again_after_a_redirect(cli, server, receiver):
+    receiver.answer = 302
+    apply_cron_job(cli, receiver.url(), schedule="0 1 * * *")
+
+    assert calls_until(minute(600), server, receiver) == 1

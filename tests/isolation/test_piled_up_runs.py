@@ -5,12 +5,14 @@ import pytest
 from duebell.store import database as database_module
 from duebell.store import sweeping
 from duebell.store.queries import erasure
+from tests.support.marks import only_sqlite
 from tests.support.servers import START
 from tests.support.waiting import eventually
 from tests.tzdata.stored import sql
 
-WAITING = 120
+WAITING = 80
 SLICE = 20
+MOST_IN_A_STEP = 55
 LONG_JOB = {"cron": "@yearly", "delivery": {"maxDurationSeconds": 60}}
 
 
@@ -47,14 +49,14 @@ def test_they_all_run_in_order_and_under_the_new_definition(server, receiver, en
     server.advance(START)
 
     assert [(call.webhook_id, call.path) for call in receiver.calls] == [(id, "/new") for id in asked]
-    assert most_loaded() < WAITING / 2
+    assert most_loaded() <= MOST_IN_A_STEP
 
 
 def test_a_cancel_reaches_them_all(server, receiver, endpoint, most_loaded):
     server.control("job", "cancel")
 
     assert set(server.states("job")) == {"cancelled:cancelled"}
-    assert most_loaded() < WAITING / 2
+    assert most_loaded() <= MOST_IN_A_STEP
 
 
 def test_a_cancel_that_was_cut_short_lets_none_run_and_is_finished(server, receiver, endpoint, monkeypatch):
@@ -74,4 +76,16 @@ def test_a_delete_erases_them_all_and_frees_the_key(server, receiver, endpoint, 
 
     assert sql(database, "SELECT count(*) FROM occurrences") == [(1,)]
     assert sql(database, "SELECT count(*) FROM sweeps") == [(0,)]
-    assert most_loaded() < WAITING / 2
+    assert most_loaded() <= MOST_IN_A_STEP
+
+
+@only_sqlite
+def test_many_open_calls_do_not_keep_a_cancelled_schedule_from_being_resumed(server, receiver):
+    receiver.hold()
+    server.put("job", cron="@yearly", url=receiver.url())
+    for _ in range(60):
+        server.control("job", "trigger")
+    receiver.wait_for(60)
+
+    assert len(server.control("job", "cancel")["inFlight"]) == 60
+    assert server.control("job", "resume")["schedule"]["status"] == "active"

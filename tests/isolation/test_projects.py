@@ -11,6 +11,7 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.node_slots import NodeSlots
 from duebell.store.connections.backend import READERS, Backend
 from duebell.store.errors import Unavailable
+from tests.operations.probes import waits_for_a_lock
 from tests.support.marks import only_postgresql, only_sqlite
 from tests.support.waiting import eventually
 
@@ -100,3 +101,26 @@ def test_calls_claimed_ahead_never_pass_the_limit(start_server, receiver, monkey
 
     assert len({call.webhook_id for call in receiver.wait_for(200)}) == 200
     assert counts["peak"] <= 4 < counts["claimed"]
+
+
+@only_postgresql
+def test_many_locked_projects_leave_writers_to_the_others(server, database, receiver, monkeypatch):
+    # No one evicts the holder, so whatever waits for it waits until the end.
+    monkeypatch.setattr("duebell.store.connections.postgresql._EVICT_SILENT_WRITERS", "SELECT 1")
+    ids = [server.post("/v1/projects", {"name": f"team-{n}"})["project"]["id"] for n in range(6)]
+    locked = [server.with_key(project=id) for id in ids]
+
+    with ThreadPoolExecutor(6) as clients, closing(Backend(database)) as frozen:
+        with frozen.writing_beside_others(None) as connection:
+            frozen.try_locks(connection, ids, len(ids))
+            writes = [
+                clients.submit(each.put, "job", delaySeconds=0, url=receiver.url("/locked"))
+                for each in locked
+            ]
+            eventually(lambda: waits_for_a_lock(database))
+            for number in range(3):
+                server.put(f"free-{number}", delaySeconds=0, url=receiver.url("/free"))
+
+            assert [call.path for call in receiver.wait_for(3)] == ["/free"] * 3
+            assert not any(each.done() for each in writes)
+        assert len(receiver.wait_for(9)) == 9

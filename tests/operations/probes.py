@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import psycopg
 from sqlalchemy import select
 
 from duebell.store.connections.backend import Backend
@@ -32,3 +33,9 @@ def stored_rows(database_url: str) -> dict[str, list[tuple]]:
 def execute(database_url: str, statement) -> None:
     with closing(Backend(database_url)) as backend, backend.writing() as connection:
         connection.execute(statement)
+
+
+def waits_for_a_lock(database: str) -> bool:
+    query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
+    with psycopg.connect(database) as connection:
+        return bool(connection.execute(query).fetchall())

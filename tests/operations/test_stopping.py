@@ -9,14 +9,13 @@ from contextlib import closing
 from threading import Event
 
 import httpx
-import psycopg
 import pytest
 
 from duebell.server import http_server
 from duebell.server.options import Options
 from duebell.store.connections.backend import Backend
 from duebell.worker import worker
-from tests.operations.probes import outcomes, status
+from tests.operations.probes import outcomes, status, waits_for_a_lock
 from tests.support.api import ADMIN_KEY, Api
 from tests.support.marks import only_postgresql, only_sqlite
 from tests.support.servers import DUEBELL, clean_environment
@@ -119,29 +118,22 @@ def test_a_node_that_waits_for_anothers_migration_can_be_stopped(database, tmp_p
             node.kill()
 
 
-def waits_for_a_lock(database: str) -> bool:
-    query = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'"
-    with psycopg.connect(database) as connection:
-        return bool(connection.execute(query).fetchall())
-
-
 @only_sqlite
 def test_by_default_a_stop_waits_for_a_long_call_and_other_runs_go_on(start_server, receiver, monkeypatch):
     monkeypatch.setattr(worker, "LONGEST_PAUSE_SECONDS", 0.1)
     monkeypatch.setattr(worker, "RESULTS_SECONDS", 0.2)
-    server, answered = (
-        start_server(clock=None, shutdown_grace_seconds=Options.shutdown_grace_seconds),
-        Event(),
-    )
-    receiver.answer = lambda call: (call.path == "/quick" or answered.wait(30)) and 200
-    server.put("long", delaySeconds=0, url=receiver.url("/long"))
-    server.put("next", delaySeconds=1, url=receiver.url("/quick"))
+    server = start_server(clock=None, shutdown_grace_seconds=Options.shutdown_grace_seconds)
+    ends = {"/first": Event(), "/second": Event()}
+    receiver.answer = lambda call: (call.path not in ends or ends[call.path].wait(30)) and 200
+    for delay, path in enumerate(("/first", "/second", "/quick")):
+        server.put(path[1:], delaySeconds=delay, url=receiver.url(path))
     [call] = receiver.wait_for(1)
 
     with ThreadPoolExecutor() as threads:
         stopping = threads.submit(server.stop)
-        receiver.wait_for(2)
-        assert not stopping.done()
-        answered.set()
+        for count, end in enumerate(ends.values(), 2):
+            receiver.wait_for(count)
+            assert not stopping.done()
+            end.set()
 
     assert outcomes(start_server(clock=None), call.webhook_id) == [("succeeded", None)]

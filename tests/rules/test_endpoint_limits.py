@@ -82,3 +82,13 @@ def test_calls_are_claimed_ahead_only_for_a_fast_healthy_endpoint_and_within_thi
     assert limits.own_limit(endpoint, 30) == 30
     endpoint.failures = 1
     assert ahead(100, 5) == 0
+
+
+def test_calls_that_outlast_an_outage_do_not_stop_the_recovery(endpoint, context):
+    earlier = Lease("att", "", "occ", "sch", "ep_1", -1, 0)
+    answer(endpoint, context, Reply("failed", 500), range(50))
+    endpoint.open_calls = 10
+
+    circuit.note_reply(endpoint, earlier, Reply("succeeded", 200), context)
+
+    assert limits.next_slot_at(endpoint, context) == MINUTE

@@ -136,4 +136,4 @@ class OneSchedule(RuleBasedStateMachine):
 
 
 TestOneSchedule = OneSchedule.TestCase
-TestOneSchedule.settings = settings(max_examples=100, stateful_step_count=40)
+TestOneSchedule.settings = settings(max_examples=250, stateful_step_count=40)

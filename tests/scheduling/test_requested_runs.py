@@ -44,3 +44,17 @@ def test_cancel_ends_a_waiting_trigger_for_good(server, put, receiver, endpoint_
 
     assert receiver.calls == []
     assert server.states("daily") == ["cancelled:cancelled", "cancelled:cancelled", "planned"]
+
+
+def test_a_trigger_that_queued_behind_a_due_time_runs_when_a_pause_withdraws_that_time(server, receiver):
+    endpoint = server.add_endpoint(receiver.url())
+    server.post(f"/v1/endpoints/{endpoint}/pause")
+    server.put("job", cron="@hourly", endpoint=endpoint, delivery={"maxDurationSeconds": 60})
+    server.advance("2027-01-01T01:10:00Z")
+    asked = server.control("job", "trigger")["occurrence"]["id"]
+
+    server.control("job", "pause")
+    server.post(f"/v1/endpoints/{endpoint}/resume")
+    server.advance("2027-01-01T01:10:00Z")
+
+    assert [call.webhook_id for call in receiver.calls] == [asked]

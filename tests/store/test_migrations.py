@@ -10,22 +10,21 @@ from duebell.rules.occurrences.occurrence import Origin, State
 from duebell.rules.schedules.schedule import Kind, Status
 from duebell.store.connections.backend import Backend
 from duebell.store.schema.tables import metadata
-from duebell.store.schema.upgrade import VERSION_TABLE, migrate
+from duebell.store.schema.upgrade import VERSION_TABLE, run_migrations
 from tests.support.marks import only_sqlite
 from tests.tzdata.stored import sql
 
 
 def test_the_migrations_build_the_declared_tables(database, tmp_path):
     (tmp_path / "data").mkdir()
-    with closing(Backend(database)) as backend:
-        migrate(backend)
-        with backend.migrating() as connection:
-            migrated = describe(connection)
-            metadata.drop_all(connection)
-            metadata.create_all(connection)
+    with closing(Backend(database)) as backend, backend.migrating() as connection:
+        run_migrations(connection)
+        migrated = describe(connection)
+        metadata.drop_all(connection)
+        metadata.create_all(connection)
 
-            assert migrated == describe(connection)
-            assert migrated.keys() == metadata.tables.keys()
+        assert migrated == describe(connection)
+        assert migrated.keys() == metadata.tables.keys()
 
 
 def describe(connection) -> dict:
@@ -35,6 +34,7 @@ def describe(connection) -> dict:
         table: {
             "columns": {each["name"]: repr(each) for each in schema.get_columns(table)},
             "key": schema.get_pk_constraint(table)["constrained_columns"],
+            "options": schema.get_table_options(table),
             "checks": {each["name"]: each["sqltext"] for each in schema.get_check_constraints(table)},
             "indexes": {each["name"]: _index(each) for each in schema.get_indexes(table)},
         }

@@ -5,6 +5,7 @@ from collections import Counter
 from standardwebhooks import Webhook
 
 from tests.support.api import Api
+from tests.support.marks import only_sqlite
 from tests.support.release import run_on_release
 from tests.support.terminal import Terminal
 from tests.support.waiting import eventually
@@ -107,3 +108,21 @@ def check_calls(earlier, later, secrets):
     assert (call.headers["x-team"], call.headers["authorization"]) == ("mail", "Bearer hush-hush")
     for secret in secrets:  # the rotated one is within its 24 hours
         Webhook(secret).verify(call.body, call.headers)
+
+
+@only_sqlite
+def test_a_file_can_undo_the_pauses_that_it_made_under_the_release(
+    released, start_server, receiver, tmp_path
+):
+    file, text = tmp_path / "team.yaml", FILE % receiver.url()
+    both_paused = text.replace("from-file}", "from-file, paused: true}")
+    for version in (text, both_paused):
+        file.write_text(version)
+        run_on_release("-m", "duebell", "apply", file, "--yes", server=released)
+    released.kill()
+    server = start_server(admin_key=None)
+
+    for version, status in ((both_paused, "paused"), (text.replace(", paused: true", ""), "active")):
+        file.write_text(version)
+        Terminal(server)("apply", file, "--yes")
+        assert [each["status"] for each in server.items("/v1/schedules")] == [status] * 2

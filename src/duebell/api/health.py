@@ -13,7 +13,7 @@ from duebell.store.errors import StoreError, Unavailable
 from duebell.store.queries.installation import read_moment
 from duebell.worker.worker import Worker
 
-DATABASE_PATIENCE_SECONDS = 3
+DATABASE_TIMEOUT_SECONDS = 3
 
 
 class Health:
@@ -46,7 +46,7 @@ class Health:
         """A node with no worker has no loop that would notice."""
         why, cause = None, ""
         try:
-            async with asyncio.timeout(DATABASE_PATIENCE_SECONDS):
+            async with asyncio.timeout(DATABASE_TIMEOUT_SECONDS):
                 self._database.check_installation(await self._database.read_promptly(read_moment))
         except TimeoutError:
             why = "The database does not answer."

@@ -77,6 +77,8 @@ class RetryOptions(TypedDict, total=False):
     """No retry later than this after it was due."""
     on_ambiguous: Literal["retry", "stop"] | None
     """What follows a call that may have arrived."""
+    statuses: Literal["all", "errors", "transient", "none"] | None
+    """Which answers are retried. errors is 400 and above; transient is 408, 429, 500 and 502 to 504."""
 
 
 class Definition(Timing, total=False):
@@ -131,6 +133,8 @@ class RetrySettings(Struct, frozen=True, kw_only=True, rename="camel"):
     """No retry later than this after it was due."""
     on_ambiguous: str
     """What follows a call that may have arrived."""
+    statuses: str
+    """Which answers are retried. errors is 400 and above; transient is 408, 429, 500 and 502 to 504."""
 
 
 class ScheduleSettings(Struct, frozen=True, kw_only=True, rename="camel"):

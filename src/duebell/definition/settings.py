@@ -10,6 +10,7 @@ OverlapPolicy = Literal["skip", "queue", "allow"]
 Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
 BodyMode = Literal["envelope", "data"]
 Encoding = Literal["json", "text"]
+RetriedStatuses = Literal["all", "errors", "transient", "none"]
 AmbiguousPolicy = Literal["retry", "stop"]
 
 DEFAULT_STALENESS_SECONDS = 86_400
@@ -98,6 +99,11 @@ class Settings(NamedTuple):
     on_ambiguous: Annotated[AmbiguousPolicy, Field(
         "retry.onAmbiguous", "choice", "When no answer comes", "What follows a call that may have arrived.",
     )] = "retry"
+    retried_statuses: Annotated[RetriedStatuses, Field(
+        "retry.statuses", "choice", "Statuses to retry",
+        "Which answers are retried. errors is 400 and above; transient is 408, 429, 500 and 502 to 504.",
+        flag_name="--retry-statuses",
+    )] = "all"
 
     # Duebell's own notices, whose failures raise no alert. With no Field, no request can set it.
     is_alert: bool = False

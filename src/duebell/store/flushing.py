@@ -11,7 +11,7 @@ from duebell.store.queries import activity, alerts, queue, sweeps
 from duebell.store.queries.agendas import label_rows
 from duebell.store.queries.erasure import erase_history_slice
 from duebell.store.rows.records import ENDPOINTS, EVENTS, LABELS, OCCURRENCES, RECEIPTS, SCHEDULES, Label
-from duebell.store.transaction import InHand, Transaction
+from duebell.store.transaction import CurrentWork, Transaction
 
 _SETTLED_AT = Occurrence.__struct_fields__.index("settled_at")
 _ENDPOINT_ID = Occurrence.__struct_fields__.index("endpoint_id")
@@ -97,11 +97,11 @@ def _write_endpoints(transaction: Transaction) -> None:
     planned, waiting = queue.first_wakes(transaction.connection, transaction.endpoints)
     changes = []
     for id, endpoint in transaction.endpoints.items():
-        transaction.in_hand = InHand(endpoint.project_id, id)
+        transaction.current_work = CurrentWork(endpoint.project_id, id)
         set_wake(endpoint, planned.get(id), waiting.get(id), transaction.context)
         if (after := astuple(endpoint)) != transaction.stored[id]:
             changes.append((transaction.stored[id], after))
-    transaction.in_hand = None
+    transaction.current_work = None
     ENDPOINTS.update(transaction.connection, changes)
     wakes = (each.wake_at for each in transaction.endpoints.values() if each.wake_at is not None)
     transaction.first_wake = min(wakes, default=None)

@@ -17,7 +17,7 @@ NO_PROJECT = ""  # its lock is for sign-ins, pruning and whatever else belongs t
 class Locks(NamedTuple):
     wait_for: str | None = None
     try_for: Callable[[Connection], Sequence[str]] = lambda connection: ()  # in order of preference
-    most_tried: int = 0  # how many of those to take
+    most_taken: int = 0  # of those
     is_exclusive: bool = False
 
     @staticmethod
@@ -25,6 +25,12 @@ class Locks(NamedTuple):
         """The first for certain, and those of the others that are free."""
         first, *others = dict.fromkeys(project_ids)
         return Locks(first, lambda connection: others, len(others))
+
+    def without_waiting(self) -> "Locks":
+        first = [] if self.wait_for is None else [self.wait_for]
+        return Locks(
+            None, lambda connection: [*first, *self.try_for(connection)], len(first) + self.most_taken
+        )
 
 
 EVERYTHING = Locks(is_exclusive=True)
@@ -38,5 +44,5 @@ def writing(backend: Backend, locks: Locks) -> Iterator[tuple[Connection, list[s
             yield connection, None
     else:
         with backend.writing_beside_others(locks.wait_for) as connection:
-            held = backend.try_locks(connection, locks.try_for(connection), locks.most_tried)
+            held = backend.try_locks(connection, locks.try_for(connection), locks.most_taken)
             yield connection, held if locks.wait_for is None else [locks.wait_for, *held]

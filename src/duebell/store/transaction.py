@@ -18,7 +18,6 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
-from duebell.store.listings.endpoints import endpoint_page
 from duebell.store.queries import activity, agendas
 from duebell.store.queries.installation import read_moment
 from duebell.store.rows.records import (
@@ -39,7 +38,7 @@ def _id_maker(now: Instant) -> Callable[[str], str]:
     return lambda prefix: f"{prefix}_{next(numbers):026x}"
 
 
-class InHand(NamedTuple):
+class CurrentWork(NamedTuple):
     """What a transaction was working on, should it fail."""
 
     project_id: str
@@ -72,9 +71,8 @@ class Transaction:
         self.served: set[str] = set()  # the projects that have had their turn, and go to the back of the line
         self.first_wake: Instant | None = None  # among the endpoints that were touched; set by flush
         self.unswept: set[str] = set()  # the schedules whose sweep is left for later; set by flush
-        self.in_hand: InHand | None = None
+        self.current_work: CurrentWork | None = None
         self._refs: dict[tuple[str, str], Agenda | None] = {}
-        self._urls: dict[tuple[str, str], list[Endpoint]] = {}
         self._receipts: dict[str, Receipt | None] = {}
 
     def holds(self, project_id: str) -> bool:
@@ -148,18 +146,10 @@ class Transaction:
         found = self.endpoints.get(id)
         return found if found and found.project_id == project_id else None
 
-    def endpoints_at(self, project_id: str, url: str) -> list[Endpoint]:
-        if (project_id, url) not in self._urls:
-            self._urls[project_id, url] = self.track_endpoints(
-                endpoint_page(self.connection, project_id, url=url)
-            )
-        return self._urls[project_id, url]
-
     def add_endpoint(self, endpoint: Endpoint) -> None:
         assert self.holds(endpoint.project_id)
         ENDPOINTS.insert(self.connection, [endpoint])
         self.track_endpoints([endpoint])
-        self._urls.pop((endpoint.project_id, endpoint.url), None)
 
     def load_receipts(self, ids: Iterable[str]) -> None:
         if absent := set(ids) - self._receipts.keys():

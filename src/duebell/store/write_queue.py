@@ -17,8 +17,15 @@ GROUP_SIZE = 250
 # Passes of the event loop in which busy clients get their answers and send their next changes. Without this
 # pause they split into two groups that take turns, and pay for twice the commits.
 GATHERING_PASSES = 4
+# Writers that may wait for a lock. The others only try for theirs, so a frozen node cannot hold them all up.
+MOST_WAITING = 2
+NEXT_TRY_SECONDS = 0.005
 
 Change = Callable[[Transaction], Any]
+
+
+class _LockTakenError(Exception):
+    pass
 
 
 @dataclass(slots=True)
@@ -44,6 +51,7 @@ class WriteQueue:
         self._lines: dict[str, deque[Write]] = {}  # by project
         self._ready: deque[str] = deque()  # the projects that have writes waiting and none in progress
         self._writers: set[asyncio.Task[None]] = set()
+        self._waiting = 0
 
     def submit(self, write: Write) -> asyncio.Future[Any]:
         if write.project_id not in self._lines:
@@ -59,7 +67,7 @@ class WriteQueue:
         while self._ready:
             project_ids, taken = self._take()
             if group := [write for write in taken if not write.future.cancelled()]:
-                await self._write(group)
+                await self._write_or_put_back(group)
             if len(group) > 1:
                 for _ in range(GATHERING_PASSES):
                     await asyncio.sleep(0)
@@ -84,15 +92,27 @@ class WriteQueue:
                 group.append(line.popleft())
         return project_ids, group
 
-    async def _write(self, group: list[Write]) -> None:
-        first = group[0]
-        results: list[Any]
+    async def _write_or_put_back(self, group: list[Write]) -> None:
+        may_wait = self._waiting < MOST_WAITING
+        self._waiting += may_wait
         try:
-            if first.locks:
-                results = [await self._commit(first.change, first.locks, first.queued_at)]
-            else:
-                locks = Locks.of([write.project_id for write in group])
-                results = await self._commit(partial(_apply_group, group), locks, group[-1].queued_at)
+            await self._write(group, may_wait)
+        except _LockTakenError:
+            self._lines[group[0].project_id].extendleft(reversed(group))
+            await asyncio.sleep(NEXT_TRY_SECONDS)
+        finally:
+            self._waiting -= may_wait
+
+    async def _write(self, group: list[Write], may_wait: bool = True) -> None:
+        first = group[0]
+        change = partial(_apply_alone, first) if first.locks else partial(_apply_group, group)
+        locks = first.locks or Locks.of([write.project_id for write in group])
+        if not may_wait and locks.wait_for is not None:
+            change, locks = partial(_apply_if_held, locks.wait_for, change), locks.without_waiting()
+        try:
+            results = await self._commit(change, locks, group[-1].queued_at)
+        except _LockTakenError:
+            raise
         except Exception as error:
             if len(group) > 1 and not isinstance(error, Unavailable):
                 for write in group:  # so that only the faulty one fails
@@ -106,6 +126,16 @@ class WriteQueue:
                 write.future.set_exception(result)
             else:
                 write.future.set_result(result)
+
+
+def _apply_if_held(project_id: str, change: Change, transaction: Transaction) -> Any:
+    if not transaction.holds(project_id):
+        raise _LockTakenError
+    return change(transaction)
+
+
+def _apply_alone(write: Write, transaction: Transaction) -> list[Any]:
+    return [write.change(transaction)]
 
 
 def _apply_group(group: list[Write], transaction: Transaction) -> list[Any]:

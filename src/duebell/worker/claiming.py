@@ -17,7 +17,7 @@ from duebell.store.queries import queue
 from duebell.store.queries.erasure import erase_occurrences
 from duebell.store.queries.queue import Entry
 from duebell.store.rows.records import LEASES
-from duebell.store.transaction import InHand, Transaction
+from duebell.store.transaction import CurrentWork, Transaction
 from duebell.worker.claims import Claim, make_claim
 
 TURN_SIZE = 500
@@ -113,7 +113,7 @@ class Claiming:
         unspent = {project_id: 2 * (OPENING_SHARE + answers[project_id]) for project_id in counts}
         visits = []
         for endpoint in endpoints:
-            self._transaction.in_hand = InHand(endpoint.project_id, endpoint.id)
+            self._transaction.current_work = CurrentWork(endpoint.project_id, endpoint.id)
             if pause_if_damaged(endpoint, self._context):
                 log.error("The endpoint %s is paused, since its stored settings cannot be read", endpoint.id)
             share = max(1, self._size // len(counts) // counts[endpoint.project_id])
@@ -129,7 +129,7 @@ class Claiming:
                 continue  # it keeps its place for the next turn
             unspent[endpoint.project_id] -= quota
             visits.append(_Visit(endpoint, share, quota, ahead > 0))
-        self._transaction.in_hand = None
+        self._transaction.current_work = None
         return visits
 
     def _heads(self, states: tuple[State, ...], wanted: Mapping[str, int]) -> defaultdict[str, list[Entry]]:
@@ -190,7 +190,7 @@ class Claiming:
             occurrence = agenda.find(occurrence_id) if agenda else None
             if agenda is None or occurrence is None:
                 continue
-            transaction.in_hand = InHand(endpoint.project_id, endpoint.id, occurrence_id)
+            transaction.current_work = CurrentWork(endpoint.project_id, endpoint.id, occurrence_id)
             may_start = may_start and claimed < quota
             context.now = max(self._now, wake_at)
             if wake_at > self._now and not (
@@ -207,7 +207,7 @@ class Claiming:
                     self.claims.append(make_claim(transaction, endpoint, agenda, occurrence, own_limit))
                     claimed += 1
             self.handled += before != (occurrence.state, occurrence.wake_at, occurrence.endpoint_id)
-        context.now, transaction.in_hand = self._now, None
+        context.now, transaction.current_work = self._now, None
         self._slots.take(endpoint, claimed)
 
     def _is_early(self, choice: tuple[Entry, bool]) -> bool:

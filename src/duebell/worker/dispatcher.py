@@ -93,13 +93,13 @@ class Dispatcher:
         loop = asyncio.get_running_loop()
         turn.on_locks_taken = lambda: loop.call_soon_threadsafe(self._note_locks, turn)
         choose = partial(turn.choose_projects, self._horizon(moment), left_out)
-        if not await self._take(turn, Locks(try_for=choose, most_tried=most)):
+        if not await self._take(turn, Locks(try_for=choose, most_taken=most)):
             return True
         is_busy = turn.size >= FIRST_TURN_SIZE // 4
         self._turn_size = min(2 * self._turn_size, TURN_SIZE) if is_busy else FIRST_TURN_SIZE
         if turn.size >= TURN_SIZE * 0.8:
             self._most_projects = max(FEWEST_PROJECTS, len(turn.held) // 2)
-        elif len(turn.held) == most:
+        elif len(turn.held) == most or turn.passed_over:
             self._most_projects = min(MOST_PROJECTS, 2 * most)
         return turn.size > 0
 

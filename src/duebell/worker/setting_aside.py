@@ -10,7 +10,7 @@ from duebell.rules.occurrences.attempts import Lease
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
 from duebell.store.queries.setting_aside import put_off
-from duebell.store.transaction import InHand, Transaction
+from duebell.store.transaction import CurrentWork, Transaction
 from duebell.timing.instants import MINUTE, SECOND
 
 ROW_PAUSE = MINUTE
@@ -25,7 +25,7 @@ class SettingAside:
         self._database = database
         self._failed_at = -math.inf
 
-    async def set_aside(self, work: InHand) -> None:
+    async def set_aside(self, work: CurrentWork) -> None:
         """Call it while handling the exception."""
         self._note_failure(work.occurrence_id or work.endpoint_id or work.project_id)
         await self._database.write(partial(_put_off_work, work), work.project_id)
@@ -50,7 +50,7 @@ class SettingAside:
         self._database.obstacles.note("stored work", _WHY, stays_ready=True)
 
 
-def _put_off_work(work: InHand, transaction: Transaction) -> None:
+def _put_off_work(work: CurrentWork, transaction: Transaction) -> None:
     connection, now = transaction.connection, transaction.context.now
     if work.endpoint_id is None:
         put_off(connection, work.project_id, now + PROJECT_PAUSE)

@@ -15,7 +15,8 @@ from duebell.worker.claims import Claim
 HOLD_SECONDS = LEASE / 1000 - 1.5
 # Starting a few at a time keeps each pass of the event loop short, so the API answers during a rush.
 STARTS_PER_PASS = 16
-FEW_ENDPOINTS = 40  # among more, each has few calls, and jumping the line would only reverse it
+# With up to this many endpoints, a lone call goes first. With more, most are lone, so none does.
+FEW_ENDPOINTS = 40
 
 
 @dataclass(slots=True)

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from duebell.rules.endpoints.node_slots import NodeSlots
 from duebell.store.queries import queue
 from duebell.store.queries.installation import Moment
-from duebell.store.transaction import InHand, Transaction
+from duebell.store.transaction import CurrentWork, Transaction
 from duebell.timing.instants import Instant
 from duebell.worker.claiming import PER_SCHEDULE, TURN_SIZE, Claiming
 from duebell.worker.claims import Claim
@@ -43,11 +43,11 @@ class Turn:
         return self.claiming.claims if self.claiming else []
 
     @property
-    def suspect(self) -> InHand | None:
+    def suspect(self) -> CurrentWork | None:
         """After a failure: the narrowest thing that is known to have caused it."""
-        if self._transaction and self._transaction.in_hand:
-            return self._transaction.in_hand
-        return InHand(self.held[0]) if len(self.held) == 1 and not self.recorded else None
+        if self._transaction and self._transaction.current_work:
+            return self._transaction.current_work
+        return CurrentWork(self.held[0]) if len(self.held) == 1 and not self.recorded else None
 
     @property
     def size(self) -> int:

@@ -87,14 +87,18 @@ class Worker:
         def have_ended() -> bool:
             return hurry.is_set() or not (self.calls.open_count or self._dispatcher.is_in_turn)
 
+        def have_all_ended(ids: set[str]) -> bool:
+            return hurry.is_set() or ids.isdisjoint(self.calls.open_ids)
+
         await _wait_until(have_ended, LONGEST_PAUSE_SECONDS)
-        if not have_ended() and (long_calls := self.calls.open_ids):
+        while not have_ended():
+            long_calls = self.calls.open_ids
             # This may be the only node, and other schedules must not miss their runs for one long job.
             log.info("Making calls again until %d long ones have ended", len(long_calls))
             self._dispatcher.is_claiming = True
-            await _wait_until(lambda: hurry.is_set() or long_calls.isdisjoint(self.calls.open_ids))
+            await _wait_until(partial(have_all_ended, long_calls))
             self._dispatcher.is_claiming = False
-        await _wait_until(have_ended)
+            await _wait_until(have_ended, LONGEST_PAUSE_SECONDS)
 
     async def _watch(self) -> float:
         for loop in self.loops:

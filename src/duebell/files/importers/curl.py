@@ -79,6 +79,9 @@ def _read_limits(last: dict[str, str], limits: Limits) -> None:
     limits.limit_retries(seconds("retry-max-time"))
     retries = count(last.get("retry", "0"), "curl --retry")
     limits.attempts = retries + 1
+    if retries:
+        fails = last.keys() & {"fail", "fail-with-body"}
+        limits.retried_statuses = "errors" if fails and "retry-all-errors" in last else "transient"
     if delay := seconds("retry-delay"):
         limits.first_wait = limits.longest_wait = delay
     else:

@@ -148,6 +148,8 @@ def _delivery(spec: CronJobSpec, timing: Timing, call: Call, warnings: list[str]
     limits.limit_job(job.template.spec.active_deadline_seconds)
     if restarts := _restarts(job, call):
         limits.attempts *= restarts + 1
+        if call.fails_on == "any error":
+            limits.retried_statuses = "errors"
         limits.double_waits(first=10, at_most=360, retries=restarts)
         limits.retry_window = None  # each new pod starts its own afresh
     limits.limit_job(job.active_deadline_seconds)

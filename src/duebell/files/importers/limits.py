@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from duebell.definition.settings import RetriedStatuses
+
 # At or below this time limit, Duebell does not apply onOverlap.
 SHORT_TIME_LIMIT = 30
 _LIMIT_WHEN_NONE = 3_600
@@ -17,6 +19,7 @@ class Limits:
 
     time_limit: int | None = None
     attempts: int = 1
+    retried_statuses: RetriedStatuses = "none"
     first_wait: int = 1
     longest_wait: int = 1
     # No retry begins later than this after the job's start.
@@ -52,10 +55,11 @@ def limit_settings(
     delivery = {**delivery, "maxDurationSeconds": min(time_limit, _LONGEST_TIME_LIMIT)}
     if time_limit > SHORT_TIME_LIMIT:
         delivery["onOverlap"] = on_overlap
-    retry = {"maxAttempts": min(limits.attempts, MOST_ATTEMPTS)}
+    retry: dict[str, Any] = {"maxAttempts": min(limits.attempts, MOST_ATTEMPTS)}
     if limits.attempts > MOST_ATTEMPTS:
         warnings.append(f"The attempts are cut to {MOST_ATTEMPTS}, the most that Duebell allows.")
     if limits.attempts > 1:
+        retry["statuses"] = limits.retried_statuses
         retry["initialDelaySeconds"] = min(limits.first_wait, _LONGEST_WAIT)
         retry["maxDelaySeconds"] = min(limits.longest_wait, _LONGEST_WAIT)
         if limits.retry_window:

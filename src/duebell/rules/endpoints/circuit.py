@@ -34,7 +34,7 @@ def most_open(endpoint: Endpoint, now: Instant) -> int:
     if endpoint.down_since is not None:
         return endpoint.open_calls + has_waited
     if endpoint.ramp is not None:
-        return endpoint.ramp * (2 if has_waited else 1)
+        return max(2 * endpoint.ramp, endpoint.open_calls + 1) if has_waited else endpoint.ramp
     return endpoint.max_concurrency
 
 

@@ -19,7 +19,7 @@ class NodeSlots:
 
     def room_for(self, endpoint: Endpoint) -> int:
         project_has, endpoint_has = self.by_project[endpoint.project_id], self.by_endpoint[endpoint.id]
-        # A project leaves an eighth of what the others are not using, and an endpoint three sevenths of that.
+        # A project leaves an eighth of what the others are not using, and an endpoint takes 4/7 of the rest.
         unused_by_others = self.free + project_has
         project_room = self.free - unused_by_others // 8
         room = (4 * project_room - 3 * endpoint_has) // 7

@@ -16,13 +16,15 @@ class Queueing(NamedTuple):
 class Demand:
     def __init__(self) -> None:
         self.cells = 0  # a measure of its memory
-        self._minutes: defaultdict[Instant, dict[float, int]] = defaultdict(dict)  # calls by patience
+        self._minutes: defaultdict[Instant, dict[float, int]] = defaultdict(
+            dict
+        )  # calls by how late they may start
 
     def add(self, runs: Runs) -> None:
-        due_at, patience, size = runs
+        due_at, allowed_lateness, size = runs
         calls = self._minutes[due_at - due_at % MINUTE]
-        self.cells += patience not in calls
-        calls[patience] = calls.get(patience, 0) + size
+        self.cells += allowed_lateness not in calls
+        calls[allowed_lateness] = calls.get(allowed_lateness, 0) + size
 
     def buckets(self, width: int, now: Instant) -> Counter[Instant]:
         """Calls by the start of their bucket. What is overdue falls into the current one."""
@@ -40,10 +42,10 @@ class Demand:
             due_at = now if minute <= now < minute + MINUTE else minute
             free_at = max(free_at, due_at)
             calls = self._minutes[minute]
-            # They are mixed evenly, so the same share of each kind is unserved until its patience ends.
+            # They are mixed evenly, so the same share of each kind is unserved until it is too late.
             unserved, competing = 1.0, sum(calls.values())
-            for patience, size in sorted(calls.items()):
-                served = min(unserved, max(0, due_at + patience - free_at) / (competing * slot))
+            for allowed_lateness, size in sorted(calls.items()):
+                served = min(unserved, max(0, due_at + allowed_lateness - free_at) / (competing * slot))
                 free_at += served * competing * slot
                 unserved -= served
                 competing -= size

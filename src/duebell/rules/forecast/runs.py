@@ -35,7 +35,7 @@ class Cohort(NamedTuple):
 
 class Runs(NamedTuple):
     due_at: Instant
-    patience: float  # how many milliseconds late they may start
+    allowed_lateness: float  # how many milliseconds late they may start
     size: int
 
 
@@ -67,7 +67,9 @@ class Horizon:
         ends_at = LAST_INSTANT if settings.ends_at is None else settings.ends_at
         first_gap = times[0] - cohort.planned_for
         yield Runs(
-            cohort.due_at, _patience(settings, first_gap, left > 0 and times[0] <= ends_at), cohort.size
+            cohort.due_at,
+            _allowed_lateness(settings, first_gap, left > 0 and times[0] <= ends_at),
+            cohort.size,
         )
         if not cohort.is_planned:
             return
@@ -77,10 +79,12 @@ class Horizon:
             if left <= 0 or time > ends_at or time >= self.end:
                 return
             left -= 1
-            patience = _patience(settings, following - time, left > 0 and following <= ends_at)
+            allowed_lateness = _allowed_lateness(
+                settings, following - time, left > 0 and following <= ends_at
+            )
             for offset, size in _offsets(cohort, settings, first_gap, following - time):
                 if time + offset < self.end:
-                    yield Runs(time + offset, patience, size)
+                    yield Runs(time + offset, allowed_lateness, size)
 
     def _times_after(self, cohort: Cohort, settings: Settings) -> Sequence[Instant]:
         """Nominal times, up to the first that is past the horizon."""
@@ -107,7 +111,7 @@ class Horizon:
         return times
 
 
-def _patience(settings: Settings, gap: int, has_next: bool) -> float:
+def _allowed_lateness(settings: Settings, gap: int, has_next: bool) -> float:
     if settings.lateness_policy == "catchUp" or not has_next:
         return staleness_window(settings)
     return gap if settings.max_staleness_seconds is None else min(gap, staleness_window(settings))

@@ -1,14 +1,22 @@
 """Whether and when a failed attempt is tried again."""
 
+from collections.abc import Container
+
+from duebell.definition.settings import RetriedStatuses, Settings
 from duebell.rules.occurrences.attempts import GONE, Reply
 from duebell.rules.occurrences.occurrence import Occurrence
-from duebell.rules.schedules.settings import Settings
 from duebell.timing.instants import MINUTE, SECOND, Instant
 
 GROWTH = 4
 JITTER = 0.2
 # How long a retry may wait in a queue, past its time, without that being thought unusual.
 QUEUE_ALLOWANCE = 10 * MINUTE
+_RETRIED: dict[RetriedStatuses, Container[int]] = {
+    "all": range(1000),
+    "errors": range(400, 1000),
+    "transient": (408, 429, 500, 502, 503, 504),
+    "none": (),
+}
 
 
 def is_too_old_to_retry(settings: Settings, occurrence: Occurrence, at: Instant) -> bool:
@@ -19,6 +27,8 @@ def next_attempt_at(
     settings: Settings, occurrence: Occurrence, reply: Reply, now: Instant, random: float
 ) -> Instant | None:
     if reply.status == GONE or occurrence.attempt_count >= settings.max_attempts:
+        return None
+    if reply.status is not None and reply.status not in _RETRIED[settings.retried_statuses]:
         return None
     if reply.outcome == "ambiguous" and settings.on_ambiguous == "stop":
         return None

@@ -23,6 +23,7 @@ class Agenda(Struct, gc=False):
     schedule: Schedule
     occurrences: list[Occurrence]  # the unsettled ones, and perhaps some that have settled
     is_partial: bool = False
+    lacks_waiting: bool = False  # it is partial, and not only because of open attempts
 
     @property
     def settings(self) -> Settings:

@@ -5,6 +5,7 @@ from duebell.rules.occurrences.occurrence import Occurrence, Origin, Reason
 from duebell.rules.occurrences.overlap import release_queued
 from duebell.rules.refusals import Refusal
 from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.planning import UNCOMPUTABLE, disable, start_plan
 from duebell.rules.schedules.schedule import Schedule, Status
@@ -26,6 +27,7 @@ def pause(agenda: Agenda, context: Context, by_file: str | None = None) -> None:
         return
     _cancel_all(agenda.unstarted_times, "paused", context.now)
     _announce(agenda.schedule, "paused", "schedule.paused", context)
+    follow_up(agenda, context.now)
 
 
 def resume(agenda: Agenda, context: Context) -> None:

@@ -12,7 +12,7 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.planning import start_plan
 from duebell.rules.schedules.schedule import Schedule
-from duebell.rules.schedules.sweeps import pass_on_change, refuse_if_being_cancelled
+from duebell.rules.schedules.sweeps import pass_on_change
 from duebell.rules.schedules.zone_changes import follow_zone_name
 from duebell.timing.errors import TimingError
 from duebell.timing.recurrence import Recurrence, same_recurrence
@@ -42,7 +42,6 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     is_sound = schedule.status != "disabled_invalid" and not agenda.damaged_part
     if same_timing and is_sound and _has_details(agenda, definition):
         return False
-    refuse_if_being_cancelled(agenda)
 
     due, planned = agenda.due, agenda.planned
     for occurrence in agenda.unstarted_times:

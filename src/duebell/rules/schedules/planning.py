@@ -44,6 +44,7 @@ def disable(agenda: Agenda, cause: str, context: Context) -> None:
         occurrence.settle("cancelled", context.now, "disabled")
     schedule.set_status("disabled_invalid", context.now)
     schedule.zone_rules = None
+    follow_up(agenda, context.now)
     context.emit(
         "schedule.disabled_invalid", schedule.project_id, schedule.id, key=schedule.key, detail=cause
     )

@@ -26,7 +26,7 @@ class Sweep(Struct, array_like=True, gc=False):
 
 def pass_on_change(agenda: Agenda, context: Context) -> None:
     follow_schedule(agenda, context.now)
-    if agenda.is_partial:
+    if agenda.lacks_waiting:
         context.sweeps.append(agenda.schedule.id)
 
 
@@ -42,5 +42,5 @@ def follow_schedule(agenda: Agenda, now: Instant) -> None:
 
 def refuse_if_being_cancelled(agenda: Agenda) -> None:
     """Reviving the schedule now would revive the occurrences that the sweep has not reached."""
-    if agenda.is_partial and agenda.schedule.status == "cancelled":
+    if agenda.lacks_waiting and agenda.schedule.status == "cancelled":
         raise Refusal("unavailable", "Its waiting runs are still being cancelled. Try again shortly.")

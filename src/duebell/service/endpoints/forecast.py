@@ -35,7 +35,7 @@ from duebell.timing.instants import HOUR, SECOND, Instant, format_instant
 MOST_BUCKETS = 2016
 MOST_CELLS = 500_000
 MOST_SECONDS = 25
-PATIENCE_SECONDS = 120
+TIMEOUT_SECONDS = 120
 _BURST_SECONDS = 0.002
 _TOO_VARIED = "There are too many different timings. Give fewer hours, or an endpoint."
 
@@ -113,7 +113,7 @@ async def forecast(caller: Caller, request: ForecastQuery) -> ForecastAnswer:
         least = math.ceil(request.hours * 60 / MOST_BUCKETS) * 60
         raise invalid("/bucketSeconds", f"That is over {MOST_BUCKETS:,} buckets. Give {least} or more.")
     async with _turns.setdefault(caller.database, asyncio.Lock()):
-        return await caller.read(partial(_forecast, caller, request), PATIENCE_SECONDS)
+        return await caller.read(partial(_forecast, caller, request), TIMEOUT_SECONDS)
 
 
 def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) -> ForecastAnswer:

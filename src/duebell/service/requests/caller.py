@@ -28,7 +28,7 @@ from duebell.timing.zones import Tzdata
 T = TypeVar("T")
 Item = TypeVar("Item")
 
-PATIENCE_SECONDS = 20
+TIMEOUT_SECONDS = 20
 SWEEP_SECONDS = 5
 BATCH_SLICE = 200  # operations in a transaction, which other writes may have to wait for
 
@@ -84,8 +84,8 @@ class Caller:
         if not self.key.is_admin:
             raise Refusal("forbidden", "Only the admin key may do this. Use that key.")
 
-    async def read(self, query: Callable[[Connection], T], patience: float = PATIENCE_SECONDS) -> T:
-        return await refuse_if_unavailable(self.database.read_for(self.project_id, query, patience), patience)
+    async def read(self, query: Callable[[Connection], T], timeout: float = TIMEOUT_SECONDS) -> T:
+        return await refuse_if_unavailable(self.database.read_for(self.project_id, query, timeout), timeout)
 
     async def write(self, change: Callable[[Transaction], T], unkept: str | None = None) -> T:
         """A transaction of its own. The answer's field `unkept` is not stored for a repeat."""
@@ -200,7 +200,7 @@ def _noting_sweeps(
     return change(transaction), sweeps[before:], transaction
 
 
-async def refuse_if_unavailable(work: Awaitable[T], seconds: float = PATIENCE_SECONDS) -> T:
+async def refuse_if_unavailable(work: Awaitable[T], seconds: float = TIMEOUT_SECONDS) -> T:
     """Turn a database that is down or silent into a refusal."""
     try:
         async with asyncio.timeout(seconds):

@@ -16,6 +16,7 @@ from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules import controls, definitions
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import bring_up_to_date
+from duebell.rules.schedules.sweeps import refuse_if_being_cancelled
 from duebell.rules.schedules.upcoming import upcoming_runs
 from duebell.service.answers import views
 from duebell.service.answers.documents import (
@@ -144,6 +145,8 @@ class ScheduleChanges:
         self, agenda: Agenda | None, key: str | None, request: ScheduleInput, definition: Definition
     ) -> tuple[CreateAnswer, Result]:
         context = self.transaction.context
+        if agenda:
+            refuse_if_being_cancelled(agenda)
         endpoint, secret = self._destination(request, agenda)
         definition = msgspec.structs.replace(definition, endpoint_id=endpoint.id)
         result: Result

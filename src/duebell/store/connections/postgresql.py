@@ -86,11 +86,13 @@ class Postgresql:
         self.name = f"PostgreSQL database {given.get('dbname', '')} on {given.get('host', 'this machine')}"
         if given.get("sslrootcert", os.environ.get("PGSSLROOTCERT")) == "system":
             _show_libpq_the_system_certificates()
-        self._patience = SILENCE_SECONDS
+        self._timeout_seconds = SILENCE_SECONDS
         conninfo = make_conninfo("", **(_CONNECTION_DEFAULTS | given))
-        self.writer = _engine(conninfo, lambda: self._patience, pool_size=WRITERS, **_POOLING)
-        self.reader = _engine(conninfo, lambda: self._patience, pool_size=readers, **_POOLING)
-        self.migrator = _engine(conninfo, lambda: self._patience, poolclass=NullPool)  # used only at start
+        self.writer = _engine(conninfo, lambda: self._timeout_seconds, pool_size=WRITERS, **_POOLING)
+        self.reader = _engine(conninfo, lambda: self._timeout_seconds, pool_size=readers, **_POOLING)
+        self.migrator = _engine(
+            conninfo, lambda: self._timeout_seconds, poolclass=NullPool
+        )  # used only at start
 
     def begin_read(self, connection: Connection, most_seconds: float | None) -> None:
         limit = f"SET LOCAL statement_timeout = {round(most_seconds * 1000)}" if most_seconds else ""
@@ -136,7 +138,7 @@ class Postgresql:
         return _CONDITIONS.get(sqlstate, "is not available" if is_operational else None)
 
     def stop_waiting(self) -> None:
-        self._patience = 0
+        self._timeout_seconds = 0
 
     def close(self) -> None:
         self.reader.dispose()

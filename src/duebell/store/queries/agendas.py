@@ -72,8 +72,9 @@ def samples(connection: Connection, agendas: Collection[Agenda]) -> list[Occurre
     groups = [(id, state) for id in by_id for state in UNSETTLED]
     oldest = fetch_groups(connection, _OLDEST_OTHERS, groups, known=pack(known))
     crowded = [tuple(group) for group, rows in oldest if len(rows) == SAMPLE]
-    for schedule_id, _ in crowded:
+    for schedule_id, state in crowded:
         by_id[schedule_id].is_partial = True
+        by_id[schedule_id].lacks_waiting |= state in WAITING
     times = fetch_groups(connection, _NEWEST_TIMES, [group for group in crowded if group[1] in WAITING])
     return OCCURRENCES.by_ids(connection, {id for _, rows in oldest + times for (id,) in rows} - known)
 

@@ -13,7 +13,6 @@ _OCCURRENCES = packed(select(occurrences.c.id).where(among(occurrences.c.schedul
 _ERASE_EVENTS = delete(events).where(
     events.c.id.in_(select(events.c.id).where(among(events.c.schedule_id)).limit(SLICE).correlate(None))
 )
-# Every writer takes these in one order, so that two never wait for each other.
 _ERASE_OCCURRENCES = (
     delete(occurrences).where(among(occurrences.c.id)),
     delete(attempts).where(among(attempts.c.occurrence_id)),

@@ -105,6 +105,7 @@ endpoints = Table(
     Index("endpoints_by_url", "normal_url", "project_id", "id"),
     _partial_index("endpoints_by_name", "name", "project_id", where="name IS NOT NULL", unique=True),
     _partial_index("endpoints_by_wake", "project_id", "wake_at", where="wake_at IS NOT NULL"),
+    postgresql_with={"fillfactor": 50},  # with room beside a row, updating it leaves the indexes alone
 )
 
 schedules = Table(
@@ -159,6 +160,7 @@ schedules = Table(
         where="zone_rules IS NOT NULL AND finished_at IS NULL",
     ),
     _partial_index("schedules_by_finish", "finished_at", where="finished_at IS NOT NULL"),
+    postgresql_with={"fillfactor": 95},
 )
 
 schedule_labels = Table(

@@ -29,12 +29,12 @@ def upgrade(connection: Connection) -> None:
     """Within a transaction from `Backend.migrating`."""
     found = stored_revision(connection)
     if found != REVISION:
-        _run_migrations(connection, found)
+        _bring_to_revision(connection, found)
     if connection.dialect.name == "postgresql":
         revoke_from_other_roles(connection, [VERSION_TABLE, *metadata.tables])
 
 
-def _run_migrations(connection: Connection, found: str | None) -> None:
+def _bring_to_revision(connection: Connection, found: str | None) -> None:
     if found is not None and found > REVISION:
         raise StoreError(
             f"It was written by a newer Duebell (schema {found}; this release knows {REVISION}). "
@@ -44,10 +44,18 @@ def _run_migrations(connection: Connection, found: str | None) -> None:
         raise StoreError(
             f"Another program has a table named {taken[0]} there. Give Duebell its own database."
         )
-    if found is not None:
-        log.info("Migrating the database from schema %s to %s", found, REVISION)
-        if connection.dialect.name == "postgresql":
-            _lock_tables(connection)
+    if found is None:  # far quicker than the migrations, and a test shows that they build the same
+        metadata.create_all(connection, checkfirst=False)
+        connection.exec_driver_sql(f"CREATE TABLE {VERSION_TABLE} (version_num VARCHAR(32) PRIMARY KEY)")
+        connection.exec_driver_sql(f"INSERT INTO {VERSION_TABLE} VALUES ('{REVISION}')")
+        return
+    log.info("Migrating the database from schema %s to %s", found, REVISION)
+    if connection.dialect.name == "postgresql":
+        _lock_tables(connection)
+    run_migrations(connection)
+
+
+def run_migrations(connection: Connection) -> None:
     # Alembic is slow to import, and most starts have nothing to migrate.
     from alembic import command, config
 
