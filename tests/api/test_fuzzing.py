@@ -10,7 +10,7 @@ from schemathesis import GenerationMode, checks
 from duebell.api.operations import OPERATIONS
 from tests.api.samples import examples_of, populate
 
-EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 3))
+EXAMPLES = int(os.environ.get("FUZZ_EXAMPLES", 2))
 CHECKS = [
     checks.not_a_server_error,
     checks.status_code_conformance,

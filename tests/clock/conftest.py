@@ -30,5 +30,7 @@ def clock(shared_clock):
 
 @pytest.fixture
 def start_node(clock, database, spawn_server):
-    env = clock.env if database.startswith("sqlite") else None
+    # Python reads the clock so often that a node which never cached the offset would be slow.
+    cached = clock.env | {"FAKETIME_NO_CACHE": None, "FAKETIME_CACHE_DURATION": "1"}
+    env = cached if database.startswith("sqlite") else None
     return lambda: spawn_server(clock=None, env=env)

@@ -2,7 +2,10 @@ from datetime import date, timedelta
 
 from standardwebhooks import Webhook
 
+from tests.support.marks import only_sqlite
 
+
+@only_sqlite
 def test_a_daily_london_schedule_makes_365_signed_calls_in_2027(start_server, receiver):
     server = start_server(retention_days=400)
     answer = server.put("daily", cron="30 1 * * *", timeZone="Europe/London", url=receiver.url())

@@ -62,6 +62,7 @@ def test_a_new_installation_is_private_and_other_tables_are_left_alone(host):
 def test_an_installation_of_the_first_release_is_made_private(host, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(upgrade, "REVISION", "0001")
+        patch.setattr(upgrade, "_bring_to_revision", lambda connection, _: upgrade.run_migrations(connection))
         patch.setattr(upgrade, "revoke_from_other_roles", lambda *_: None)
         host.start_node()
     assert {"api_keys", "endpoints", "duebell_schema"} <= host.reachable()

@@ -35,6 +35,10 @@ def bodies(random: Random, count: int) -> Iterator[dict]:
                     settings_of(body)
                 except DefinitionError:  # not with this kind, or with a setting chosen earlier
                     del (body[field.section] if field.section else body)[field.name]
+        if random.random() < 0.3:  # chance alone seldom gives these
+            rare = random.choice([{"data": None, "encoding": "json"}, {"data": "é\n", "encoding": "text"}])
+            body["data"] = rare.pop("data")
+            body["delivery"] = body.get("delivery", {}) | rare | {"body": "data"}
         yield body
 
 

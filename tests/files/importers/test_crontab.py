@@ -118,8 +118,9 @@ def test_nothing_is_executed(tmp_path):
     assert not marker.exists()
 
 
-def retry(attempts, first, longest, **more):
-    return {"maxAttempts": attempts, "initialDelaySeconds": first, "maxDelaySeconds": longest, **more}
+def retry(attempts, first, longest, statuses="transient", **more):
+    waits = {"initialDelaySeconds": first, "maxDelaySeconds": longest}
+    return {"maxAttempts": attempts, "statuses": statuses, **waits, **more}
 
 
 @pytest.mark.parametrize(
@@ -131,8 +132,9 @@ def retry(attempts, first, longest, **more):
         ("curl --max-time=90.5 --retry 3", 91, retry(4, 1, 4)),
         ("curl --retry 99 --retry-max-time 900", 3600, retry(50, 1, 600, maxAgeSeconds=900)),
         ("timeout 1m curl --retry 2 --retry-delay 20", 60, retry(3, 20, 20, maxAgeSeconds=60)),
-        ("wget -O- -T 45 -t 4", 45, retry(4, 1, 3)),
-        ("wget -O- -t inf --waitretry 30", 3600, retry(50, 1, 30)),
+        ("wget -O- -T 45 -t 4", 45, retry(4, 1, 3, "none")),
+        ("wget -O- -t inf --waitretry 30", 3600, retry(50, 1, 30, "none")),
+        ("curl -f --retry 1 --retry-all-errors", 3600, retry(2, 1, 1, "errors")),
     ],
 )
 def test_a_job_has_the_time_limit_and_retries_that_it_had_and_may_overlap(command, limit, expected):

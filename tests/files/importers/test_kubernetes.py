@@ -73,7 +73,13 @@ def test_every_document_is_accounted_for_and_every_setting_carried_over():
         "paused": True,
         "lateness": {"policy": "catchUp", "maxStalenessSeconds": 200},
         "delivery": {"method": "POST", "body": "data", "maxDurationSeconds": 600, "onOverlap": "queue"},
-        "retry": {"maxAttempts": 3, "initialDelaySeconds": 10, "maxDelaySeconds": 20, "maxAgeSeconds": 600},
+        "retry": {
+            "maxAttempts": 3,
+            "initialDelaySeconds": 10,
+            "maxDelaySeconds": 20,
+            "maxAgeSeconds": 600,
+            "statuses": "errors",
+        },
         "data": {"cost": "$5"},
     }
     assert endpoint == {

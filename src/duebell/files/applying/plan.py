@@ -142,7 +142,7 @@ class _Planner:
         step = ScheduleStep(key, fields, endpoint, stored, found, schedule.paused)
         if step.stays_paused:
             self._plan.paused_by_others.append(key)
-        if stored and not step.is_redefined and step.status == stored.status:
+        if stored and not (step.is_redefined or step.pauses) and step.status == stored.status:
             return self._leave(key, stored)
         try:
             return self._add(step)
