@@ -10,7 +10,7 @@ from tests.chaos.database import Database
 from tests.chaos.fleet import SIZE, Fleet
 
 FREEZE_SECONDS = 16  # past the lease, and into the attempts that replace the frozen node's
-CALM_SECONDS = 7
+CALM_SECONDS = 25  # about as long as a round, so that its backlog has gone before the next
 BRIEF_SECONDS = 1.5
 # The receiver goes on holding a call that its node has given up.
 AFTERMATH_SECONDS = 1.5
@@ -27,11 +27,11 @@ class Faults:
 
     def inflict_until(self, end: Callable[[], float]) -> None:
         """At least one round. Every third one has a long outage."""
-        while not self.unhealthy or time.time() + FREEZE_SECONDS < end():
+        while not self.unhealthy or time.time() + CALM_SECONDS + FREEZE_SECONDS < end():
+            time.sleep(CALM_SECONDS if self.unhealthy else 0)
             began = time.time()
             self._round(outage_seconds=LONG_OUTAGE_SECONDS if len(self.unhealthy) % 3 == 2 else 0)
             self.unhealthy.append((began, time.time() + AFTERMATH_SECONDS))
-            time.sleep(CALM_SECONDS)
 
     def _round(self, outage_seconds: float) -> None:
         frozen, killed, stopped = self._random.sample(range(SIZE), SIZE)

@@ -19,7 +19,7 @@ from tests.support.receiver import Receiver
 from tests.support.waiting import eventually
 
 # Each waits for its answers, so too few would fall behind on a busy machine and miss the faults.
-CLIENTS = 12
+CLIENTS = 24
 LEAD_SECONDS = 2
 SETTLE_SECONDS = 120
 UNSETTLED = ("planned", "due", "dispatching", "retry_wait")
