@@ -160,7 +160,7 @@ schedules = Table(
         where="zone_rules IS NOT NULL AND finished_at IS NULL",
     ),
     _partial_index("schedules_by_finish", "finished_at", where="finished_at IS NOT NULL"),
-    postgresql_with={"fillfactor": 95},
+    postgresql_with={"fillfactor": 50},  # likewise: fuller pages would cost a rush a fifth of its rate
 )
 
 schedule_labels = Table(

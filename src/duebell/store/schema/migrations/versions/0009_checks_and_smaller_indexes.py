@@ -41,7 +41,6 @@ def upgrade() -> None:
         op.drop_index(name, "occurrences")
     if op.get_bind().dialect.name == "postgresql":
         _add_checks_on_postgresql()
-        op.execute("ALTER TABLE schedules SET (fillfactor = 95)")
     else:
         _add_checks_on_sqlite()
     for name, (owner, where) in LISTING_INDEXES.items():
