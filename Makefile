@@ -22,7 +22,7 @@ test-oldest:
 	.venv-oldest/bin/pip install --quiet --disable-pip-version-check --constraint .venv-oldest/oldest.txt \
 		. hypothesis pytest pytest-timeout trustme
 	.venv-oldest/bin/pytest --quiet $(addprefix tests/,api/test_writes.py commands/test_commands.py \
-		dashboard/test_preview.py delivery/test_responses.py operations/test_outages.py store/test_migrations.py)
+		commands/test_text_encoding.py delivery/test_responses.py operations/test_outages.py store/test_migrations.py)
 
 check: .venv/has-dev
 	$(BIN)/ruff check .
