@@ -130,6 +130,7 @@ def test_every_form_waits_through_an_ended_session_and_goes_to_no_other_project(
     things, visitor = Things.build(server, receiver), Visitor.signed_in(server)
     outsider = server.with_key(project=server.post("/v1/projects", {"name": "other"})["project"]["id"]).key
     for path, values in things.changes:
+        server.advance("2027-01-01T01:30:00Z")  # so that the last form's call has been recorded
         values, before = values | {"token": visitor.token()}, everything(server)
         age_sessions(database, SESSION_LIFE)
 
