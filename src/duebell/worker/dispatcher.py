@@ -99,7 +99,7 @@ class Dispatcher:
         self._turn_size = min(2 * self._turn_size, TURN_SIZE) if is_busy else FIRST_TURN_SIZE
         if turn.size >= TURN_SIZE * 0.8:
             self._most_projects = max(FEWEST_PROJECTS, len(turn.held) // 2)
-        elif len(turn.held) == most or turn.passed_over:
+        elif len(turn.held) == most or (turn.passed_over and not turn.held):
             self._most_projects = min(MOST_PROJECTS, 2 * most)
         return turn.size > 0
 
