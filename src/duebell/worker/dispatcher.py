@@ -14,7 +14,7 @@ from duebell.store.errors import Unavailable
 from duebell.store.locks import Locks
 from duebell.store.queries.installation import Moment, read_moment_and_wake
 from duebell.worker.calls import Calls
-from duebell.worker.claiming import TURN_SIZE
+from duebell.worker.claiming import OPENING_SHARE, TURN_SIZE
 from duebell.worker.lead import Lead
 from duebell.worker.recording import record
 from duebell.worker.setting_aside import SettingAside
@@ -95,13 +95,21 @@ class Dispatcher:
         choose = partial(turn.choose_projects, self._horizon(moment), left_out)
         if not await self._take(turn, Locks(try_for=choose, most_taken=most)):
             return True
+        self._resize_after(turn)
+        return turn.size > 0
+
+    def _resize_after(self, turn: Turn) -> None:
+        if turn.passed_over and not turn.held:
+            # Other nodes hold them all. Taking all in turn would leave one node at work at a time.
+            self._most_projects = min(turn.most_projects, max(FEWEST_PROJECTS, len(turn.passed_over) // 3))
+            return
         is_busy = turn.size >= FIRST_TURN_SIZE // 4
         self._turn_size = min(2 * self._turn_size, TURN_SIZE) if is_busy else FIRST_TURN_SIZE
-        if turn.size >= TURN_SIZE * 0.8:
-            self._most_projects = max(FEWEST_PROJECTS, len(turn.held) // 2)
-        elif len(turn.held) == most or (turn.passed_over and not turn.held):
-            self._most_projects = min(MOST_PROJECTS, 2 * most)
-        return turn.size > 0
+        if turn.size >= max(turn.most_claimed * 0.8, 2 * len(turn.held)):
+            enough = min(len(turn.held) // 2, TURN_SIZE // OPENING_SHARE)
+            self._most_projects = max(FEWEST_PROJECTS, enough)
+        elif len(turn.held) == turn.most_projects:
+            self._most_projects = min(MOST_PROJECTS, 2 * turn.most_projects)
 
     def _note_locks(self, turn: Turn) -> None:
         self._passed_over.update(dict.fromkeys(turn.passed_over))

@@ -17,6 +17,7 @@ from duebell.worker.claims import Claim
 from duebell.worker.recording import Report, record
 
 REPORTS_PER_TURN = 2 * TURN_SIZE
+HELD_ELSEWHERE = 100  # how many projects at the head of the line other nodes may hold, and this one look past
 
 
 @dataclass
@@ -55,7 +56,8 @@ class Turn:
 
     def choose_projects(self, until: Instant, left_out: Collection[str], connection: Connection) -> list[str]:
         """In turn from those that have results and from the line, so that neither starves the other."""
-        line = queue.ready_projects(connection, until, 3 * self.most_projects) if self.slots else []
+        length = 3 * self.most_projects + HELD_ELSEWHERE
+        line = queue.ready_projects(connection, until, length) if self.slots else []
         both = dict.fromkeys(chain.from_iterable(zip_longest(self.reports, line)))
         self.wanted = [id for id in both if id is not None and id not in left_out]
         return self.wanted
