@@ -11,7 +11,7 @@ from duebell.timing.instants import HOUR, MINUTE, SECOND
 
 @pytest.fixture
 def context():
-    return Context(0, 0, False, None, lambda kind: f"{kind}_1", lambda: 0)
+    return Context(0, 0, False, None, lambda kind: f"{kind}_1", lambda: 0, str, "")
 
 
 @pytest.fixture

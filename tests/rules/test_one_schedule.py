@@ -51,7 +51,14 @@ class OneSchedule(RuleBasedStateMachine):
     def create(self, timing, details):
         numbers = count(START << 56)
         self.context = Context(
-            START, START, True, pinned_zones(), lambda kind: f"{kind}_{next(numbers):026x}", lambda: 0.5
+            START,
+            START,
+            True,
+            pinned_zones(),
+            lambda kind: f"{kind}_{next(numbers):026x}",
+            lambda: 0.5,
+            str,
+            "",
         )
         self.agenda = definitions.create("project", "key", self._read(timing | details), False, self.context)
         self.started = {}  # each planned time that has had an attempt, with its occurrence's id

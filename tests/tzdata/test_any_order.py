@@ -44,7 +44,7 @@ class Run:
             load(release(change[side])) for side in ("old", "new")[:: -1 if backwards else 1]
         )
         now, ids = tzdata.resolve(self.zone, self.midnight - 2 * HOUR) - MINUTE, count()
-        self.context = Context(now, now, True, tzdata, lambda prefix: f"{prefix}_{next(ids)}", float)
+        self.context = Context(now, now, True, tzdata, lambda prefix: f"{prefix}_{next(ids)}", float, str, "")
         recurrence = (
             Cron(timing, self.zone) if isinstance(timing, str) else LocalAt(self.midnight + timing, self.zone)
         )

@@ -16,7 +16,7 @@ from starlette.responses import Response
 from duebell.rules.occurrences.attempts import Outcome
 from duebell.service.requests.caller import Caller
 from duebell.store.database import Database
-from duebell.store.queries.backlog import backlogged_endpoints
+from duebell.store.queries.backlog import backlogged_endpoints, long_job_totals
 from duebell.store.queries.installation import read_moment
 
 _LATENESS_BUCKETS = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 60, 600, 3600)
@@ -83,7 +83,12 @@ def _backlog(project_id: str | None, connection: Connection) -> list[Metric]:
     found = backlogged_endpoints(connection, now, project_id).values()
     size = sum(each.size for each in found)
     age = (now - min((each.oldest for each in found if each.oldest is not None), default=now)) / 1000
+    accepted, deserted = long_job_totals(connection, project_id)
     return [
         GaugeMetricFamily("duebell_backlog", "Calls that are due and have not started, on any node", size),
         GaugeMetricFamily("duebell_oldest_due_age_seconds", "How long the oldest of them has waited", age),
+        GaugeMetricFamily("duebell_accepted_attempts", "Attempts that are waiting for a report", accepted),
+        GaugeMetricFamily(
+            "duebell_endpoints_without_worker", "Pull endpoints whose calls no worker claims", deserted
+        ),
     ]

@@ -12,14 +12,19 @@ from pydantic import TypeAdapter
 from pydantic.json_schema import GenerateJsonSchema
 
 from duebell.api.operation import Operation
-from duebell.api.operations import OPERATIONS
+from duebell.api.operations import OPERATIONS, REPORT
 from duebell.api.problems import PROBLEM_JSON
 from duebell.api.webhooks import WEBHOOKS
 from duebell.service.answers.documents import Problem
 
 Json = dict[str, Any]
 
-_PATH_PARAMETERS = {"ref": "An id, or the key or name that you gave it.", "id": "An id."}
+_PATH_PARAMETERS = {
+    "ref": "An id, or the key or name that you gave it.",
+    "id": "An id.",
+    "token": "The end of a call's `duebell-report-url`.",
+}
+_DESCRIBED = (*OPERATIONS, REPORT)
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
@@ -41,12 +46,12 @@ class _WithoutFieldTitles(GenerateJsonSchema):
 
 @cache
 def document() -> Json:
-    bodies = [each.input for each in OPERATIONS if each.input and each.method != "GET"]
+    bodies = [each.input for each in _DESCRIBED if each.input and each.method != "GET"]
     types: set[type] = {
         Problem,
         *bodies,
         *(each.body for each in WEBHOOKS),
-        *(each.answer for each in OPERATIONS),
+        *(each.answer for each in _DESCRIBED),
     }
     schemas, shared = TypeAdapter.json_schemas(
         [(each, "validation", TypeAdapter(each)) for each in types],
@@ -57,7 +62,7 @@ def document() -> Json:
         _put_defaults_in_words(model)
     references = {each: schema for (each, _), schema in schemas.items()}
     paths: defaultdict[str, Json] = defaultdict(dict)
-    for operation in OPERATIONS:
+    for operation in _DESCRIBED:
         paths[operation.path][operation.method.lower()] = _describe(operation, references)
     return {
         "openapi": "3.1.0",
@@ -86,7 +91,9 @@ def _put_defaults_in_words(schema: Json) -> None:
 
 
 def _describe(operation: Operation, references: dict[type, Json]) -> Json:
-    needs = {None: "any key", "admin": "the admin key"}.get(operation.needs, f"the scope {operation.needs}")
+    needs = {None: "any key", "admin": "the admin key", "its URL": "no key"}.get(
+        operation.needs, f"the scope {operation.needs}"
+    )
     described: Json = {
         "operationId": operation.id,
         "tags": [operation.id.partition(".")[0]],
@@ -100,6 +107,8 @@ def _describe(operation: Operation, references: dict[type, Json]) -> Json:
     if operation.input and operation.method != "GET":
         content = {"application/json": {"schema": references[operation.input]}}
         described["requestBody"] = {"required": operation.needs_body, "content": content}
+    if operation is REPORT:
+        described["security"] = []
     return described
 
 
@@ -131,7 +140,7 @@ def _parameters(operation: Operation) -> list[Json]:
 
 def _statuses(operation: Operation) -> list[int]:
     possible = {
-        403: operation.needs is not None,
+        403: operation.needs not in (None, "its URL"),
         404: "{" in operation.path,
         412: operation.takes_if_match,
         413: operation.method != "GET",

@@ -17,9 +17,10 @@ class Operation:
         route: str,
         summary: str,
         use_case: Callable[..., Awaitable[Any]],
-        needs: Scope | Literal["admin"] | None,
+        needs: Scope | Literal["admin", "its URL"] | None,
         statuses: tuple[int, ...] = (200,),
         max_body: int = MEBIBYTE,
+        waits: bool = False,
     ) -> None:
         """`statuses` starts with the usual one, and leaves out those that every operation can give.
 
@@ -34,6 +35,7 @@ class Operation:
         self.needs = needs
         self.statuses = statuses
         self.max_body = max_body
+        self.waits = waits  # for something to hand over, so it must end when the client hangs up
         hints = get_type_hints(use_case)
         self.input: type[Input] | None = hints.get("request")
         request = signature(use_case).parameters.get("request")
@@ -41,4 +43,6 @@ class Operation:
         self.query: type[Input] | None = hints.get("query")
         self.answer: type = hints["return"]
         self.takes_if_match = "if_match" in hints
-        self.writes = self.method != "GET" and needs is not None
+        self.writes = (
+            self.method != "GET" and needs not in (None, "its URL") and not waits
+        )  # and keeps a receipt

@@ -6,6 +6,7 @@ from duebell.service.endpoints import alerts, endpoints, forecast
 from duebell.service.endpoints import batch as endpoint_batch
 from duebell.service.history import history
 from duebell.service.installation import clock, restores, tzdata
+from duebell.service.long_jobs import claims, reports
 from duebell.service.schedules import batch, bulk, preview, schedules
 
 # fmt: off
@@ -72,6 +73,8 @@ OPERATIONS = (
               endpoints.resume, "endpoints:write"),
     Operation("endpoints.probe", "POST /v1/endpoints/{id}/probe", "Try an endpoint that is down now",
               endpoints.probe, "endpoints:write", (200, 409)),
+    Operation("endpoints.claim", "POST /v1/endpoints/{id}/claim", "Take calls from a pull endpoint",
+              claims.claim, "endpoints:claim", (200, 409), waits=True),
     Operation("endpoints.rotateSecret", "POST /v1/endpoints/{id}/rotate-secret", "Make a new signing secret",
               endpoints.rotate_secret, "endpoints:write", (200, 409)),
     Operation("alerts.read", "GET /v1/alerts", "Read where alerts go",
@@ -111,4 +114,7 @@ OPERATIONS = (
     Operation("clock.advance", "POST /v1/clock", "Move the test clock",
               clock.advance, "admin", (200, 409)),
 )
+# It takes no key, and so has a route of its own.
+REPORT = Operation("attempts.report", "POST /v1/reports/{token}", "Send a job's heartbeat or result",
+                   reports.report, "its URL", (200, 409))
 # fmt: on

@@ -14,6 +14,10 @@ _HEADERS = {
     "webhook-signature": "As Standard Webhooks 1.0 says, under the endpoint's signing secret.",
     "duebell-attempt": "Counts from 1.",
 }
+_CALLBACK_HEADERS = {
+    "duebell-report-url": "With the completion `callback`: where to report. It is not signed.",
+    "duebell-heartbeat-seconds": "The longest that this attempt may go without a report.",
+}
 _ALERT_TYPES = [f"alert.{each}" for each in get_args(AlertType)]
 
 
@@ -67,14 +71,17 @@ class Webhook(NamedTuple):
                 {
                     "name": name,
                     "in": "header",
-                    "required": True,
+                    "required": name in _HEADERS,
                     "description": about,
                     "schema": {"type": "string"},
                 }
-                for name, about in _HEADERS.items()
+                for name, about in (_HEADERS | _CALLBACK_HEADERS).items()
             ],
             "requestBody": {"required": True, "content": {"application/json": {"schema": schema}}},
             "responses": {
+                "202": {
+                    "description": "With the completion `callback`, the attempt stays open for a report."
+                },
                 "2XX": {"description": "The occurrence succeeds."},
                 "410": {"description": "The occurrence fails, and is not retried."},
                 "default": {"description": "The attempt fails, and is retried as `retry` says."},

@@ -88,11 +88,14 @@ def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
             "Description": endpoint.description,
             "URL": _url_text(endpoint),
             "Status": endpoint.status,
+            "Mode": endpoint.mode,
+            "Last claim": time_text(endpoint.last_claim_at),
             "Headers": pairs_text(endpoint.headers, ": "),
             "Secret headers": ", ".join(endpoint.secret_headers),
             "Secret values": ", ".join(endpoint.secret_values),
             "Old secrets end": ", ".join(str(time_text(each)) for each in endpoint.old_secrets_end_at),
             "Open calls": f"{endpoint.open_calls} of at most {endpoint.max_concurrency}",
+            "Awaiting a report": endpoint.accepted_calls or None,
             "Most per second": endpoint.max_per_second,
             "Circuit": circuit.state if endpoint.circuit_breaker else "off",
             "Failures in a row": circuit.consecutive_failures,
@@ -106,7 +109,8 @@ def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
 @connected
 def create(
     client: "Client",
-    target: Annotated[str, typer.Argument(metavar="URL", help="The URL to call.")],
+    target: Annotated[str | None, typer.Argument(metavar="[URL]", help="The URL to call.")] = None,
+    pull: Annotated[bool, typer.Option("--pull", help="In place of a URL: workers claim its calls.")] = False,
     name: Name = None,
     description: flags.Description = None,
     header: Headers = None,
@@ -129,7 +133,9 @@ def create(
         max_per_second,
         circuit_breaker,
     )
-    answer = client.endpoints.create(target, secret=secret, **settings)
+    if pull == (target is not None):
+        fail("Give the URL to call, or else --pull.", code=ExitCode.USAGE)
+    answer = client.endpoints.create(target, secret=secret, mode="pull" if pull else None, **settings)
     warn(answer.warnings)
     _show_secret("Created", answer, as_json)
 
@@ -198,6 +204,20 @@ def probe(client: "Client", ref: Ref, as_json: Json = False) -> None:
     """Try an endpoint that is down now, rather than at its next probe."""
     endpoint = client.endpoints.probe(ref)
     _report("Probing" if endpoint.status == "down" else "No probe is needed for", endpoint, as_json)
+
+
+@endpoints_app.command()
+@connected
+def claim(
+    client: "Client",
+    ref: Ref,
+    most: Annotated[
+        int, typer.Option("--max", min=1, max=100, metavar="N", help="The most calls to take.")
+    ] = 1,
+    wait: Annotated[int | None, flags.duration_flag("--wait", "How long to wait for one, up to 30s.")] = None,
+) -> None:
+    """Take calls from a pull endpoint, and print them as JSON. Each then needs a report."""
+    print_json(client.endpoints.claim(ref, max=most, wait=wait or 0))
 
 
 @endpoints_app.command()
@@ -271,7 +291,11 @@ def _settings(
 def _setting_named(typed: str) -> str:
     from duebell.client.inputs import EndpointSettings
 
-    known = {setting.replace("_", "-"): setting for setting in EndpointSettings.__annotations__}
+    known = {
+        setting.replace("_", "-"): setting
+        for setting in EndpointSettings.__annotations__
+        if setting != "mode"
+    }
     name = typed.strip().lower()
     if name not in known:
         raise typer.BadParameter(f"choose from {', '.join(known)}.", param_hint="--reset")

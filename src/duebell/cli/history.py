@@ -81,6 +81,7 @@ def show(client: "Client", id: Annotated[str, typer.Argument(metavar="ID")], as_
         print_json({"occurrence": occurrence, "attempts": attempts})
         return
     name, zone = _schedule_lookup(client)(occurrence.schedule)
+    opened = occurrence.open_attempt
     print_fields(
         {
             "Id": occurrence.id,
@@ -93,6 +94,10 @@ def show(client: "Client", id: Annotated[str, typer.Argument(metavar="ID")], as_
             "Missed through": time_text(occurrence.missed_through, zone),
             "Settled": time_text(occurrence.settled_at, zone),
             "Replayed as": occurrence.replayed_as,
+            "Accepted": opened and time_text(opened.accepted_at, zone),
+            "Last heartbeat": opened and time_text(opened.last_heartbeat_at, zone),
+            "Must report by": opened and time_text(opened.deadline_at, zone),
+            "Message": opened and opened.message,
         }
     )
     if attempts:
@@ -202,6 +207,7 @@ def _schedule_lookup(client: "Client") -> Callable[[str], tuple[str, str | None]
 
 
 def _attempt_row(attempt: "Attempt", zone: str | None) -> tuple[object, ...]:
-    detail = " ".join(attempt.response_body.split())[:200] or attempt.error_detail or attempt.error
+    said = " ".join((attempt.message or "").split())[-200:] or " ".join(attempt.response_body.split())[:200]
+    detail = said or attempt.error_detail or attempt.error
     started, took = time_text(attempt.started_at, zone), f"{attempt.duration_ms:,} ms"
     return attempt.number, started, took, attempt.outcome, attempt.response_status, detail

@@ -4,8 +4,9 @@ from duebell.client.batches import Change, EndpointChange
 from duebell.client.clients import AsyncClient, Client
 from duebell.client.definition import Definition
 from duebell.client.errors import DuebellError, VerificationError
+from duebell.client.long_job import DoNotRetry, JobStopped, LongJob
 from duebell.client.models import Attempt, Endpoint, Event, Occurrence, Schedule
-from duebell.client.verification import Delivery, verify
+from duebell.client.verification import Delivery, read_call, verify
 
 __all__ = [
     "AsyncClient",
@@ -14,12 +15,16 @@ __all__ = [
     "Client",
     "Definition",
     "Delivery",
+    "DoNotRetry",
     "DuebellError",
     "Endpoint",
     "EndpointChange",
     "Event",
+    "JobStopped",
+    "LongJob",
     "Occurrence",
     "Schedule",
     "VerificationError",
+    "read_call",
     "verify",
 ]

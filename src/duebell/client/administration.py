@@ -38,13 +38,16 @@ class Keys(Resource[Driver]):
         metrics: bool | None = None,
         project: str | None = None,
         description: str | None = None,
+        endpoint: str | None = None,
     ) -> Steps[NewKeyAnswer]:
         """Give `scopes`, or `metrics=True` for a key that reads all projects' metrics and nothing else."""
         return send(
             "POST",
             "keys",
             NewKeyAnswer,
-            present(scopes=scopes, metrics=metrics, project=project, description=description),
+            present(
+                scopes=scopes, metrics=metrics, project=project, description=description, endpoint=endpoint
+            ),
         )
 
     @listing

@@ -111,6 +111,16 @@ class NewKeyAnswer(Model, frozen=True):
     secret: str | None
 
 
+class Call(Model, frozen=True):
+    """A call that a worker has claimed, as it would have been sent."""
+
+    headers: dict[str, str]
+    body: str
+
+    def __repr__(self) -> str:
+        return f"Call({self.headers.get('webhook-id')})"  # its report URL is a credential
+
+
 class AlertSettings(Model, frozen=True):
     endpoint: str | None
 

@@ -65,8 +65,10 @@ class EndpointChange:
     json: bytes
 
     @classmethod
-    def create(cls, url: str, *, file: str | None = None, **settings: Unpack[EndpointSettings]) -> Self:
-        endpoint = {"url": url} | wire.fields(settings)
+    def create(
+        cls, url: str | None = None, *, file: str | None = None, **settings: Unpack[EndpointSettings]
+    ) -> Self:
+        endpoint = wire.present(url=url) | wire.fields(settings)
         return cls(wire.encode(wire.present(op="create", file=file, endpoint=endpoint)))
 
     @classmethod

@@ -1,5 +1,6 @@
 """The two clients. They have the same methods, which `AsyncClient` awaits."""
 
+import os
 from typing import Generic, Self
 
 from duebell.client.administration import Clock, Keys, Projects
@@ -7,6 +8,7 @@ from duebell.client.backups import Backups
 from duebell.client.connection import Connection
 from duebell.client.drivers import Awaiting, Blocking
 from duebell.client.endpoints import Alerts, Endpoints
+from duebell.client.errors import DuebellError
 from duebell.client.forecast import Forecast
 from duebell.client.history import Events, Occurrences
 from duebell.client.resource import Driver
@@ -21,7 +23,10 @@ class _Resources(Generic[Driver]):
         self, url: str | None = None, api_key: str | None = None, *, timeout: float = 30, retries: int = 5
     ) -> None:
         """`url` and `api_key` default to DUEBELL_URL and DUEBELL_API_KEY. `timeout` is for each try."""
-        connection = Connection(url, api_key, timeout, retries)
+        key = (api_key or os.environ.get("DUEBELL_API_KEY", "")).strip()
+        connection = Connection(url, key, timeout, retries)
+        if not key:
+            raise DuebellError("unauthenticated", "There is no key. Pass api_key, or set DUEBELL_API_KEY.")
         driver = self._driver_type(connection)
         self._driver: Driver = driver
         self.url = str(connection.url)

@@ -41,20 +41,18 @@ def is_loopback(url: httpx.URL) -> bool:
 
 
 class Connection:
-    def __init__(self, url: str | None, api_key: str | None, timeout: float, retries: int) -> None:
+    def __init__(self, url: str | None, key: str | None, timeout: float, retries: int) -> None:
         self.url = server_url(url or os.environ.get("DUEBELL_URL") or DEFAULT_URL)
-        self._key = (api_key or os.environ.get("DUEBELL_API_KEY", "")).strip()
+        self._key = key
         self._timeout = timeout
         self._retries = retries
-        if not self._key:
-            raise DuebellError("unauthenticated", "There is no key. Pass api_key, or set DUEBELL_API_KEY.")
         # A proxy from the environment must not see a key that was meant for this machine.
         self._proxy = None if self.url.scheme == "http" and is_loopback(self.url) else proxy_for(self.url)
 
     def http_settings(self) -> dict[str, Any]:
         return {
             "base_url": self.url,
-            "headers": _headers({"Authorization": f"Bearer {self._key}"}),
+            "headers": _headers({"Authorization": self._key and f"Bearer {self._key}"}),
             "trust_env": False,
             "proxy": self._proxy,
             # Loading certificates takes a while, and plain HTTP without redirects never uses them.
@@ -77,7 +75,9 @@ class Connection:
             "url": url,
             "content": request.content,
             "headers": _headers(headers),
-            "timeout": httpx.Timeout(self._timeout, read=None if request.slow else self._timeout),
+            "timeout": httpx.Timeout(
+                self._timeout, read=None if request.slow else self._timeout + request.extra_seconds
+            ),
         }
 
     def pause_after(self, failure: httpx.Response | Exception, tries: int) -> float:

@@ -19,6 +19,7 @@ DURATIONS = {
     "spread",
     "max_staleness",
     "max_duration",
+    "heartbeat",
     "initial_delay",
     "max_delay",
     "max_age",
@@ -60,10 +61,14 @@ class DeliveryOptions(TypedDict, total=False):
     """Send the data in an envelope, or alone."""
     encoding: Literal["json", "text"] | None
     """With text, the data is a string, sent alone and as it is."""
+    completion: Literal["response", "callback"] | None
+    """With callback, the receiver answers 202 and reports the result later."""
     max_duration: Duration | None
     """The time limit of one attempt."""
+    heartbeat: Duration | None
+    """With callback, give up on an attempt that is silent for this long."""
     on_overlap: Literal["skip", "queue", "allow"] | None
-    """What a run does while another is unfinished, if the time limit is above 30 seconds."""
+    """What a run does while another is unfinished, with callback or a time limit above 30 seconds."""
 
 
 class RetryOptions(TypedDict, total=False):
@@ -116,10 +121,14 @@ class DeliverySettings(Struct, frozen=True, kw_only=True, rename="camel"):
     """Send the data in an envelope, or alone."""
     encoding: str
     """With text, the data is a string, sent alone and as it is."""
+    completion: str
+    """With callback, the receiver answers 202 and reports the result later."""
     max_duration_seconds: int
     """The time limit of one attempt."""
+    heartbeat_seconds: int | None
+    """With callback, give up on an attempt that is silent for this long."""
     on_overlap: str
-    """What a run does while another is unfinished, if the time limit is above 30 seconds."""
+    """What a run does while another is unfinished, with callback or a time limit above 30 seconds."""
 
 
 class RetrySettings(Struct, frozen=True, kw_only=True, rename="camel"):

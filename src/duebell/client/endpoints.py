@@ -8,13 +8,14 @@ from msgspec.structs import asdict
 
 from duebell.client.answers import (
     AlertSettings,
+    Call,
     EndpointResult,
     NewEndpointAnswer,
     SecretAnswer,
     UpdatedEndpoint,
 )
 from duebell.client.batches import EndpointChange, send_batches
-from duebell.client.inputs import EndpointSettings
+from duebell.client.inputs import Duration, EndpointSettings
 from duebell.client.models import Advice, Endpoint, Model, Page
 from duebell.client.resource import Driver, Resource, listing, operation
 from duebell.client.steps import Pages, Steps, pages, send
@@ -32,7 +33,7 @@ class Endpoints(Resource[Driver]):
     @operation
     def create(
         self,
-        url: str,
+        url: str | None = None,
         *,
         secret: str | None = None,
         idempotency_key: str | None = None,
@@ -92,6 +93,13 @@ class Endpoints(Resource[Driver]):
     def probe(self, id: str) -> Steps[Endpoint]:
         """Try an endpoint that is down now, rather than at its next probe."""
         return _endpoint("POST", f"{segment(id)}/probe")
+
+    @operation
+    def claim(self, id: str, *, max: int = 1, wait: Duration = 0) -> Steps[builtins.list[Call]]:
+        """Take calls from a pull endpoint, waiting up to 30 seconds for the first. Report on each."""
+        body = fields({"max": max, "wait": wait})
+        path = f"endpoints/{segment(id)}/claim"
+        return send("POST", path, list[Call], body, member="calls", extra_seconds=body["waitSeconds"])
 
     @operation
     def rotate_secret(

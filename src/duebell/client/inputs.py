@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from datetime import datetime, timedelta
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 Duration = timedelta | int  # seconds
 Instant = datetime | str
 
 
 class EndpointSettings(TypedDict, total=False):
+    mode: Literal["push", "pull"] | None
     name: str | None
     description: str | None
     headers: Mapping[str, str] | None

@@ -24,7 +24,7 @@ State = Literal[
     "skipped_overlap",
     "cancelled",
 ]
-Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write"]
+Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write", "endpoints:claim"]
 
 
 class Model(Struct, frozen=True, rename="camel", omit_defaults=True):
@@ -82,6 +82,16 @@ class Schedule(ScheduleSettings, frozen=True, omit_defaults=True):
     definition: dict[str, Any] | None = None
 
 
+class OpenAttempt(Model, frozen=True):
+    id: str
+    number: int
+    started_at: datetime
+    accepted_at: datetime | None
+    last_heartbeat_at: datetime | None
+    deadline_at: datetime | None
+    message: str | None
+
+
 class Occurrence(Model, frozen=True):
     id: str
     schedule: str
@@ -97,6 +107,7 @@ class Occurrence(Model, frozen=True):
     missed_through: datetime | None
     settled_at: datetime | None
     replayed_as: str | None
+    open_attempt: OpenAttempt | None
 
 
 class Attempt(Model, frozen=True):
@@ -110,6 +121,8 @@ class Attempt(Model, frozen=True):
     error: str | None
     error_detail: str | None
     response_body: str
+    accepted_at: datetime | None
+    message: str | None
 
 
 class Event(Model, frozen=True):
@@ -145,6 +158,9 @@ class Endpoint(Model, frozen=True):
     status: str
     circuit: Circuit
     open_calls: int
+    accepted_calls: int
+    mode: str
+    last_claim_at: datetime | None
     created_at: datetime
     updated_at: datetime
 
@@ -163,3 +179,4 @@ class Key(Model, frozen=True):
     admin: bool
     created_at: datetime
     metrics: bool = False
+    endpoint: str | None = None

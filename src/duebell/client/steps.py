@@ -24,6 +24,7 @@ class Request:
     if_match: str | None = None
     idempotency_key: str | None = None
     slow: bool = False  # its answer may rightly take minutes, so no timeout applies to it
+    extra_seconds: float = 0  # that the server was asked to wait
     into: BinaryIO | None = None  # takes the answer in place of memory
 
 

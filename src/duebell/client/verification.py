@@ -3,8 +3,9 @@
 from base64 import b64decode
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from typing import Any, Literal, Protocol
 
 from standardwebhooks import Webhook, WebhookVerificationError
@@ -33,6 +34,9 @@ class Delivery:
     schedule_id: str | None = None
     key: str | None = None
     revision: int | None = None
+    report_url: str | None = field(default=None, repr=False)
+    """With the completion `callback`, and from a pull endpoint. It is a credential."""
+    heartbeat_seconds: int | None = None
 
 
 class _ScheduleRef(Model, frozen=True):
@@ -62,8 +66,20 @@ def verify(body: bytes | str, headers: Headers, secret: str) -> Delivery:
         webhook.verify(body, named, json_parse=False)
     except (WebhookVerificationError, ValueError) as error:
         raise VerificationError(f"{error}. Check the secret, and pass the body as it arrived.") from None
-    id, count = named["webhook-id"], named.get("duebell-attempt", "")
-    attempt = int(count) if count.isdecimal() and len(count) < 10 else 1  # this header is not signed
+    return read_call(body, named)
+
+
+def read_call(body: bytes | str, headers: Headers) -> Delivery:
+    """Without checking its signature: for a call that was claimed from the server itself."""
+    named = {name.lower(): value for name, value in headers.items()}
+    id = named["webhook-id"]
+    call = partial(
+        Delivery,
+        id,
+        _unsigned_number(named, "duebell-attempt") or 1,
+        report_url=named.get("duebell-report-url"),
+        heartbeat_seconds=_unsigned_number(named, "duebell-heartbeat-seconds"),
+    )
     content = body.encode() if isinstance(body, str) else bytes(body)
     try:
         envelope = wire.decode(content, _Envelope)
@@ -71,19 +87,15 @@ def verify(body: bytes | str, headers: Headers, secret: str) -> Delivery:
         envelope = None
     # Data that is sent alone may look like an envelope, but cannot hold this call's id.
     if envelope is None or envelope.occurrence.id != id:
-        return Delivery(id, attempt, _bare_data(content, named.get("content-type")))
-    schedule = envelope.schedule
-    planned_for = envelope.occurrence.planned_for
-    return Delivery(
-        id,
-        attempt,
-        envelope.data,
-        planned_for,
-        envelope.timestamp,
-        schedule.id,
-        schedule.key,
-        schedule.revision,
-    )
+        return call(_bare_data(content, named.get("content-type")))
+    schedule, planned_for = envelope.schedule, envelope.occurrence.planned_for
+    return call(envelope.data, planned_for, envelope.timestamp, schedule.id, schedule.key, schedule.revision)
+
+
+def _unsigned_number(headers: dict[str, str], name: str) -> int | None:
+    """The signature does not cover this header, so it may hold anything."""
+    text = headers.get(name, "")
+    return int(text) if text.isdecimal() and len(text) < 10 else None
 
 
 def read_secret(secret: str) -> Webhook:

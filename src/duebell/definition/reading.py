@@ -12,7 +12,7 @@ from duebell.definition.data import data_text
 from duebell.definition.defaults import with_defaults
 from duebell.definition.field import KINDS, ONE_SHOT, REPEATING, DefinitionError, Field
 from duebell.definition.fields import FIELDS, SETTINGS
-from duebell.definition.settings import SECTIONS, Settings
+from duebell.definition.settings import LONGEST_RESPONSE_SECONDS, SECTIONS, Settings
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, parse_instant
 from duebell.timing.recurrence import Recurrence, read_recurrence
@@ -76,6 +76,7 @@ def settings_of(body: Body) -> Settings:
     except TimingError as error:
         raise DefinitionError(error.field, error.detail) from None
     _check_together(settings, body.get("data"))
+    _check_completion(settings)
     return settings
 
 
@@ -89,6 +90,26 @@ def _check_together(settings: Settings, data: object) -> None:
         )
     if settings.encoding == "text" and not _is_string(data):
         raise DefinitionError("data", 'With the encoding text, this must be a string, such as "hello".')
+
+
+def _check_completion(settings: Settings) -> None:
+    if settings.completion == "callback":
+        return
+    if settings.heartbeat_seconds is not None:
+        raise DefinitionError("delivery.heartbeatSeconds", "This needs the completion callback. Set that.")
+    if settings.max_duration_seconds > LONGEST_RESPONSE_SECONDS:
+        raise DefinitionError(
+            "delivery.maxDurationSeconds",
+            f"Send {LONGEST_RESPONSE_SECONDS:,} or less, or set the completion to callback.",
+        )
+
+
+def as_pulled(body: Body) -> Body:
+    """The body of a schedule whose endpoint is a pull endpoint. Its workers can only report."""
+    delivery = body.get("delivery") or {}
+    if delivery.get("completion") == "response":
+        raise DefinitionError("delivery.completion", "A pull endpoint's workers report back. Remove this.")
+    return body | {"delivery": delivery | {"completion": "callback"}}
 
 
 def _is_string(data: object) -> bool:

@@ -10,11 +10,12 @@ OverlapPolicy = Literal["skip", "queue", "allow"]
 Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
 BodyMode = Literal["envelope", "data"]
 Encoding = Literal["json", "text"]
+Completion = Literal["response", "callback"]
 RetriedStatuses = Literal["all", "errors", "transient", "none"]
 AmbiguousPolicy = Literal["retry", "stop"]
 
 DEFAULT_STALENESS_SECONDS = 86_400
-_DAY = 86_400
+_DAY = LONGEST_RESPONSE_SECONDS = 86_400
 _YEAR = 31_536_000
 
 SECTIONS = {
@@ -71,13 +72,22 @@ class Settings(NamedTuple):
         "delivery.encoding", "choice", "Encoding",
         "With text, the data is a string, sent alone and as it is.",
     )] = "json"
+    completion: Annotated[Completion, Field(
+        "delivery.completion", "choice", "Completion",
+        "With callback, the receiver answers 202 and reports the result later.",
+    )] = "response"
     max_duration_seconds: Annotated[int, Field(
         "delivery.maxDurationSeconds", "seconds", "Timeout", "The time limit of one attempt.",
-        least=1, most=_DAY,
+        least=1, most=7 * _DAY, default_when=DefaultWhen("delivery.completion", "callback", 3600),
     )] = 30
+    heartbeat_seconds: Annotated[int | None, Field(
+        "delivery.heartbeatSeconds", "seconds", "Heartbeat",
+        "With callback, give up on an attempt that is silent for this long.",
+        least=10, most=_DAY,
+    )] = None
     on_overlap: Annotated[OverlapPolicy, Field(
         "delivery.onOverlap", "choice", "When runs overlap",
-        "What a run does while another is unfinished, if the time limit is above 30 seconds.",
+        "What a run does while another is unfinished, with callback or a time limit above 30 seconds.",
     )] = "skip"
 
     max_attempts: Annotated[int, Field(

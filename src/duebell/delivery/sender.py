@@ -14,8 +14,9 @@ from duebell.delivery.guard import AddressGuard
 from duebell.delivery.pool import Pool
 from duebell.delivery.replies import sent_reply, unsent_reply
 from duebell.delivery.shortage import ShortageError, raise_if_shortage
+from duebell.delivery.signing import signed_headers
 from duebell.delivery.template import RequestTemplate
-from duebell.rules.endpoints.masking import Secrets
+from duebell.rules.endpoints.masking import MASK, Secrets
 from duebell.rules.occurrences.attempts import Reply
 
 _CACHED_ENDPOINTS = 32_768
@@ -33,6 +34,7 @@ class Call(msgspec.Struct):
     # A kept connection can close just as the request is written. Only a call that can be retried risks that.
     has_retry_to_spare: bool
     content_type: str
+    report_headers: dict[str, str] | None = None
 
 
 class Sender:
@@ -61,7 +63,10 @@ class Sender:
             template = self._template(call.method, call.url, call.headers, call.content_type)
             origin = template.origin
             keep = call.has_retry_to_spare and not pool.is_distrusted(origin)
-            request = template.fill(call.secrets.signing, call.webhook_id, call.attempt, now, call.body, keep)
+            own = signed_headers(call.secrets.signing, call.webhook_id, call.attempt, now, call.body)
+            if call.report_headers:
+                own |= call.report_headers
+            request = template.fill(own, call.body, keep)
             connection = (keep and pool.take_kept(origin)) or await pool.open(origin, call.timeout_seconds)
         except Exception as error:
             return self._not_connected(error, started)
@@ -73,6 +78,9 @@ class Sender:
         finally:
             connection.exchange = None
             pool.release(connection, exchange, keep)
+        if call.report_headers:  # a receiver may echo its request
+            token = call.report_headers["duebell-report-url"].rpartition(".")[2]
+            exchange.body = exchange.body.replace(token.encode(), MASK)
         return sent_reply(exchange, call.secrets, now, _ms_since(started))
 
     def _not_connected(self, error: Exception, started: float) -> Reply:

@@ -8,7 +8,6 @@ from urllib.parse import quote
 from yarl import URL
 
 from duebell.delivery.connection import Origin
-from duebell.delivery.signing import sign
 
 _ORIGIN_AND_TARGET = re.compile(r"(https?://[^/?#]+)/?([^#]*)", re.IGNORECASE)
 _LINE_BREAK = re.compile(r"[\r\n\0]")
@@ -45,20 +44,11 @@ class RequestTemplate:
         self._head = "\r\n".join(lines)
         self._body_type = "" if "content-type" in given else f"Content-Type: {content_type}\r\n"
 
-    def fill(
-        self, secrets: tuple[str, ...], webhook_id: str, attempt: int, now: float, body: bytes, keep: bool
-    ) -> bytes:
-        """`keep` says whether the connection may serve another call."""
-        timestamp = str(int(now))
+    def fill(self, own_headers: dict[str, str], body: bytes, keep: bool) -> bytes:
+        """`own_headers` are Duebell's for this call. `keep` says whether the connection may serve another."""
+        own = "".join([f"{name}: {value}\r\n" for name, value in own_headers.items()])
         # Nothing is not JSON, and some frameworks refuse an empty body that is labelled so.
         body_type = self._body_type if body else ""
         length = f"Content-Length: {len(body)}\r\n" if self._states_length else ""
         closing = "" if keep else "Connection: close\r\n"
-        return (
-            f"{self._head}\r\n{body_type}"
-            f"webhook-id: {webhook_id}\r\n"
-            f"webhook-timestamp: {timestamp}\r\n"
-            f"webhook-signature: {sign(secrets, webhook_id, timestamp, body)}\r\n"
-            f"duebell-attempt: {attempt}\r\n"
-            f"{length}{closing}\r\n"
-        ).encode() + body
+        return f"{self._head}\r\n{body_type}{own}{length}{closing}\r\n".encode() + body

@@ -39,6 +39,8 @@ class Context:
     tzdata: Tzdata
     new_id: Callable[[str], str]
     random: Callable[[], float]
+    new_secret: Callable[[], str]
+    public_url: str
     events: list[Event] = field(default_factory=list)
     sweeps: list[str] = field(default_factory=list)  # schedules whose change may not fit one transaction
 

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from duebell.timing.instants import Instant
 
-Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write"]
+Scope = Literal["schedules:read", "schedules:write", "endpoints:read", "endpoints:write", "endpoints:claim"]
 
 DEFAULT_PROJECT = "default"
 
@@ -27,3 +27,4 @@ class ApiKey(Struct, array_like=True, gc=False):
     is_admin: bool
     created_at: Instant
     is_for_metrics: bool = False  # it reads every project's metrics, and has no scopes
+    endpoint_id: str | None = None  # the only one whose calls it may claim

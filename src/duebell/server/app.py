@@ -9,18 +9,25 @@ from duebell.api.backup import download_backup
 from duebell.api.health import Health
 from duebell.api.metrics import Metrics
 from duebell.api.operations import OPERATIONS
-from duebell.api.routing import Gate
+from duebell.api.routing import Gate, report_route
 from duebell.dashboard import routes as dashboard
 from duebell.delivery.guard import AddressGuard
 from duebell.server.options import Options
 from duebell.service.access.authentication import Authenticator
+from duebell.service.long_jobs.waiting_workers import WaitingWorkers
+from duebell.service.requests.caller import Caller
 from duebell.store.database import Database
 
 
-def build_app(options: Options, database: Database, health: Health, metrics: Metrics) -> Starlette:
-    authenticator = Authenticator(database, AddressGuard(options.allowed_destinations), options.rate_limit)
+def build_app(
+    options: Options, database: Database, health: Health, metrics: Metrics, workers: WaitingWorkers
+) -> Starlette:
+    guard = AddressGuard(options.allowed_destinations)
+    authenticator = Authenticator(
+        database, lambda key: Caller(database, key, guard, workers), options.rate_limit
+    )
     gate = Gate(authenticator)
-    routes: list[BaseRoute] = []
+    routes: list[BaseRoute] = [report_route(database)]
     if options.role != "worker":
         routes += gate.routes(OPERATIONS)
         routes.append(gate.route("/v1/backup", {"GET": download_backup}))

@@ -15,11 +15,13 @@ from duebell.server.app import build_app
 from duebell.server.http_server import HttpServer
 from duebell.server.opening import listen, open_database
 from duebell.server.options import Options, StartupError
+from duebell.service.long_jobs.waiting_workers import WaitingWorkers
 from duebell.store.database import Database
 from duebell.timing.errors import TzdataError
 from duebell.timing.zones import Tzdata
 from duebell.worker.clock_keeper import keep_clock_once, wait_for_witnesses
 from duebell.worker.loop import Loop
+from duebell.worker.report_deadlines import ReportDeadlines
 from duebell.worker.worker import Worker
 
 # A small recompute ends before the first request; a large one goes on beside them.
@@ -45,7 +47,8 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
         except (TzdataError, ValueError) as error:
             raise StartupError(str(error)) from None
         listener = stack.enter_context(listen(options.host, options.port))
-        database = Database(open_database(options, tzdata.version), tzdata)
+        url = _url(options.host, listener.getsockname()[1])
+        database = Database(open_database(options, tzdata.version), tzdata, options.public_url or url)
         stack.callback(database.close)
         stack.callback(database.backend.stop_waiting)
         await stack.enter_async_context(sender)
@@ -61,16 +64,25 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
             worker.start()
             await _let_recompute_begin(worker)
         health = Health(database, worker)
-        http = HttpServer(build_app(options, database, health, metrics), listener, files.clients)
+        waiting_workers = WaitingWorkers(database, metrics.observe_lateness)
+        http = HttpServer(
+            build_app(options, database, health, metrics, waiting_workers), listener, files.clients
+        )
         serving = asyncio.create_task(http.serve())
+        if options.role != "worker" or options.public_url is None:  # so reports come to this node
+            deadlines = Loop("report", ReportDeadlines(database).run_once, database.obstacles)
+            database.on_clock_move.append(deadlines.wake)
+            deadlines.start()
+            stack.callback(deadlines.stop)
 
-        node = Node(_url(options.host, listener.getsockname()[1]), database, worker, asyncio.Event())
+        node = Node(url, database, worker, asyncio.Event())
         try:
             yield node
         finally:
             health.is_stopping = True
             if worker:
                 await worker.stop(options.shutdown_grace_seconds, node.hurry)
+            await waiting_workers.stop()
             http.should_exit = True
             await serving
 

@@ -20,6 +20,7 @@ class StartupError(Exception):
 class Options:
     host: str = "127.0.0.1"
     port: int = 8470
+    public_url: str | None = None
     data_dir: Path = Path("duebell-data")
     database: str | None = field(default=None, repr=False)
     admin_key: str | None = field(default=None, repr=False)

@@ -32,13 +32,14 @@ _RESTORED = (
 
 
 class Database:
-    def __init__(self, backend: Backend, tzdata: Tzdata) -> None:
+    def __init__(self, backend: Backend, tzdata: Tzdata, public_url: str) -> None:
         self.backend = backend
         self.tzdata = tzdata
+        self.public_url = public_url  # where this installation is reached, for the links that writes make
         self.obstacles = Obstacles()
         self.totals: Tally = Counter()  # the activity that this node has committed
         self.on_wake: Callable[[Instant], None] = lambda instant: None  # a local write made work for then
-        self.on_clock_move: Callable[[], None] = lambda: None
+        self.on_clock_move: list[Callable[[], None]] = []
         self.on_revoke: Callable[[], None] = lambda: None  # a local write removed keys
         self._readers = DatabaseThreads("read", READERS - 1)
         self._reader_shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
@@ -101,6 +102,14 @@ class Database:
         self.obstacles.note("restored database", _RESTORED if moment.is_restored else None, stays_ready=True)
         return own == in_force and not moment.is_restored
 
+    def note_clock_move(self) -> None:
+        for listener in self.on_clock_move:
+            listener()
+
+    def rehearsal(self, connection: Connection, project_ids: list[str] | None) -> Transaction:
+        """A transaction on a reader's connection, whose changes are never written."""
+        return Transaction(connection, self.tzdata, self.public_url, project_ids)
+
     def next_write(self) -> asyncio.Event:
         """Set when this node next commits a write."""
         return self._written
@@ -116,7 +125,7 @@ class Database:
 
     def _write(self, change: Callable[[Transaction], T], locks: Locks) -> tuple[T, Transaction]:
         with writing(self.backend, locks) as (connection, project_ids):
-            transaction = Transaction(connection, self.tzdata, project_ids)
+            transaction = Transaction(connection, self.tzdata, self.public_url, project_ids)
             result = change(transaction)
             flush(transaction)
         return result, transaction

@@ -23,6 +23,7 @@ def flush(transaction: Transaction) -> None:
     _erase_and_start_sweeps(transaction)
     _write_schedules(transaction)
     settled = _write_occurrences(transaction)
+    transaction.open_attempts.flush()
     _write_endpoints(transaction)
     _write_project_wakes(transaction)
     alerts.note(

@@ -16,18 +16,23 @@ from sqlalchemy import Connection
 from duebell.rules.context import Context
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.occurrences.open_attempts import OpenAttempt, free_slot
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
 from duebell.store.queries import activity, agendas
+from duebell.store.queries.erasure import erase_occurrences
 from duebell.store.queries.installation import read_moment
+from duebell.store.queries.queue import Entry
 from duebell.store.rows.records import (
     ENDPOINTS,
     OCCURRENCES,
+    OPEN_ATTEMPTS,
     RECEIPTS,
     SCHEDULES,
     Receipt,
 )
 from duebell.store.rows.sets import Row
+from duebell.store.rows.tracked import Tracked
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
 
@@ -47,7 +52,9 @@ class CurrentWork(NamedTuple):
 
 
 class Transaction:
-    def __init__(self, connection: Connection, tzdata: Tzdata, project_ids: list[str] | None) -> None:
+    def __init__(
+        self, connection: Connection, tzdata: Tzdata, public_url: str, project_ids: list[str] | None
+    ) -> None:
         """`project_ids` are those whose locks are held. None stands for all."""
         self.connection = connection
         self.project_ids = None if project_ids is None else dict.fromkeys(project_ids).keys()
@@ -59,11 +66,14 @@ class Transaction:
             tzdata,
             _id_maker(moment.node_count.id_time),
             random.random,
+            secrets.token_urlsafe,
+            public_url,
         )
         # Another node has put a different tzdata release in force, so this one must not plan.
         self.overtaken = moment.tzdata_version != tzdata.version
         self.agendas: dict[str, Agenda] = {}
         self.endpoints: dict[str, Endpoint] = {}
+        self.open_attempts = Tracked(connection, OPEN_ATTEMPTS)  # by occurrence
         self.tally: activity.Tally = Counter()
         self.stored: dict[str, Row] = {}  # each loaded record as the database has it, by id
         self.erased: list[Schedule] = []
@@ -92,6 +102,13 @@ class Transaction:
             self._attach_all(OCCURRENCES.by_ids(connection, absent))
             # The step may settle all that the agenda holds, so it needs others to show that more remain.
             self._attach_all(agendas.samples(connection, partial.values()))
+
+    def load_queued(self, entries: Collection[Entry]) -> int:
+        """Load the heads of queues. Gives how many were erased instead, since their schedule is deleted."""
+        self.load_occurrences((entry.schedule_id, entry.occurrence_id) for entry in entries)
+        orphans = [entry.occurrence_id for entry in entries if entry.schedule_id not in self.agendas]
+        erase_occurrences(self.connection, orphans)
+        return len(orphans)
 
     def load_refs(self, project_id: str, refs: Iterable[str]) -> None:
         if absent := {ref for ref in refs if (project_id, ref) not in self._refs}:
@@ -128,6 +145,15 @@ class Transaction:
             self.erased.append(Schedule(*stored))
             self.context.sweeps.append(schedule.id)
         self.load_endpoints(each.endpoint_id for each in agenda.occurrences)
+        in_flight = [each.id for each in agenda.in_states("dispatching")]
+        self.open_attempts.load(in_flight)
+        for attempt in filter(None, map(self.open_attempts.get, in_flight)):
+            self.remove_open_attempt(attempt)
+
+    def remove_open_attempt(self, attempt: OpenAttempt) -> None:
+        self.open_attempts.remove(attempt)
+        if endpoint := self.endpoint(attempt.project_id, attempt.endpoint_id):
+            free_slot(attempt, endpoint)
 
     def load_endpoints(self, ids: Iterable[str]) -> None:
         self.track_endpoints(ENDPOINTS.by_ids(self.connection, set(ids) - self.endpoints.keys()))

@@ -14,7 +14,6 @@ from duebell.rules.occurrences.occurrence import WAITING, State
 from duebell.rules.occurrences.retry import may_be_claimed_ahead
 from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.store.queries import queue
-from duebell.store.queries.erasure import erase_occurrences
 from duebell.store.queries.queue import Entry
 from duebell.store.rows.records import LEASES
 from duebell.store.transaction import CurrentWork, Transaction
@@ -121,7 +120,7 @@ class Claiming:
             ahead = limits.allowance_ahead(
                 endpoint, self._own_leases.get(endpoint.id, 0), durations, self._context
             )
-            allowance = ahead or limits.allowance(endpoint, self._context)
+            allowance = 0 if endpoint.is_pull else ahead or limits.allowance(endpoint, self._context)
             room = self._slots.room_for(endpoint)
             self.lacks_slots |= not room and allowance > 0
             quota = min(share, room, allowance, OPENING_SHARE + 2 * len(durations))
@@ -148,12 +147,7 @@ class Claiming:
         return found
 
     def _load(self, entries: list[Entry]) -> None:
-        transaction = self._transaction
-        transaction.load_occurrences((entry.schedule_id, entry.occurrence_id) for entry in entries)
-        # Their schedule was deleted, and its sweep has yet to reach them.
-        orphans = [entry.occurrence_id for entry in entries if entry.schedule_id not in transaction.agendas]
-        erase_occurrences(transaction.connection, orphans)
-        self.handled += len(orphans)
+        self.handled += self._transaction.load_queued(entries)
 
     def _serve_deeper(self, visit: _Visit) -> None:
         """The head was all skipped. Skips use no slot, so a tight limit must not slow them."""
@@ -201,7 +195,10 @@ class Claiming:
             bring_up_to_date(agenda, context)
             if may_start and occurrence.state in WAITING and occurrence.endpoint_id == endpoint.id:
                 is_ahead = endpoint.open_calls >= endpoint.max_concurrency
-                if is_ahead and not may_be_claimed_ahead(agenda.settings_of(occurrence), occurrence):
+                if is_ahead and (
+                    endpoint.awaited_reports
+                    or not may_be_claimed_ahead(agenda.settings_of(occurrence), occurrence)
+                ):
                     quota = 0  # or those behind it would keep the slots full, and it would never start
                 elif start_attempt(agenda, occurrence, context):
                     self.claims.append(make_claim(transaction, endpoint, agenda, occurrence, own_limit))

@@ -15,6 +15,7 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.store.queries import clock_repairs as queries
 from duebell.store.queries import retention
 from duebell.store.queries.installation import set_clock_record
+from duebell.store.queries.open_attempts import pull_back_deadlines
 from duebell.store.rows.records import ALERT_GROUPS, OCCURRENCES
 from duebell.store.schema import tables
 from duebell.store.transaction import Transaction
@@ -97,7 +98,9 @@ def _secrets(transaction: Transaction, step: StepBack) -> str | None:
 
 
 def _expiries(transaction: Transaction, step: StepBack) -> str | None:
-    return "" if queries.shorten_expiries(transaction.connection, transaction.context.real_now) else None
+    connection, context = transaction.connection, transaction.context
+    has_more = queries.shorten_expiries(connection, context.real_now)
+    return "" if pull_back_deadlines(connection, context.now) or has_more else None
 
 
 def _next_endpoints(transaction: Transaction, step: StepBack) -> list[Endpoint]:

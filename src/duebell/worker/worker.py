@@ -59,7 +59,7 @@ class Worker:
         ]
         self.calls.on_report = self._dispatch_loop.wake
         database.on_wake = self._note_work
-        database.on_clock_move = self._wake_all
+        database.on_clock_move.append(self._wake_all)
 
     def start(self) -> None:
         for loop in self.loops:

@@ -50,19 +50,27 @@ def create_key(
     client: "Client",
     scope: Annotated[
         list[str] | None,
-        typer.Option(help="schedules:read, schedules:write, endpoints:read or endpoints:write. Repeatable."),
+        typer.Option(help="schedules:read or :write, or endpoints:read, :write or :claim. Repeatable."),
     ] = None,
     metrics: Annotated[
         bool, typer.Option("--metrics", help="In place of scopes: read all projects' metrics.")
     ] = False,
     project: InProject = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option("--endpoint", metavar="ENDPOINT", help="The only one that it may claim from."),
+    ] = None,
     description: flags.Description = None,
     as_json: Json = False,
 ) -> None:
     """Create a key, and show its secret."""
     scopes = [each for typed in scope or () for each in typed.replace(",", " ").split()]
     answer = client.keys.create(
-        scopes=cast(Any, scopes), metrics=metrics or None, project=project, description=description
+        scopes=cast(Any, scopes),
+        metrics=metrics or None,
+        project=project,
+        description=description,
+        endpoint=endpoint,
     )
     if answer.secret is None:
         client.keys.revoke(answer.key.id)

@@ -44,6 +44,12 @@ def serve(
     port: Annotated[
         int, _flag("port", "Port to listen on; 0 picks one.", parser=_port, metavar="PORT")
     ] = Options.port,
+    public_url: Annotated[
+        str | None,
+        _flag(
+            "public-url", "Where jobs and people reach Duebell. By default, its own address.", metavar="URL"
+        ),
+    ] = None,
     data_dir: DataDir = Options.data_dir,
     database: DatabaseUrl = None,
     allow_destination: Annotated[
@@ -97,6 +103,7 @@ def serve(
     options = Options(
         host=host.strip(),
         port=port,
+        public_url=_public_url(public_url),
         data_dir=data_dir.expanduser(),
         database=database,
         admin_key=_admin_key(),
@@ -124,6 +131,19 @@ def _admin_key() -> str | None:
             "it travels in a header, so use printable ASCII.", param_hint="DUEBELL_ADMIN_KEY"
         )
     return key or None
+
+
+def _public_url(text: str | None) -> str | None:
+    from duebell.definition.http_fields import check_plain_url
+
+    if not (text and text.strip()):
+        return None
+    try:
+        if "?" in text:
+            raise ValueError("Remove the query.")
+        return check_plain_url(text).rstrip("/")
+    except ValueError as error:
+        raise typer.BadParameter(str(error), param_hint="--public-url") from None
 
 
 def _networks(given: list[str]) -> tuple[IPv4Network | IPv6Network, ...]:

@@ -10,7 +10,7 @@ import msgspec
 
 from duebell.client import Schedule
 from duebell.definition.defaults import default_of
-from duebell.definition.reading import read_timing
+from duebell.definition.reading import as_pulled, read_timing
 from duebell.definition.writing import details_body, timing_body
 from duebell.exact_numbers import as_written
 from duebell.files.format import models
@@ -47,8 +47,8 @@ def stored_fields(schedule: Schedule) -> Fields:
     return _with_defaults(definition | {"data": NULL_DATA} if is_null else definition)
 
 
-def wanted_fields(schedule: models.Schedule, owner: str, tzdata: Tzdata) -> Fields:
-    given = schedule.fields()
+def wanted_fields(schedule: models.Schedule, owner: str, tzdata: Tzdata, is_pulled: bool) -> Fields:
+    given = as_pulled(schedule.fields()) if is_pulled else schedule.fields()
     recurrence, settings = read_timing(given, 0, tzdata)
     data = given.get("data")
     return _with_defaults(

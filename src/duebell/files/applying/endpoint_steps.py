@@ -14,6 +14,8 @@ from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url, origin
 
 ENDPOINT_DEFAULTS: Fields = {
+    "mode": "push",
+    "url": "",
     "name": None,
     "description": None,
     "headers": {},
@@ -45,9 +47,11 @@ class EndpointStep:
 
 
 def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
+    url = f"{endpoint.url}/{MASK}" if endpoint.url_hidden else endpoint.url
     return {
         "name": endpoint.name,
-        "url": f"{endpoint.url}/{MASK}" if endpoint.url_hidden else endpoint.url,
+        "mode": endpoint.mode,
+        "url": "" if endpoint.mode == "pull" else url,
         "description": endpoint.description,
         "headers": endpoint.headers,
         "secretHeaders": sorted(endpoint.secret_headers),

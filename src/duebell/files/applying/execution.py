@@ -69,7 +69,7 @@ class Execution:
     def _endpoint_change(self, step: EndpointStep) -> EndpointChange:
         if not step.declared:
             return EndpointChange.create(step.fields["url"])
-        fields: Fields = step.fields | self._secrets[step.title]
+        fields: Fields = step.fields | self._secrets[step.title] | {"url": step.fields["url"] or None}
         if step.id is None:
             return EndpointChange.create(file=self._name, **fields)
         take_over = step.owner not in (None, self._name)

@@ -80,7 +80,9 @@ class _Targets:
             raise DuebellError(
                 "forbidden", "A URL may hold a secret, so this needs the scope endpoints:write."
             )
-        stored = stored_endpoint_fields(endpoint) | _with_secrets_named(endpoint)
+        stored = stored_endpoint_fields(endpoint) | (
+            {} if endpoint.mode == "pull" else _with_secrets_named(endpoint)
+        )
         if endpoint.owner not in (None, *self._owners) and any(stored[field] for field in SECRET_FIELDS):
             return {"endpoint": endpoint.id}  # since only its own file may set its secrets
         fields = {name: value for name, value in stored.items() if value != ENDPOINT_DEFAULTS.get(name)}

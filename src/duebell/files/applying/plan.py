@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from duebell.client import Client, DuebellError, Schedule
+from duebell.definition.field import DefinitionError
 from duebell.files.applying.definitions import (
     TIMING,
     Difference,
@@ -137,7 +138,10 @@ class _Planner:
             endpoint = self._destinations.of(schedule, stored.endpoint if stored else None)
         except LookupError as error:
             return self._refuse(key, "endpoint", str(error))
-        fields = wanted_fields(schedule, name, self._tzdata)
+        try:
+            fields = wanted_fields(schedule, name, self._tzdata, endpoint.fields["mode"] == "pull")
+        except DefinitionError as error:
+            return self._refuse(key, "delivery", error.detail)
         found = self._differences(stored, fields, endpoint)
         step = ScheduleStep(key, fields, endpoint, stored, found, schedule.paused)
         if step.stays_paused:

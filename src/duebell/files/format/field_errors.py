@@ -15,7 +15,6 @@ _MISSING = {
     "name": "the file has no name. Add one at the top, such as name: billing. It marks what the file owns.",
     "schedules": "the file has no schedules. Add a list of them, or schedules: [] for none.",
     "key": "this schedule has no key. Add one, such as key: nightly-report. It names the schedule.",
-    "url": "this endpoint has no url. Add one.",
 }
 _EXPECTED = {
     "string_type": "text. If it begins with { or [, put it in quotes",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from difflib import get_close_matches
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -29,7 +29,7 @@ from duebell.definition.http_fields import (
     check_header_value,
     check_plain_url,
 )
-from duebell.definition.models import Description, LabelName, LabelValue, make_model, value_type
+from duebell.definition.models import Description, LabelName, LabelValue, any_case, make_model, value_type
 from duebell.definition.text import MOST_LABELS, NAME_PATTERN, is_name
 from duebell.definition.unknown_fields import with_unknown_fields
 from duebell.files.format.data import check_data
@@ -95,6 +95,9 @@ EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
 
 
+Mode = Literal["push", "pull"]
+
+
 class Section(BaseModel):
     model_config = ConfigDict(
         alias_generator=to_camel,
@@ -112,7 +115,9 @@ class Section(BaseModel):
 class Endpoint(Section):
     """Where calls go."""
 
-    url: Url
+    mode: Annotated[Mode, any_case(Mode)] = "push"
+    """With pull, workers claim its calls, and it has no url."""
+    url: Url = ""
     """Its path and query may hold ${NAME}, for each name under secretValues."""
     description: Description | None = None
     headers: dict[HeaderName, Annotated[str, AfterValidator(_check_plain_header)]] = Field(
@@ -125,6 +130,14 @@ class Endpoint(Section):
     max_concurrency: MaxConcurrency | None = None
     max_per_second: MaxPerSecond | None = None
     circuit_breaker: bool | None = None
+
+    @model_validator(mode="after")
+    def _suits_its_mode(self) -> Self:
+        if self.mode == "push" and not self.url:
+            raise ValueError("has no url. Add one, or mode: pull.")
+        if self.mode == "pull" and (self.url or self.secret_headers or self.secret_values):
+            raise ValueError("a pull endpoint is never called. Remove its url and its secrets.")
+        return self
 
     @model_validator(mode="after")
     def _has_each_header_once(self) -> Self:

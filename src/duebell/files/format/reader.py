@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from duebell.definition.data import MAX_DATA_BYTES
 from duebell.definition.field import DefinitionError
-from duebell.definition.reading import settings_of
+from duebell.definition.reading import as_pulled, settings_of
 from duebell.files.format.data import NULL_DATA, read_data
 from duebell.files.format.field_errors import explain
 from duebell.files.format.models import Manifest
@@ -88,7 +88,10 @@ def _conflicts(manifest: Manifest, file: str, root: Node) -> Iterator[Problem]:
     """Settings that are each valid, and cannot stand together."""
     for index, schedule in enumerate(manifest.schedules):
         try:
-            settings_of(schedule.fields())
+            endpoint = manifest.endpoints.get(schedule.endpoint or "")
+            settings_of(
+                as_pulled(schedule.fields()) if endpoint and endpoint.mode == "pull" else schedule.fields()
+            )
         except DefinitionError as error:
             line = root.line_of(["schedules", index, *error.path.split(".")])
             yield Problem(file, line, f"{error.path}: {error.detail}")

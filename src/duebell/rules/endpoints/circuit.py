@@ -32,9 +32,9 @@ def most_open(endpoint: Endpoint, now: Instant) -> int:
     """Calls may stay open for hours, so neither a probe nor a ramp waits for them beyond `probe_at`."""
     has_waited = endpoint.probe_at is not None and endpoint.probe_at <= now
     if endpoint.down_since is not None:
-        return endpoint.open_calls + has_waited
+        return endpoint.connected_calls + has_waited
     if endpoint.ramp is not None:
-        return max(2 * endpoint.ramp, endpoint.open_calls + 1) if has_waited else endpoint.ramp
+        return max(2 * endpoint.ramp, endpoint.connected_calls + 1) if has_waited else endpoint.ramp
     return endpoint.max_concurrency
 
 
@@ -54,7 +54,7 @@ def probe_ranks(endpoint: Endpoint) -> dict[str, int]:
 def note_queue(endpoint: Endpoint, wakes: Iterable[Instant | None], now: Instant) -> None:
     """A recovery is over once its backlog has gone, however small that was."""
     is_recovering = endpoint.ramp is not None and endpoint.down_since is None
-    if is_recovering and not endpoint.open_calls and all(wake is None or wake > now for wake in wakes):
+    if is_recovering and not endpoint.connected_calls and all(wake is None or wake > now for wake in wakes):
         endpoint.ramp = endpoint.probe_at = None
 
 
@@ -79,7 +79,7 @@ def _note_success(endpoint: Endpoint, was_probe: bool, context: Context) -> None
         context.emit("endpoint.recovered", endpoint.project_id, None, endpoint=endpoint.id, downSince=since)
         reset(endpoint)
         # Calls that outlasted the outage must not fill the ramp.
-        endpoint.ramp = FIRST_RAMP + (endpoint.open_calls if was_probe else 0)
+        endpoint.ramp = FIRST_RAMP + (endpoint.connected_calls if was_probe else 0)
         endpoint.probe_at = context.now + LONGEST_PROBE_GAP
     elif endpoint.ramp is not None:
         # One more slot for each success doubles the concurrency with every round of calls.

@@ -29,7 +29,7 @@ def refuse_if_damaged(endpoint: Endpoint) -> None:
 def _damaged_fields(endpoint: Endpoint) -> list[str]:
     """By the API's names."""
     readable = {
-        "url": _URL.fullmatch(endpoint.url),
+        "url": endpoint.is_pull or _URL.fullmatch(endpoint.url),
         "headers": _holds(endpoint.headers, dict[str, str]),
         "secretHeaders": _holds(endpoint.secret_headers, dict[str, str]),
         "secretValues": _holds(endpoint.secret_values, dict[str, str]),

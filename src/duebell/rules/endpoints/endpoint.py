@@ -41,6 +41,16 @@ class Endpoint(Struct, array_like=True, gc=False):
     down_since: Instant | None = None
     probe_at: Instant | None = None
     ramp: int | None = None  # the concurrency allowed while down or recovering
+    awaited_reports: int = 0  # open attempts that are to be reported on
+    accepted_calls: int = 0  # those of them that hold no connection; `open_calls` counts them too
+    is_pull: bool = False  # then it has no url
+    last_claim_at: Instant | None = None
+    unclaimed_since: Instant | None = None  # a call has waited since then, with no worker asking
+
+    @property
+    def connected_calls(self) -> int:
+        """What a probe or a ramp counts."""
+        return self.open_calls - self.accepted_calls
 
     def old_secrets_in_use(self, now: Instant) -> dict[str, Instant]:
         """Each secret that still signs beside the current one, with when it stops. Newest first."""

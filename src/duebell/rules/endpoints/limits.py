@@ -28,6 +28,11 @@ def allowance(endpoint: Endpoint, context: Context) -> int:
 def take_slot(endpoint: Endpoint, context: Context) -> int:
     """Count a call as open, and give the milliseconds that it must wait before starting."""
     endpoint.open_calls += 1
+    return keep_pace(endpoint, context)
+
+
+def keep_pace(endpoint: Endpoint, context: Context) -> int:
+    """Use up the next start that maxPerSecond allows, and give the milliseconds until then."""
     if endpoint.max_per_second is None:
         return 0
     slot_us = _free_slot_us(endpoint, context)
@@ -46,7 +51,8 @@ def next_slot_at(endpoint: Endpoint, context: Context) -> Instant | None:
 def free_slots(endpoint: Endpoint, now: Instant) -> int:
     if endpoint.paused:
         return 0
-    return max(0, min(endpoint.max_concurrency, circuit.most_open(endpoint, now)) - endpoint.open_calls)
+    most_open = min(endpoint.max_concurrency, circuit.most_open(endpoint, now) + endpoint.accepted_calls)
+    return max(0, most_open - endpoint.open_calls)
 
 
 def own_limit(endpoint: Endpoint, own_leases: int) -> int:
@@ -64,7 +70,13 @@ def allowance_ahead(
     is_held_back = (
         endpoint.paused or endpoint.max_per_second or endpoint.probe_at is not None or endpoint.failures
     )
-    if is_held_back or context.test_clock or len(durations_ms) < ANSWERS_TO_CLAIM_AHEAD:
+    # An accepted attempt keeps its slot after its call ends, so nothing may be waiting to fill that.
+    if (
+        is_held_back
+        or endpoint.awaited_reports
+        or context.test_clock
+        or len(durations_ms) < ANSWERS_TO_CLAIM_AHEAD
+    ):
         return 0
     limit, mean_ms = own_limit(endpoint, own_leases), sum(durations_ms) // len(durations_ms) + 1
     if limit <= 0 or mean_ms > AHEAD_MS:

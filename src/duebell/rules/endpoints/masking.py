@@ -18,7 +18,7 @@ from duebell.rules.occurrences.attempts import Attempt
 
 KEPT_BYTES = 1024
 
-_MASK = b"[masked]"
+MASK = b"[masked]"
 # Anything shorter turns up inside other words by chance, so it is masked only where it stands alone.
 _DISTINCTIVE = 4
 # What a URL holds in the clear is only guessed to be secret, and short words are mostly not.
@@ -56,9 +56,15 @@ class Secrets(Struct, frozen=True, gc=False):
         kept, position = b"", 0
         for start, end in sorted(spans):
             if start >= position:
-                kept += body[position:start] + _MASK
+                kept += body[position:start] + MASK
             position = max(position, end)
         return (kept + body[position:KEPT_BYTES])[:KEPT_BYTES]
+
+    def masked(self, text: bytes) -> bytes:
+        """For text of any length. It finds only the plain spellings."""
+        for secret in sorted((each for each, _ in _spellings(self)), key=len, reverse=True):
+            text = text.replace(secret, MASK) if len(secret) >= _DISTINCTIVE else text
+        return text
 
 
 def masked_attempt(attempt: Attempt, endpoint: Endpoint | None) -> Attempt:

@@ -3,6 +3,7 @@
 from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.endpoints.pulling import watch_for_workers
 from duebell.timing.instants import Instant
 
 
@@ -12,7 +13,9 @@ def set_wake(
     """A held endpoint wakes only to plan, so its backlog costs the worker nothing."""
     circuit.note_queue(endpoint, (first_planned, first_waiting), context.now)
     wakes = [] if first_planned is None else [first_planned]
-    if first_waiting is not None and (slot_at := limits.next_slot_at(endpoint, context)) is not None:
+    if endpoint.is_pull:
+        wakes += filter(None, [watch_for_workers(endpoint, first_waiting, context)])
+    elif first_waiting is not None and (slot_at := limits.next_slot_at(endpoint, context)) is not None:
         wakes.append(max(first_waiting, slot_at))
     endpoint.wake_at = place_in_line(min(wakes, default=None), endpoint.wake_at, context.now)
 

@@ -21,6 +21,7 @@ class Reply(Struct, frozen=True):
     body: str = ""
     retry_after_ms: int | None = None
     duration_ms: int = 0
+    is_final: bool = False  # the job reported that it wants no retry
 
 
 LEASE_EXPIRED = Reply(
@@ -60,3 +61,7 @@ class Attempt(Struct, array_like=True, gc=False):
     error: str | None
     error_detail: str | None
     response_body: str
+    # Only for an attempt that was to be reported on.
+    accepted_at: Instant | None = None
+    message: str | None = None
+    report_hash: str | None = None

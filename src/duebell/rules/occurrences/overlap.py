@@ -8,7 +8,8 @@ SHORT_DELIVERY_SECONDS = 30
 
 
 def overlap_applies(settings: Settings, repeating: bool) -> bool:
-    return repeating and settings.max_duration_seconds > SHORT_DELIVERY_SECONDS
+    is_long = settings.completion == "callback" or settings.max_duration_seconds > SHORT_DELIVERY_SECONDS
+    return repeating and is_long
 
 
 def overlap_verdict(agenda: Agenda, occurrence: Occurrence) -> OverlapPolicy:

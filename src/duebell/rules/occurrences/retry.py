@@ -26,7 +26,7 @@ def is_too_old_to_retry(settings: Settings, occurrence: Occurrence, at: Instant)
 def next_attempt_at(
     settings: Settings, occurrence: Occurrence, reply: Reply, now: Instant, random: float
 ) -> Instant | None:
-    if reply.status == GONE or occurrence.attempt_count >= settings.max_attempts:
+    if reply.status == GONE or reply.is_final or occurrence.attempt_count >= settings.max_attempts:
         return None
     if reply.status is not None and reply.status not in _RETRIED[settings.retried_statuses]:
         return None
@@ -50,6 +50,8 @@ def has_retry_to_spare(settings: Settings, occurrence: Occurrence, started_at: I
 
 def may_be_claimed_ahead(settings: Settings, occurrence: Occurrence) -> bool:
     """A node that dies spends the attempts that it had not yet sent, so the run needs more to come."""
+    if settings.completion == "callback":
+        return False  # it would keep its slot after its call, and so pass the limit
     has_another = occurrence.attempt_count + 1 < settings.max_attempts
     return has_another and settings.on_ambiguous == "retry" and settings.max_age_seconds is None
 

@@ -15,6 +15,7 @@ from duebell.service.answers.documents import KeyDocument, Page, ProjectDocument
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
 from duebell.service.requests.validation import Input
+from duebell.store.listings.endpoints import endpoint_by_ref
 from duebell.store.queries import accounts
 from duebell.store.rows.records import API_KEYS, PROJECTS
 from duebell.store.transaction import Transaction
@@ -38,6 +39,9 @@ class KeyInput(Input):
         False, description="In place of scopes: it reads all projects' `/metrics`, and no more."
     )
     description: Description | None = None
+    endpoint: str | None = Field(
+        None, description="With `endpoints:claim` alone: the one endpoint it claims from."
+    )
 
 
 class KeyQuery(ListQuery):
@@ -105,6 +109,10 @@ async def create_key(caller: Caller, request: KeyInput) -> NewKeyAnswer:
     caller.require_admin()
     if request.metrics == bool(request.scopes):
         raise invalid("/scopes", "Give at least one scope, or else make a key for metrics alone.")
+    if request.endpoint is not None and set(request.scopes) != {"endpoints:claim"}:
+        raise invalid(
+            "/endpoint", "Only a key with the scope endpoints:claim alone can be tied to an endpoint."
+        )
 
     def change(transaction: Transaction) -> NewKeyAnswer:
         project, context, token = (
@@ -122,6 +130,9 @@ async def create_key(caller: Caller, request: KeyInput) -> NewKeyAnswer:
             False,
             context.now,
             request.metrics,
+            None
+            if request.endpoint is None
+            else _endpoint_id(transaction.connection, project, request.endpoint),
         )
         API_KEYS.insert(transaction.connection, [key])
         return {"key": _key_view(key), "secret": token}
@@ -165,6 +176,13 @@ def _project(connection: Connection, ref: str) -> Project:
     return project
 
 
+def _endpoint_id(connection: Connection, project: Project, ref: str) -> str:
+    endpoint = endpoint_by_ref(connection, project.id, ref) if is_name(ref) else None
+    if endpoint is None:
+        raise Refusal("not_found", f"The project {project.name} has no such endpoint. Check its name or id.")
+    return endpoint.id
+
+
 def _project_view(project: Project) -> ProjectDocument:
     return {"id": project.id, "name": project.name, "createdAt": format_instant(project.created_at)}
 
@@ -177,5 +195,6 @@ def _key_view(key: ApiKey) -> KeyDocument:
         "description": key.description,
         "admin": bool(key.is_admin),
         "metrics": bool(key.is_for_metrics),
+        "endpoint": key.endpoint_id,
         "createdAt": format_instant(key.created_at),
     }

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
 
-from duebell.delivery.guard import AddressGuard
 from duebell.rules.projects import ApiKey
 from duebell.rules.refusals import Refusal
 from duebell.service.requests.caller import Caller, refuse_if_unavailable
@@ -38,12 +37,12 @@ class Authenticator:
     def __init__(
         self,
         database: Database,
-        guard: AddressGuard,
+        new_caller: Callable[[ApiKey], Caller],
         requests_per_second: int,
         timer: Callable[[], float] = monotonic,
     ) -> None:
         self._database = database
-        self._guard = guard
+        self._new_caller = new_caller
         self._rate = requests_per_second
         self._timer = timer
         self._known: dict[str, _Known] = {}
@@ -67,7 +66,7 @@ class Authenticator:
                 "Slow down, use /v1/batch, or raise --rate-limit.",
             )
         known.allowance -= 1
-        return Caller(self._database, known.key, self._guard)
+        return self._new_caller(known.key)
 
     def _distrust_all(self) -> None:
         """After a revocation, so that it holds at once on this node, even against a look-up under way."""

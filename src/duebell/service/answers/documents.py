@@ -103,6 +103,18 @@ class ScheduleDocument(SettingsDocument):
     updatedAt: Timestamp
 
 
+class OpenAttemptDocument(TypedDict):
+    id: str
+    number: int
+    startedAt: Timestamp
+    acceptedAt: Timestamp | None
+    lastHeartbeatAt: Timestamp | None
+    deadlineAt: Annotated[
+        Timestamp | None, pydantic.Field(description="It is given up unless it reports by then.")
+    ]
+    message: str | None
+
+
 class OccurrenceDocument(TypedDict):
     id: str
     schedule: str
@@ -118,6 +130,7 @@ class OccurrenceDocument(TypedDict):
     missedThrough: Timestamp | None
     settledAt: Timestamp | None
     replayedAs: str | None
+    openAttempt: OpenAttemptDocument | None
 
 
 class AttemptDocument(TypedDict):
@@ -131,6 +144,8 @@ class AttemptDocument(TypedDict):
     error: str | None
     errorDetail: str | None
     responseBody: str
+    acceptedAt: Timestamp | None
+    message: str | None
 
 
 class EventDocument(TypedDict):
@@ -153,6 +168,8 @@ class EndpointDocument(TypedDict):
     name: str | None
     owner: Annotated[str | None, pydantic.Field(description="The schedules file that declares it.")]
     url: str
+    mode: Literal["push", "pull"]
+    lastClaimAt: Timestamp | None
     urlHidden: Annotated[bool, _URL_HIDDEN]
     description: str | None
     headers: dict[str, str]
@@ -166,6 +183,7 @@ class EndpointDocument(TypedDict):
     status: Literal["active", "paused", "down"]
     circuit: CircuitDocument
     openCalls: int
+    acceptedCalls: Annotated[int, pydantic.Field(description="Those of `openCalls` that wait for a report.")]
     createdAt: Timestamp
     updatedAt: Timestamp
 
@@ -183,6 +201,7 @@ class KeyDocument(TypedDict):
     description: str | None
     admin: bool
     metrics: bool
+    endpoint: str | None
     createdAt: Timestamp
 
 

@@ -15,8 +15,6 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import origin
 from duebell.rules.occurrences.attempts import Attempt
-from duebell.rules.occurrences.occurrence import Occurrence
-from duebell.rules.projects import ApiKey
 from duebell.rules.refusals import Code, Refusal
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.planning import UNCOMPUTABLE
@@ -26,13 +24,12 @@ from duebell.service.answers.documents import (
     AttemptDocument,
     EndpointDocument,
     EventDocument,
-    OccurrenceDocument,
     Problem,
     RecurrenceDocument,
-    ScheduleAnswer,
     ScheduleDocument,
     UpcomingDocument,
 )
+from duebell.service.requests.caller import Caller
 from duebell.timing.instants import Instant, format_instant, format_local, is_in_range
 
 STATUSES: dict[Code, int] = {
@@ -70,14 +67,6 @@ def problem_view(refusal: Refusal) -> Problem:
 
 def etag(schedule: Schedule) -> str:
     return f'"{schedule.id}.{schedule.revision}.{schedule.status}"'
-
-
-def schedule_answer(agenda: Agenda, with_definition: bool = True) -> ScheduleAnswer:
-    shown = agenda.planned or agenda.find(agenda.schedule.last_occurrence_id)
-    return {
-        "schedule": schedule_view(agenda, with_definition),
-        "occurrence": occurrence_view(shown) if shown else None,
-    }
 
 
 def in_flight(agenda: Agenda) -> list[str]:
@@ -130,25 +119,6 @@ def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
     }
 
 
-def occurrence_view(occurrence: Occurrence) -> OccurrenceDocument:
-    return {
-        "id": occurrence.id,
-        "schedule": occurrence.schedule_id,
-        "endpoint": occurrence.endpoint_id,
-        "revision": occurrence.revision,
-        "state": occurrence.state,
-        "reason": None if occurrence.settled_at is None else occurrence.reason,
-        "plannedFor": format_instant(occurrence.planned_for),
-        "dueAt": format_instant(occurrence.due_at),
-        "origin": occurrence.origin,
-        "attemptCount": occurrence.attempt_count,
-        "nextAttemptAt": timestamp(occurrence.wake_at) if occurrence.state == "retry_wait" else None,
-        "missedThrough": timestamp(occurrence.missed_through),
-        "settledAt": timestamp(occurrence.settled_at),
-        "replayedAs": occurrence.replayed_as,
-    }
-
-
 def attempt_view(attempt: Attempt) -> AttemptDocument:
     return {
         "id": attempt.id,
@@ -161,6 +131,8 @@ def attempt_view(attempt: Attempt) -> AttemptDocument:
         "error": attempt.error,
         "errorDetail": attempt.error_detail,
         "responseBody": attempt.response_body,
+        "acceptedAt": timestamp(attempt.accepted_at),
+        "message": attempt.message,
     }
 
 
@@ -174,14 +146,19 @@ def event_view(event: Event) -> EventDocument:
     }
 
 
-def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocument:
-    is_hidden = "endpoints:write" not in key.scopes.split() and bool(possible_secrets(endpoint.url))
+def endpoint_view(endpoint: Endpoint, caller: Caller, now: Instant) -> EndpointDocument:
+    is_hidden = not caller.may("endpoints:write") and bool(possible_secrets(endpoint.url))
+    url = (
+        f"{caller.database.public_url}/v1/endpoints/{endpoint.id}/claim" if endpoint.is_pull else endpoint.url
+    )
     is_down = endpoint.down_since is not None
     return {
         "id": endpoint.id,
         "name": endpoint.name,
         "owner": endpoint.owner,
-        "url": origin(endpoint.url) if is_hidden else endpoint.url,
+        "url": origin(endpoint.url) if is_hidden else url,
+        "mode": "pull" if endpoint.is_pull else "push",
+        "lastClaimAt": timestamp(endpoint.last_claim_at),
         "urlHidden": is_hidden,
         "description": endpoint.description,
         "headers": read_texts(endpoint.headers),
@@ -201,6 +178,7 @@ def endpoint_view(endpoint: Endpoint, key: ApiKey, now: Instant) -> EndpointDocu
         },
         # Those past the limit are claimed, and wait for a slot.
         "openCalls": min(endpoint.open_calls, endpoint.max_concurrency),
+        "acceptedCalls": endpoint.accepted_calls,
         "createdAt": format_instant(endpoint.created_at),
         "updatedAt": format_instant(endpoint.updated_at),
     }

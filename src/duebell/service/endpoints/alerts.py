@@ -4,6 +4,7 @@ from msgspec.structs import astuple
 from pydantic import ConfigDict, Field
 from typing_extensions import TypedDict
 
+from duebell.rules.refusals import invalid
 from duebell.service.endpoints.lookup import find_for_change
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.validation import Input
@@ -33,6 +34,10 @@ async def configure(caller: Caller, request: AlertsInput) -> AlertsAnswer:
     def change(transaction: Transaction) -> AlertsAnswer:
         connection = transaction.connection
         id = None if request.endpoint is None else find_for_change(transaction, caller, request.endpoint).id
+        if id and transaction.endpoints[id].is_pull:
+            raise invalid(
+                "/endpoint", "Alerts must not wait for a worker. Choose an endpoint that has a URL."
+            )
         if id is None:
             ALERT_GROUPS.delete(connection, ALERT_GROUPS.by_ids(connection, [caller.project_id]))
         for project in PROJECTS.by_ids(connection, [caller.project_id]):

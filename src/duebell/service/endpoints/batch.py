@@ -139,4 +139,4 @@ class _Batch:
             raise name_is_taken(name)
 
     def _view(self, endpoint: Endpoint) -> EndpointDocument:
-        return views.endpoint_view(endpoint, self._caller.key, self._transaction.context.now)
+        return views.endpoint_view(endpoint, self._caller, self._transaction.context.now)

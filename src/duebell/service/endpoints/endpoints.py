@@ -18,7 +18,7 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url
 from duebell.rules.occurrences.occurrence import RUNNING
-from duebell.rules.refusals import Refusal
+from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules.schedule import LIVE_STATUSES
 from duebell.service.answers import views
 from duebell.service.answers.documents import (
@@ -57,7 +57,11 @@ def new_endpoint(project_id: str, url: str, context: Context) -> Endpoint:
 
 
 def configured_endpoint(project_id: str, request: EndpointInput, context: Context) -> Endpoint:
-    endpoint = new_endpoint(project_id, request.url, context)
+    if request.url is None and request.mode != "pull":
+        raise invalid("/url", "This is required. Add it, or set the mode to pull.")
+    endpoint = new_endpoint(project_id, request.url or "", context)
+    endpoint.is_pull = request.mode == "pull"
+    _check_mode(endpoint, request)
     endpoint.secret = request.secret or endpoint.secret
     configure(endpoint, request)
     check_secret_values(endpoint)
@@ -66,12 +70,13 @@ def configured_endpoint(project_id: str, request: EndpointInput, context: Contex
 
 def apply_patch(endpoint: Endpoint, request: EndpointPatch, context: Context) -> None:
     before = astuple(endpoint)
+    _check_mode(endpoint, request)
     literal_names = names_without_value(endpoint)
     if request.url:
         endpoint.url, endpoint.normal_url = request.url, normal_url(request.url)
     configure(endpoint, request, bool(request.merge))
     check_secret_values(endpoint, literal_names)
-    if not endpoint.circuit_breaker:
+    if not endpoint.circuit_breaker and not endpoint.is_pull:
         circuit.reset(endpoint)
     if astuple(endpoint) != before:
         endpoint.updated_at = context.now
@@ -86,7 +91,7 @@ async def create(caller: Caller, request: EndpointInput) -> NewEndpointAnswer:
         refuse_taken_name(transaction.connection, endpoint, request.name)
         transaction.add_endpoint(endpoint)
         return {
-            "endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now),
+            "endpoint": views.endpoint_view(endpoint, caller, transaction.context.now),
             "secret": endpoint.secret,
             "warnings": url_warnings(transaction, caller, endpoint),
         }
@@ -99,7 +104,7 @@ async def read(caller: Caller, id: str) -> EndpointAnswer:
 
     def query(connection: Connection) -> EndpointAnswer:
         endpoint = find_endpoint(connection, caller, id)
-        return {"endpoint": views.endpoint_view(endpoint, caller.key, read_moment(connection).now)}
+        return {"endpoint": views.endpoint_view(endpoint, caller, read_moment(connection).now)}
 
     return await caller.read(query)
 
@@ -118,7 +123,7 @@ async def list_endpoints(caller: Caller, request: EndpointQuery) -> Page[Endpoin
             url=request.url,
             name=request.name,
         )
-        view = partial(views.endpoint_view, key=caller.key, now=read_moment(connection).now)
+        view = partial(views.endpoint_view, caller=caller, now=read_moment(connection).now)
         return request.page(found, view, lambda endpoint: endpoint.id)
 
     return await caller.read(query)
@@ -132,7 +137,7 @@ async def update(caller: Caller, id: str, request: EndpointPatch) -> UpdatedEndp
         apply_patch(endpoint, request, transaction.context)
         refuse_taken_name(transaction.connection, endpoint, request.name)
         return {
-            "endpoint": views.endpoint_view(endpoint, caller.key, now),
+            "endpoint": views.endpoint_view(endpoint, caller, now),
             "warnings": url_warnings(transaction, caller, endpoint) if request.url else [],
         }
 
@@ -174,7 +179,7 @@ async def rotate_secret(caller: Caller, id: str, request: RotationInput = _PLAIN
         )
         endpoint.updated_at = transaction.context.now
         return {
-            "endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now),
+            "endpoint": views.endpoint_view(endpoint, caller, transaction.context.now),
             "secret": endpoint.secret,
         }
 
@@ -213,9 +218,23 @@ async def _change(caller: Caller, id: str, apply: Callable[[Transaction, Endpoin
         apply(transaction, endpoint)
         if astuple(endpoint) != before:
             endpoint.updated_at = transaction.context.now
-        return {"endpoint": views.endpoint_view(endpoint, caller.key, transaction.context.now)}
+        return {"endpoint": views.endpoint_view(endpoint, caller, transaction.context.now)}
 
     return await caller.write(change)
+
+
+def _check_mode(endpoint: Endpoint, request: EndpointInput | EndpointPatch) -> None:
+    if request.mode is not None and (request.mode == "pull") != endpoint.is_pull:
+        raise invalid(
+            "/mode", "An endpoint's mode cannot change. Make another, and move the schedules to it."
+        )
+    if not endpoint.is_pull:
+        return
+    if request.url:
+        raise invalid("/url", "A pull endpoint is never called. Remove this.")
+    if request.secret_headers or request.secret_values:
+        pointer = "/secretHeaders" if request.secret_headers else "/secretValues"
+        raise invalid(pointer, "Whoever claims a call would read these. Keep them with the worker instead.")
 
 
 def _probe_at_once(endpoint: Endpoint, context: Context) -> None:

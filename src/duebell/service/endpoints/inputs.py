@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64decode, b64encode
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
@@ -16,7 +16,7 @@ from duebell.definition.http_fields import (
     Url,
     ValueName,
 )
-from duebell.definition.models import WHOLE, Description, name_rule
+from duebell.definition.models import WHOLE, Description, any_case, name_rule
 from duebell.definition.text import NAME_PATTERN
 from duebell.service.requests.validation import Input
 
@@ -29,6 +29,7 @@ def _signing_secret(text: str) -> str:
     return "whsec_" + b64encode(b64decode(found[1] + "==")).decode()
 
 
+Mode = Literal["push", "pull"]
 SigningSecret = Annotated[str, Field(max_length=200), AfterValidator(_signing_secret)]
 _OWN_SECRET = "Your own signing secret, in place of a random one: `whsec_` and 24 to 64 bytes in base64."
 # A patch that merges may remove every name, with null, and add as many.
@@ -37,6 +38,9 @@ SecretValues = Annotated[dict[ValueName, SecretValue | None], Field(max_length=2
 
 
 class EndpointFields(Input):
+    mode: Annotated[Mode, any_case(Mode)] | None = Field(
+        None, description="With `pull`, workers claim its calls, and it has no url. It cannot change."
+    )
     name: Annotated[str, Field(json_schema_extra={"pattern": NAME_PATTERN}), name_rule("ep_")] | None = Field(
         None, description="Your own name for the endpoint, unique in the project."
     )
@@ -56,7 +60,7 @@ class EndpointInput(EndpointFields):
         json_schema_extra={"examples": [{"url": "https://example.com/mail", "maxPerSecond": 100}]}
     )
 
-    url: Url
+    url: Url | None = Field(None, description="Required, unless the mode is `pull`.")
     secret: SigningSecret | None = Field(None, description=_OWN_SECRET)
 
 

@@ -11,7 +11,8 @@ from duebell.store.transaction import Transaction
 
 
 def find_endpoint(connection: Connection, caller: Caller, ref: str) -> Endpoint:
-    return _required(endpoint_by_ref(connection, caller.project_id, ref) if is_name(ref) else None)
+    found = endpoint_by_ref(connection, caller.project_id, ref) if is_name(ref) else None
+    return _required(found if found and caller.key.endpoint_id in (None, found.id) else None)
 
 
 def find_for_change(transaction: Transaction, caller: Caller, ref: str) -> Endpoint:

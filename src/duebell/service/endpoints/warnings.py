@@ -13,6 +13,8 @@ def address_warnings(caller: Caller, endpoint: Endpoint) -> list[WarningDocument
 
 
 def url_warnings(transaction: Transaction, caller: Caller, endpoint: Endpoint) -> list[WarningDocument]:
+    if endpoint.is_pull:
+        return []
     return address_warnings(caller, endpoint) + _same_url_warnings(transaction, endpoint)
 
 

@@ -20,6 +20,7 @@ from duebell.service.answers.documents import (
     OccurrenceDocument,
     Page,
 )
+from duebell.service.answers.occurrences import occurrence_view, occurrence_views
 from duebell.service.endpoints.lookup import filter_id
 from duebell.service.requests.caller import Caller, not_found, refuse_if_overtaken
 from duebell.service.requests.paging import COMMAS, ListQuery, QueryInstant
@@ -28,8 +29,7 @@ from duebell.service.schedules import schedules
 from duebell.service.schedules.changes import ScheduleChanges
 from duebell.service.schedules.schedules import FilterText
 from duebell.store.listings.events import event_page
-from duebell.store.listings.occurrences import OccurrenceFilter, Position, occurrence_page
-from duebell.store.listings.ranges import Found
+from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES
 from duebell.store.transaction import Transaction
 
@@ -57,10 +57,10 @@ async def list_occurrences(caller: Caller, request: OccurrenceQuery) -> Page[Occ
     position = request.after(_POSITION)
     after = (int(position.split()[0]), position.split()[1]) if position else None
 
-    def query(connection: Connection) -> Found[Occurrence, Position]:
+    def query(connection: Connection) -> Page[OccurrenceDocument]:
         schedule = schedules.find(connection, caller, request.schedule) if request.schedule else None
         if request.schedule and schedule is None:
-            return Found([])
+            return {"items": [], "nextCursor": None}
         wanted = OccurrenceFilter(
             caller.project_id,
             request.state,
@@ -69,20 +69,18 @@ async def list_occurrences(caller: Caller, request: OccurrenceQuery) -> Page[Occ
             earliest,
             latest,
         )
-        return occurrence_page(connection, wanted, after, request.limit + 1)
+        found, stopped_at = occurrence_page(connection, wanted, after, request.limit + 1)
+        last = None if stopped_at is None else "{} {}".format(*stopped_at)
+        page = request.page(found, lambda each: each, lambda each: f"{each.planned_for} {each.id}", last)
+        return {"items": occurrence_views(connection, page["items"]), "nextCursor": page["nextCursor"]}
 
-    found, stopped_at = await caller.read(query)
-    last = None if stopped_at is None else "{} {}".format(*stopped_at)
-    return request.page(found, views.occurrence_view, lambda each: f"{each.planned_for} {each.id}", last)
+    return await caller.read(query)
 
 
 async def read_occurrence(caller: Caller, id: str) -> OccurrenceAnswer:
     caller.require("schedules:read")
-    return {
-        "occurrence": views.occurrence_view(
-            await caller.read(lambda connection: _find(connection, caller, id))
-        )
-    }
+    view = await caller.read(lambda connection: occurrence_view(connection, _find(connection, caller, id)))
+    return {"occurrence": view}
 
 
 async def list_attempts(caller: Caller, id: str, request: ListQuery) -> Page[AttemptDocument]:
@@ -105,7 +103,9 @@ async def replay(caller: Caller, id: str) -> OccurrenceAnswer:
     def change(transaction: Transaction) -> OccurrenceAnswer:
         refuse_if_overtaken(transaction)
         original = _find(transaction.connection, caller, id)
-        return {"occurrence": views.occurrence_view(replay_one(transaction, caller, original))}
+        return {
+            "occurrence": occurrence_view(transaction.connection, replay_one(transaction, caller, original))
+        }
 
     return await caller.write(change)
 

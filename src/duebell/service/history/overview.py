@@ -107,7 +107,7 @@ def _held(
         *ENDPOINTS.by_ids(connection, worst),
     ]
     held = {
-        each.id: HeldEndpoint(views.endpoint_view(each, caller.key, now), behind.get(each.id, Backlog()))
+        each.id: HeldEndpoint(views.endpoint_view(each, caller, now), behind.get(each.id, Backlog()))
         for each in found
     }
     return sorted(held.values(), key=lambda each: (each.endpoint["status"] != "down", -each.backlog.size))

@@ -12,7 +12,8 @@ from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.schedule import Schedule
 from duebell.service.answers import views
-from duebell.service.answers.documents import EndpointDocument, EventDocument, Page
+from duebell.service.answers.documents import EndpointDocument, EventDocument, OccurrenceDocument, Page
+from duebell.service.answers.occurrences import occurrence_views
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import ListQuery
 from duebell.service.schedules import schedules
@@ -32,6 +33,7 @@ class Run(NamedTuple):
     schedule: Schedule
     attempts: list[Attempt]  # those that have reported, in order
     endpoint: EndpointDocument | None  # None if it is deleted, or the key may not read endpoints
+    view: OccurrenceDocument
 
 
 class Entry(NamedTuple):
@@ -55,14 +57,14 @@ def load_runs(connection: Connection, caller: Caller, ids: Sequence[str]) -> lis
     endpoints = {}
     if stored and caller.may("endpoints:read"):
         now = read_moment(connection).now
-        endpoints = {id: views.endpoint_view(each, caller.key, now) for id, each in stored.items()}
+        endpoints = {id: views.endpoint_view(each, caller, now) for id, each in stored.items()}
     attempts: defaultdict[str, list[Attempt]] = defaultdict(list)
     tried = {each.id: stored.get(each.endpoint_id) for each in found if each.attempt_count}
     for attempt in sorted(ATTEMPTS.by_ids(connection, list(tried)), key=lambda each: each.number):
         attempts[attempt.occurrence_id].append(masked_attempt(attempt, tried[attempt.occurrence_id]))
     runs = {
-        each.id: Run(each, owners[each.schedule_id], attempts[each.id], endpoints.get(each.endpoint_id))
-        for each in found
+        each.id: Run(each, owners[each.schedule_id], attempts[each.id], endpoints.get(each.endpoint_id), view)
+        for each, view in zip(found, occurrence_views(connection, found), strict=True)
         if each.schedule_id in owners
     }
     return [runs[id] for id in ids if id in runs]

@@ -16,6 +16,7 @@ from duebell.service.requests.caller import Caller, refuse_if_overtaken, refuse_
 from duebell.service.requests.validation import Input, read_instant
 from duebell.store.queries import leases, zones
 from duebell.store.queries.installation import read_moment, set_test_clock
+from duebell.store.queries.open_attempts import note_end_of_outage
 from duebell.store.queries.pending_work import PendingWork, pending_work
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import Instant, format_instant
@@ -52,7 +53,7 @@ async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
     database = caller.database
     is_recomputing, ahead = await refuse_if_unavailable(database.write(partial(_prepare, target)))
     if is_recomputing:
-        database.on_clock_move()
+        database.note_clock_move()
         await _until(caller, lambda connection: not zones.superseded_rules(connection, database.tzdata))
     if request.wait and ahead.has_calls_left_open:
         # One may just have been answered, and its result belongs before the move.
@@ -62,7 +63,7 @@ async def _advance(caller: Caller, request: AdvanceInput) -> ClockAnswer:
     while True:
         ahead = await refuse_if_unavailable(database.write_exclusively(partial(_move, request, target)))
         if ahead.now >= target and _is_quiet(ahead, request):
-            database.on_clock_move()
+            database.note_clock_move()
             return {"now": format_instant(ahead.now), "testClock": True}
         await _let_worker_finish(caller, request, ahead)
 
@@ -87,6 +88,8 @@ def _move(request: AdvanceInput, target: Instant, transaction: Transaction) -> P
     if ahead.now < target and _is_quiet(ahead, request):
         ahead = ahead._replace(now=target if request.outage else min([target, *ahead.wakes]))
         set_test_clock(connection, ahead.now)
+        if request.outage:
+            note_end_of_outage(connection, target)
     if not request.wait and ahead.now >= target and _is_quiet(ahead, request):
         leases.leave_all_open(connection)
     return ahead
@@ -101,8 +104,8 @@ async def _let_worker_finish(caller: Caller, request: AdvanceInput, ahead: Pendi
     database = caller.database
     written = database.next_write()
     while not _is_quiet(ahead, request):
-        if ahead.alerts_at is not None and ahead.alerts_at <= ahead.now:
-            database.on_clock_move()
+        if any(at is not None and at <= ahead.now for at in (ahead.alerts_at, ahead.deadlines_at)):
+            database.note_clock_move()
         elif ahead.calls_at is not None and ahead.calls_at <= ahead.now:
             database.on_wake(0)
         await _write_or_poll(written)

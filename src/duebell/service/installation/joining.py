@@ -73,7 +73,9 @@ def set_admin_key(connection: Connection, token: str) -> None:
         raise StoreError("The admin key given is already an ordinary key. Choose a new one.")
     API_KEYS.delete(connection, accounts.admin_keys(connection))
     now = installation.read_moment(connection).now
-    scopes = " ".join(get_args(Scope))
+    scopes = " ".join(
+        each for each in get_args(Scope) if each != "endpoints:claim"
+    )  # as 0.1.0's SDK knows them
     API_KEYS.insert(
         connection, [ApiKey("key_admin", DEFAULT_PROJECT, hash_token(token), scopes, None, True, now)]
     )

@@ -16,6 +16,7 @@ from sqlalchemy import Connection
 from duebell.delivery.guard import AddressGuard
 from duebell.rules.projects import ApiKey, Scope
 from duebell.rules.refusals import Refusal
+from duebell.service.long_jobs.waiting_workers import WaitingWorkers
 from duebell.store.database import Database
 from duebell.store.errors import OtherSchema, Unavailable
 from duebell.store.queries.installation import Moment
@@ -67,6 +68,7 @@ class Caller:
     database: Database
     key: ApiKey
     guard: AddressGuard  # this node's, to warn of calls that it would refuse
+    waiting_workers: WaitingWorkers
     idempotency: Idempotency | None = None
 
     @property
@@ -74,7 +76,7 @@ class Caller:
         return self.key.project_id
 
     def may(self, scope: Scope) -> bool:
-        return scope in self.key.scopes.split()
+        return self.key.is_admin or scope in self.key.scopes.split()
 
     def require(self, scope: Scope) -> None:
         if not self.may(scope):
@@ -118,7 +120,7 @@ class Caller:
         """A change to schedules, on a connection that cannot write. It takes no lock and keeps no receipt."""
 
         def query(connection: Connection) -> T:
-            transaction = Transaction(connection, self.database.tzdata, [self.project_id])
+            transaction = self.database.rehearsal(connection, [self.project_id])
             refuse_if_overtaken(transaction)
             return change(transaction)
 

@@ -28,7 +28,8 @@ from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.listings.ranges import Found, Listed, Position
 from duebell.store.listings.schedules import ScheduleFilter, schedule_page
 from duebell.store.queries.agendas import label_rows
-from duebell.store.rows.records import ENDPOINTS, LEASES, OCCURRENCES, SCHEDULES
+from duebell.store.queries.open_attempts import attempts_in_flight
+from duebell.store.rows.records import ENDPOINTS, OCCURRENCES, SCHEDULES
 from duebell.store.transaction import Transaction
 
 Action = Literal["pause", "resume", "cancel"]
@@ -170,13 +171,10 @@ def _matches(schedule: Schedule, wanted: ScheduleFilter) -> bool:
 
 def _in_flight(wanted: ScheduleFilter, connection: Connection) -> list[str]:
     """Of every schedule that matches, so that a repeated cancel still lists the calls that are open."""
-    leases = LEASES.where(connection, LEASES.c.project_id == wanted.project_id)
-    matching = {
-        each.id
-        for each in SCHEDULES.by_ids(connection, {lease.schedule_id for lease in leases})
-        if _matches(each, wanted)
-    }
-    return sorted(lease.occurrence_id for lease in leases if lease.schedule_id in matching)
+    in_flight = attempts_in_flight(connection, wanted.project_id)
+    owners = SCHEDULES.by_ids(connection, set(in_flight.values()))
+    matching = {each.id for each in owners if _matches(each, wanted)}
+    return sorted(id for id, schedule_id in in_flight.items() if schedule_id in matching)
 
 
 async def replay_occurrences(caller: Caller, request: BulkReplayInput) -> BulkAnswer:

@@ -1,6 +1,7 @@
 """Each change to one schedule, as a step inside a transaction: alone, in a batch, or in a bulk action."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from typing import Literal
 
 import msgspec
@@ -27,6 +28,7 @@ from duebell.service.answers.documents import (
     ScheduleAnswer,
     WarningDocument,
 )
+from duebell.service.answers.occurrences import occurrence_view, schedule_answer
 from duebell.service.endpoints.endpoints import new_endpoint
 from duebell.service.endpoints.lookup import find_for_change
 from duebell.service.endpoints.warnings import address_warnings
@@ -49,6 +51,7 @@ class ScheduleChanges:
     dry_run: bool = False  # the transaction is one from `Caller.rehearse`
     upcoming: int = 0  # how many next runs a create, put or patch answers with
     file: str | None = None  # the schedules file that asks, which owns its pause and undoes no other
+    endpoints: dict[str, Endpoint] = field(default_factory=dict)  # those found so far, by name or id
 
     def create(self, request: ScheduleInput) -> CreateAnswer:
         definition = self._read(request)
@@ -86,24 +89,25 @@ class ScheduleChanges:
     def pause(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.existing(ref, if_match)
         controls.pause(agenda, self.transaction.context, self.file)
-        return views.schedule_answer(agenda, self.with_definition)
+        return self._answer(agenda)
 
     def resume(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.runnable(ref, if_match)
         if self.file and agenda.schedule.status != "active" and agenda.schedule.paused_by_file != self.file:
             raise Refusal("revision_mismatch", "Someone else has stopped it. Leave out file to resume it.")
         controls.resume(agenda, self.transaction.context)
-        return views.schedule_answer(agenda, self.with_definition)
+        return self._answer(agenda)
 
     def cancel(self, ref: str, if_match: str | None = None) -> CancelAnswer:
         agenda = self.existing(ref, if_match)
         controls.cancel(agenda, self.transaction.context)
-        return {**views.schedule_answer(agenda, self.with_definition), "inFlight": views.in_flight(agenda)}
+        return {**self._answer(agenda), "inFlight": views.in_flight(agenda)}
 
     def trigger(self, ref: str, if_match: str | None = None) -> ScheduleAnswer:
         agenda = self.runnable(ref, if_match)
         occurrence = controls.trigger(agenda, self.transaction.context)
-        return {"schedule": views.schedule_view(agenda), "occurrence": views.occurrence_view(occurrence)}
+        shown = occurrence_view(self.transaction.connection, occurrence)
+        return {"schedule": views.schedule_view(agenda), "occurrence": shown}
 
     def delete(self, ref: str, if_match: str | None = None) -> InFlightAnswer:
         agenda = self.existing(ref, if_match)
@@ -133,7 +137,19 @@ class ScheduleChanges:
             )
 
     def _read(self, request: ScheduleInput) -> Definition:
-        return request.definition(self.transaction.context.now, self.transaction.context.tzdata)
+        is_pulled = False
+        if request.endpoint:
+            with suppress(Refusal):  # the definition's own faults are named first
+                is_pulled = self._endpoint(request.endpoint).is_pull
+        return request.definition(self.transaction.context.now, self.transaction.context.tzdata, is_pulled)
+
+    def _endpoint(self, ref: str) -> Endpoint:
+        if ref not in self.endpoints:
+            self.endpoints[ref] = find_for_change(self.transaction, self.caller, ref)
+        return self.endpoints[ref]
+
+    def _answer(self, agenda: Agenda) -> ScheduleAnswer:
+        return schedule_answer(self.transaction.connection, agenda, self.with_definition)
 
     def _find(self, ref: str) -> Agenda | None:
         agenda = self.transaction.find(self.caller.project_id, ref)
@@ -166,7 +182,7 @@ class ScheduleChanges:
             {"code": code, "detail": detail}
             for code, detail in timing_warnings(definition.recurrence, context.now, context.tzdata)
         ]
-        shown = views.schedule_answer(agenda, self.with_definition)
+        shown = self._answer(agenda)
         answer: CreateAnswer = {
             "schedule": shown["schedule"],
             "occurrence": shown["occurrence"],
@@ -186,7 +202,7 @@ class ScheduleChanges:
         if request.url is None:
             if "://" in (request.endpoint or ""):
                 raise Refusal("not_found", "endpoint takes an endpoint's name or id. Send a URL as url.")
-            return find_for_change(transaction, self.caller, request.endpoint or ""), None
+            return self._endpoint(request.endpoint or ""), None
         present = transaction.endpoint(project_id, agenda.schedule.endpoint_id) if agenda else None
         if present and present.normal_url == normal_url(request.url):
             return present, None
@@ -230,7 +246,9 @@ def _warnings(agenda: Agenda, request: ScheduleInput, result: Result) -> list[Wa
         and request.delivery.on_overlap
         and not overlap_applies(settings, schedule.kind != "at")
     ):
-        detail = "onOverlap has no effect: it needs a repeating schedule with maxDurationSeconds above 30."
+        detail = (
+            "onOverlap has no effect: it needs a repeating schedule, with callback or a limit above 30 s."
+        )
         warnings.append({"code": "overlap_ignored", "detail": detail})
     if request.retry and (request.retry.initial_delay_seconds or 0) > settings.max_delay_seconds:
         detail = "initialDelaySeconds is above maxDelaySeconds, which cuts it short. Raise maxDelaySeconds."

@@ -10,7 +10,7 @@ from duebell.definition.data import data_text
 from duebell.definition.field import DefinitionError, Field
 from duebell.definition.fields import FIELDS
 from duebell.definition.models import LabelName, LabelValue, any_case, body_of, make_model, value_type
-from duebell.definition.reading import Definition, read_definition, read_timing
+from duebell.definition.reading import Definition, as_pulled, read_definition, read_timing
 from duebell.definition.settings import Settings
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.requests.paging import COMMAS
@@ -76,10 +76,10 @@ class ScheduleInput(_Fields):
         except DefinitionError as error:
             raise _refusal(error) from None
 
-    def definition(self, now: Instant, tzdata: Tzdata) -> Definition:
+    def definition(self, now: Instant, tzdata: Tzdata, is_pulled: bool = False) -> Definition:
         """The definition's endpoint is left for the caller to find."""
         try:
-            return read_definition(body_of(self), now, tzdata)
+            return read_definition(as_pulled(body_of(self)) if is_pulled else body_of(self), now, tzdata)
         except DefinitionError as error:
             raise _refusal(error) from None
 

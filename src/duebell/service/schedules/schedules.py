@@ -20,6 +20,7 @@ from duebell.service.answers.documents import (
     ScheduleAnswer,
     ScheduleDocument,
 )
+from duebell.service.answers.occurrences import schedule_answer
 from duebell.service.endpoints.lookup import filter_id
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import COMMAS, ListQuery
@@ -127,7 +128,7 @@ async def read(caller: Caller, ref: str) -> ScheduleAnswer:
         schedule = find(connection, caller, ref)
         if schedule is None:
             raise not_found("schedule")
-        return views.schedule_answer(agendas.with_occurrences(connection, [schedule], latest=True)[0])
+        return schedule_answer(connection, agendas.with_occurrences(connection, [schedule], latest=True)[0])
 
     return await caller.read(query)
 

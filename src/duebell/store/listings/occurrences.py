@@ -21,6 +21,7 @@ from duebell.store.schema.tables import (
     IS_LISTED_BY_PROJECT,
     leases,
     occurrences,
+    open_attempts,
 )
 from duebell.timing.instants import Instant
 
@@ -47,8 +48,8 @@ def occurrence_page(
     connection: Connection, wanted: OccurrenceFilter, after: Position | None, limit: int
 ) -> Found[Occurrence, Position]:
     """Only a search by endpoint, within a schedule or among planned occurrences, can stop early."""
-    rows, stopped_at = _search(connection, wanted, _in_period(wanted, after), limit)
-    reached = sorted((tuple(row[:2]) for row in rows), reverse=True)
+    rows, stopped_at = _search(connection, wanted, after, limit)
+    reached = sorted({tuple(row[:2]) for row in rows}, reverse=True)
     shown = [row for row in reached if stopped_at is None or row >= stopped_at][:limit]
     found = in_order(shown, OCCURRENCES.by_ids(connection, [id for _, id in shown]))
     # The endpoint may be another project's.
@@ -56,28 +57,31 @@ def occurrence_page(
     return Found(own, stopped_at if len(shown) < limit else None)
 
 
-def _in_period(wanted: OccurrenceFilter, after: Position | None) -> Conditions:
+def _in_period(wanted: OccurrenceFilter, after: Position | None, order: list[Column[Any]]) -> Conditions:
     conditions: Conditions = []
     if wanted.earliest is not None:
-        conditions.append(_c.planned_for >= wanted.earliest)
+        conditions.append(order[0] >= wanted.earliest)
     if after and (wanted.latest is None or after[0] <= wanted.latest):
-        conditions.append(tuple_(*_ORDER) < after)
+        conditions.append(tuple_(*order) < after)
     elif wanted.latest is not None:
-        conditions.append(_c.planned_for <= wanted.latest)
+        conditions.append(order[0] <= wanted.latest)
     return conditions
 
 
 def _search(
-    connection: Connection, wanted: OccurrenceFilter, period: Conditions, limit: int
+    connection: Connection, wanted: OccurrenceFilter, after: Position | None, limit: int
 ) -> tuple[list[Row], Position | None]:
     states, endpoint_id = wanted.states or get_args(State), wanted.endpoint_id
+    period = _in_period(wanted, after, _ORDER)
     if wanted.schedule_id:
         ranges = {_c.schedule_id: [wanted.schedule_id], _c.state: states}
         if endpoint_id:
             return _scan_for_endpoint(connection, ranges, period, endpoint_id)
         return newest_of_ranges(connection, ranges, _ORDER, period, limit), None
 
-    rows = _with_open_attempts(connection, wanted, period) if "dispatching" in states else []
+    rows: list[Row] = []
+    if "dispatching" in states:
+        rows = _with_leases(connection, wanted, period) + _awaiting_reports(connection, wanted, after, limit)
     in_project = [*period, _IN_PROJECT_INDEX]
     if not endpoint_id:
         ranges = {_c.project_id: [wanted.project_id], _c.state: states}
@@ -98,7 +102,18 @@ def _search(
     return rows + planned, stopped_at
 
 
-def _with_open_attempts(connection: Connection, wanted: OccurrenceFilter, period: Conditions) -> list[Row]:
+def _awaiting_reports(
+    connection: Connection, wanted: OccurrenceFilter, after: Position | None, limit: int
+) -> list[Row]:
+    c = open_attempts.c
+    order: list[Column[Any]] = [c.planned_for, c.occurrence_id]
+    owner = (
+        {c.endpoint_id: [wanted.endpoint_id]} if wanted.endpoint_id else {c.project_id: [wanted.project_id]}
+    )
+    return newest_of_ranges(connection, owner, order, _in_period(wanted, after, order), limit)
+
+
+def _with_leases(connection: Connection, wanted: OccurrenceFilter, period: Conditions) -> list[Row]:
     leased = select(leases.c.occurrence_id).where(leases.c.project_id == wanted.project_id)
     if wanted.endpoint_id:
         leased = leased.where(leases.c.endpoint_id == wanted.endpoint_id)

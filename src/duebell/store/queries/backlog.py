@@ -53,10 +53,25 @@ def backlogged_endpoints(
 ) -> dict[str, Backlog]:
     c = endpoints.c
     # Any other endpoint with overdue work would be awake.
-    may_hold_work = c.paused | c.down_since.is_not(None) | (c.open_calls > 0) | c.max_per_second.is_not(None)
+    may_hold_work = (
+        c.paused | c.is_pull | c.down_since.is_not(None) | (c.open_calls > 0) | c.max_per_second.is_not(None)
+    )
     o = occurrences.c
     is_overdue = exists().where(o.endpoint_id == c.id, o.state.in_(_QUEUED), o.wake_at <= now)
     query = select(c.id).where((c.wake_at <= now) | may_hold_work, is_overdue)
     if project_id:
         query = query.where(c.project_id == project_id)
     return backlogs(connection, [id for (id,) in fetch(connection, packed(query.limit(MOST_ENDPOINTS)))], now)
+
+
+def long_job_totals(connection: Connection, project_id: str | None) -> tuple[int, int]:
+    """Accepted attempts, and pull endpoints whose calls no worker asks for."""
+    c = endpoints.c
+    query = select(
+        func.coalesce(func.sum(c.accepted_calls), 0),
+        func.count().filter(c.is_pull, c.down_since.is_not(None)),
+    )
+    accepted, deserted = connection.execute(
+        query.where(c.project_id == project_id) if project_id else query
+    ).one()
+    return accepted, deserted

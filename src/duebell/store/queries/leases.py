@@ -17,6 +17,7 @@ _RELEASE = delete(leases).where(among(leases.c.id))
 _RENEW = update(leases).where(among(leases.c.id)).values(expires_at=bindparam("until"))
 # Renewal holds no project's lock. It waits for no row either, so it cannot deadlock with a turn.
 _RENEWABLE = packed(select(leases.c.id).where(among(leases.c.id)).with_for_update(skip_locked=True))
+_OF_OCCURRENCES = packed(LEASES.select(among(leases.c.occurrence_id)))
 _expired = LEASES.select(leases.c.expires_at <= bindparam("now"))
 _EXPIRED = packed(_expired.limit(RESCUE_BATCH))
 _STILL_EXPIRED = packed(_expired.where(among(leases.c.id)).with_for_update())
@@ -52,3 +53,8 @@ def leave_all_open(connection: Connection) -> None:
 
 def _held(connection: Connection, ids: Collection[str]) -> set[str]:
     return {row[0] for row in fetch(connection, _HELD, values=pack(list(ids)))}
+
+
+def of_occurrences(connection: Connection, ids: Collection[str]) -> list[Lease]:
+    """It reads them all, which the nodes' slots bound."""
+    return LEASES.fetch(connection, _OF_OCCURRENCES, values=pack(list(ids))) if ids else []

@@ -27,6 +27,7 @@ from duebell.rules.context import Event
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.attempts import Attempt, Lease
 from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.occurrences.open_attempts import OpenAttempt
 from duebell.rules.projects import ApiKey, Project
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.sweeps import Sweep
@@ -123,6 +124,7 @@ SCHEDULES = Records(tables.schedules, Schedule)
 LABELS = Records(tables.schedule_labels, Label)
 OCCURRENCES = Records(tables.occurrences, Occurrence)
 LEASES = Records(tables.leases, Lease)
+OPEN_ATTEMPTS = Records(tables.open_attempts, OpenAttempt)
 ATTEMPTS = Records(tables.attempts, Attempt)
 EVENTS = Records(tables.events, Event)
 ALERT_GROUPS = Records(tables.alert_groups, AlertGroup)

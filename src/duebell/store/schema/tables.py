@@ -18,7 +18,7 @@ from sqlalchemy import (
 NAME = Text().with_variant(Text(collation="C"), "postgresql")
 
 IS_WAITING_TIME = "origin = 'schedule' AND state IN ('due', 'retry_wait')"
-# Each index entry costs every call. Open attempts are found by their leases, and an endpoint's planned
+# Each index entry costs every call. Open attempts are found in their own tables, and an endpoint's planned
 # occurrences in its queue.
 IS_LISTED_BY_PROJECT = "state <> 'dispatching'"
 IS_LISTED_BY_ENDPOINT = "state NOT IN ('planned', 'dispatching')"
@@ -42,6 +42,7 @@ installation = Table(
     Column("retention_ms", BigInteger),
     Column("retention_from", BigInteger),  # real time; until then it is only assumed, and history stays
     Column("moved_to", Text),  # where copy-database took the installation
+    Column("outage_ended_at", BigInteger),  # since then, reports could be taken
 )
 
 projects = Table(
@@ -67,6 +68,7 @@ api_keys = Table(
     Column("is_admin", Boolean, nullable=False),
     Column("created_at", BigInteger, nullable=False),
     Column("is_for_metrics", Boolean, nullable=False, server_default=false()),
+    Column("endpoint_id", NAME),
     Index("api_keys_by_hash", "hash", unique=True),
 )
 
@@ -100,6 +102,11 @@ endpoints = Table(
     Column("probe_at", BigInteger),
     Column("ramp", Integer),
     Column("owner", Text),
+    Column("awaited_reports", Integer, nullable=False, server_default="0"),
+    Column("accepted_calls", Integer, nullable=False, server_default="0"),
+    Column("is_pull", Boolean, nullable=False, server_default=false()),
+    Column("last_claim_at", BigInteger),
+    Column("unclaimed_since", BigInteger),
     CheckConstraint("max_concurrency > 0 AND max_per_second > 0", "endpoints_limits"),
     Index("endpoints_by_project", "project_id", "id"),
     Index("endpoints_by_url", "normal_url", "project_id", "id"),
@@ -234,6 +241,33 @@ leases = Table(
     sqlite_with_rowid=False,
 )
 
+open_attempts = Table(
+    "open_attempts",
+    metadata,
+    Column("occurrence_id", NAME, primary_key=True),
+    Column("id", NAME, nullable=False),
+    Column("number", Integer, nullable=False),
+    Column("project_id", NAME, nullable=False),
+    Column("schedule_id", NAME, nullable=False),
+    Column("endpoint_id", NAME, nullable=False),
+    Column("planned_for", BigInteger, nullable=False),
+    Column("report_hash", Text, nullable=False),
+    Column("started_at", BigInteger, nullable=False),
+    Column("ends_at", BigInteger, nullable=False),
+    Column("heartbeat_ms", BigInteger),
+    Column("accepted_at", BigInteger),
+    Column("heartbeat_at", BigInteger),
+    Column("deadline_at", BigInteger),
+    Column("is_extended", Boolean, nullable=False),
+    Column("message", Text),
+    Column("early_result", Text),
+    Column("response_status", Integer),
+    Column("response_body", Text, nullable=False),
+    Index("open_attempts_by_project", "project_id", "planned_for", "occurrence_id"),
+    Index("open_attempts_by_endpoint", "endpoint_id", "planned_for", "occurrence_id"),
+    _partial_index("open_attempts_by_deadline", "deadline_at", where="deadline_at IS NOT NULL"),
+)
+
 sweeps = Table(
     "sweeps",
     metadata,
@@ -257,6 +291,9 @@ attempts = Table(
     Column("error", Text),
     Column("error_detail", Text),
     Column("response_body", Text, nullable=False),
+    Column("accepted_at", BigInteger),
+    Column("message", Text),
+    Column("report_hash", Text),
 )
 
 events = Table(
