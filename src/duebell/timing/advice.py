@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 from duebell.timing.clock_changes import instants_showing, offset_at, resolve
-from duebell.timing.cron import normalise, parse_cron
+from duebell.timing.cron import LATEST_VERSION, normalise, parse_cron
 from duebell.timing.instants import DAY, Instant, format_instant, format_local
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 from duebell.timing.zones import Tzdata
@@ -53,7 +53,8 @@ def _at_clock_change(once: LocalAt, zone: ZoneInfo) -> list[Advice]:
 
 
 def _repeated_hour(cron: Cron, now: Instant, zone: ZoneInfo) -> list[Advice]:
-    if not parse_cron(cron.expression).every_hour or not _clocks_go_back(zone, now // DAY):
+    pattern = parse_cron(cron.expression, LATEST_VERSION)
+    if not pattern.every_hour or not _clocks_go_back(zone, now // DAY):
         return []
     detail = (
         f"When clocks in {cron.time_zone} go back, this schedule rests during the repeated hour, because "
@@ -63,12 +64,13 @@ def _repeated_hour(cron: Cron, now: Instant, zone: ZoneInfo) -> list[Advice]:
 
 
 def _either_day(cron: Cron) -> list[Advice]:
-    if not parse_cron(cron.expression).either_day:
+    if not parse_cron(cron.expression, LATEST_VERSION).either_day:
         return []
     _, _, days, _, weekdays = normalise(cron.expression).split()
+    of_every_week = "" if "#" in weekdays else " of every week"
     detail = (
         f"Both day fields are restricted, so a day that matches either one runs: day {days} of the month, "
-        f"and also weekday {weekdays} of every week. If both must match, write * for the day of the month "
+        f"and also weekday {weekdays}{of_every_week}. If both must match, write * for the day of the month "
         "and let the receiver check the date."
     )
     return [Advice("either_day", detail)]

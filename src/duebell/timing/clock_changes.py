@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
-from duebell.timing.instants import DAY, SECOND, Instant, LocalTime
+from duebell.timing.instants import DAY, MINUTE, SECOND, Instant, LocalTime
 
 _MILLISECOND = timedelta(milliseconds=1)
 
@@ -46,6 +46,11 @@ def latest_reading(zone: ZoneInfo, second: int) -> LocalTime:
         return instant + offset
     last_before_change = change_between(zone, instant - DAY, instant) - SECOND
     return max(instant + offset, last_before_change + earlier_offset)
+
+
+def minute_reached(zone: ZoneInfo, instant: Instant) -> int:
+    """The wall-clock minute up to which every match has had its turn; all that a cron lookup depends on."""
+    return latest_reading(zone, instant // SECOND) // MINUTE
 
 
 def change_between(zone: ZoneInfo, start: Instant, end: Instant) -> Instant:

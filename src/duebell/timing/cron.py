@@ -4,14 +4,16 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from cronsim import CronSim
-
 from duebell.timing.cron_fields import DAY, FIELDS, WEEKDAY, Selection
+from duebell.timing.days import THURSDAY, YEAR_DAYS, first_from, last_until, month_lengths
 from duebell.timing.errors import TimingError, quote
-from duebell.timing.instants import MINUTE, LocalTime, from_datetime, to_datetime
+from duebell.timing.instants import LocalTime
+
+LATEST_VERSION = 2
+"""It reads all earlier versions alike, so it is the one for an expression that has been accepted."""
 
 _LONGEST_EXPRESSION = 120
-_MONTH_LENGTHS = (31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
+_EVERY_KIND_OF_YEAR = range(2000, 2028)  # leap or not, starting on each weekday
 _NICKNAMES = {
     "@YEARLY": "0 0 1 1 *",
     "@ANNUALLY": "0 0 1 1 *",
@@ -28,24 +30,14 @@ _OTHER_DIALECTS = (
     (r"^@EVERY", "@every is not cron. For a fixed interval use everySeconds: 5400 is every 90 minutes."),
     (r"^@", f"That is not a nickname. Use one of these, alone: {', '.join(_NICKNAMES).lower()}."),
     (r"\?", f"'?' {_QUARTZ}. Write * instead, and name the weekdays (MON-FRI)."),
-    (
-        # A leading * always brings the 1st with it, so this form suits only the first week.
-        r"^[^#]*\w#1$",
-        f"'#' {_QUARTZ}. For the first Monday of the month write '0 9 */31,1-7 * MON': "
-        "the leading * makes both day fields apply.",
-    ),
-    (
-        r"\w#",
-        f"'#' {_QUARTZ}. Run on that weekday every week, by name, and let the receiver check the date: "
-        "a month's second Tuesday is the one on days 8 to 14.",
-    ),
-    (
-        r"[ ,]([0-9]*|L)W\b",
-        f"'W' {_QUARTZ}. Run on weekdays around that date (MON-FRI) and let the receiver pick the day.",
-    ),
+)
+_VERSION_2_FORMS = (
+    (r"\w#", "#", "TUE#2 is the month's second Tuesday, and FRI#L its last Friday"),
+    (r"[ ,]([0-9]*|L)W\b", "W", "15W is the Monday to Friday nearest to the 15th, and LW the month's last"),
     (
         rf"[ ,]([0-9]*|{'|'.join(WEEKDAY.names)})L\b",
-        f"'L' {_QUARTZ}. Run on day 1 instead, or on days 28-31 and let the receiver pick the last.",
+        "L",
+        "L is the last day of the month, and FRI#L its last Friday",
     ),
 )
 
@@ -59,6 +51,8 @@ class Pattern(NamedTuple):
     months: Selection
     weekdays: Selection
     either_day: bool
+    times: int
+    """The minutes of the day, as a bit mask."""
 
     @property
     def every_hour(self) -> bool:
@@ -66,20 +60,40 @@ class Pattern(NamedTuple):
 
     def first_after(self, minute: int) -> LocalTime:
         """The first match after a wall-clock minute, counted from 1970."""
-        return self._search(minute, reverse=False)
+        match = first_from(minute + 1, self.times, self.days_in)
+        assert match is not None  # every valid expression matches within 40 years
+        return match
 
     def last_until(self, minute: int) -> LocalTime:
         """The last match at or before a wall-clock minute."""
-        return self._search(minute + 1, reverse=True)
+        match = last_until(minute, self.times, self.days_in)
+        assert match is not None
+        return match
 
-    def _search(self, minute: int, *, reverse: bool) -> LocalTime:
-        return _search(" ".join(selection.text for selection in self[:5]), minute, reverse)
+    def days_in(self, year: int) -> int:
+        """The matching days of a year, as a bit mask."""
+        days = YEAR_DAYS[year]
+        weekday = (days.start + THURSDAY + 1) % 7  # cron counts from Sunday
+        return _matching_days(self.days, self.months, self.weekdays, self.either_day, len(days), weekday)
 
 
-@lru_cache(maxsize=16_384)  # zones whose clocks agree share an answer
-def _search(expression: str, minute: int, reverse: bool) -> LocalTime:
-    # cronsim gives up after 50 years. The rarest match, 29 February on one weekday, takes at most 40.
-    return from_datetime(next(CronSim(expression, to_datetime(minute * MINUTE), reverse=reverse)))
+@lru_cache(maxsize=16_384)
+def _matching_days(
+    days: Selection, months: Selection, weekdays: Selection, either_day: bool, year_length: int, new_year: int
+) -> int:
+    """In any year of that length which starts on the weekday `new_year`."""
+    mask = days_before = 0
+    for month, length in enumerate(month_lengths(year_length), 1):
+        if month in months.values:
+            first = (new_year + days_before) % 7
+            by_date = {*days.values, *(each.day_in(length, first) for each in days.relative)}
+            by_weekday = {each.day_in(length, first) for each in weekdays.relative}
+            for weekday in weekdays.values:
+                by_weekday.update(range((weekday - first) % 7 + 1, 32, 7))
+            matching = by_date | by_weekday if either_day else by_date & by_weekday
+            mask |= sum(1 << day - 1 for day in matching if 1 <= day <= length) << days_before
+        days_before += length
+    return mask
 
 
 def normalise(expression: str) -> str:
@@ -92,8 +106,10 @@ def normalise(expression: str) -> str:
 
 
 @lru_cache(maxsize=4096)
-def parse_cron(expression: str) -> Pattern:
-    words = _five_fields(expression)
+def parse_cron(expression: str, version: int = 1) -> Pattern:
+    if version not in (1, 2):
+        raise TimingError("cronVersion", "cronVersion must be 1 or 2.")
+    words = _five_fields(expression, version)
     fields = [field.parse(word) for field, word in zip(FIELDS, words, strict=True)]
     minutes, hours, days, months, weekdays = (
         _simplest(selection, field.size) for field, selection in zip(FIELDS, fields, strict=True)
@@ -101,20 +117,29 @@ def parse_cron(expression: str) -> Pattern:
     either_day = not words[2].startswith("*") and not words[4].startswith("*")
     if either_day and "*" in (days.text, weekdays.text):
         days, weekdays = DAY.parse("*"), WEEKDAY.parse("*")
-    if not either_day and min(days.values) > max(_MONTH_LENGTHS[month - 1] for month in months.values):
-        raise TimingError(
-            "cron",
-            f"This expression never matches: none of its months has a day {min(days.values)}. "
-            "Choose an earlier day or another month.",
-        )
-    return Pattern(minutes, hours, days, months, weekdays, either_day)
+    in_hour = sum(1 << minute for minute in minutes.values)
+    times = sum(in_hour << 60 * hour for hour in hours.values)
+    pattern = Pattern(minutes, hours, days, months, weekdays, either_day, times)
+    if not any(map(pattern.days_in, _EVERY_KIND_OF_YEAR)):
+        raise TimingError("cron", f"This expression never matches: {_why_never(pattern)}.")
+    return pattern
+
+
+def has_one_time_of_day(expression: str) -> bool:
+    return parse_cron(expression, LATEST_VERSION).times.bit_count() == 1
+
+
+def _why_never(pattern: Pattern) -> str:
+    if pattern.days.relative or pattern.weekdays.relative:
+        return "none of its months ever has a day that fits both day fields. Choose another day or month"
+    return f"none of its months has a day {min(pattern.days.values)}. Choose an earlier day or another month"
 
 
 def _simplest(selection: Selection, size: int) -> Selection:
     return Selection(selection.values, "*") if len(selection.values) == size else selection
 
 
-def _five_fields(expression: str) -> list[str]:
+def _five_fields(expression: str, version: int) -> list[str]:
     expression = expression.strip()
     if len(expression) > _LONGEST_EXPRESSION:
         raise TimingError(
@@ -129,6 +154,11 @@ def _five_fields(expression: str) -> list[str]:
     for pattern, refusal in _OTHER_DIALECTS:
         if re.search(pattern, text):
             raise TimingError("cron", refusal)
+    for pattern, sign, meaning in _VERSION_2_FORMS if version == 1 else ():
+        if re.search(pattern, text):
+            raise TimingError(
+                "cron", f"'{sign}' is Quartz syntax, which is read only with cronVersion: 2. Then {meaning}."
+            )
     words = text.split()
     if len(words) == 6:
         raise TimingError(

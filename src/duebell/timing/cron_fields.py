@@ -1,19 +1,21 @@
-"""The grammar of a single cron field: lists, ranges, steps and names."""
+"""The grammar of a single cron field: lists, ranges, steps, names, and the days of version 2."""
 
 import re
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from duebell.timing.errors import TimingError, quote
+from duebell.timing.relative_days import BeforeLast, NearestWeekday, NthWeekday, RelativeDay
 
 _TERM = re.compile(r"(?:\*|(?P<start>[0-9A-Z]+)(?:-(?P<end>[0-9A-Z]+))?)(?:/(?P<step>[0-9]+))?")
 
 
 class Selection(NamedTuple):
-    """What a field matches, and the same in digits only, as cronsim reads it."""
+    """What a field matches, and the same in digits only. `relative` days come on top of both."""
 
     values: frozenset[int]
     text: str
+    relative: tuple[RelativeDay, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -26,9 +28,41 @@ class Field:
     names: tuple[str, ...] = ()
 
     def parse(self, text: str) -> Selection:
-        terms = [self._parse_term(term) for term in text.split(",")]
+        items = {item: self._relative_day(item) for item in text.split(",")}
+        terms = [self._parse_term(item) for item in text.split(",") if items[item] is None]
         values = frozenset(value for term in terms for value in term.values)
-        return Selection(values, ",".join(term.text for term in terms))
+        relative = tuple(dict.fromkeys(day for day in items.values() if day))
+        return Selection(values, ",".join(term.text for term in terms), relative)
+
+    def _relative_day(self, term: str) -> RelativeDay | None:
+        if self is DAY and re.search(r"(?<![A-Z])L|W\b", term):
+            return self._relative_day_of_month(term)
+        if self is WEEKDAY and re.search("#|L$", term):
+            return self._nth_weekday(term)
+        return None
+
+    def _relative_day_of_month(self, term: str) -> RelativeDay:
+        if term == "L":
+            return BeforeLast(0)
+        if term == "LW":
+            return NearestWeekday(None)
+        if re.fullmatch("L-[0-9]+", term) and 1 <= int(term[2:]) < self.highest:
+            return BeforeLast(int(term[2:]))
+        if re.fullmatch("[0-9]+W", term):
+            return NearestWeekday(self._value(term[:-1]))
+        raise self._error(
+            f"cannot contain {quote(term)}. L and W are written L, L-1 to L-30, 1W to 31W or LW, "
+            "with no range or step."
+        )
+
+    def _nth_weekday(self, term: str) -> NthWeekday:
+        name, _, nth = term.partition("#")
+        if name not in self.names or nth not in ("1", "2", "3", "4", "5", "L"):
+            raise self._error(
+                f"cannot contain {quote(term)}. Write a three-letter name and #1 to #5 or #L, as in TUE#2 or "
+                "FRI#L. A number is not read here, because Quartz numbers weekdays differently."
+            )
+        return NthWeekday(self.names.index(name), None if nth == "L" else int(nth))
 
     def _parse_term(self, term: str) -> Selection:
         match = _TERM.fullmatch(term)

@@ -49,6 +49,7 @@ def read_recurrence(
     delay_seconds: int | None = None,
     every_seconds: int | None = None,
     cron: str | None = None,
+    cron_version: int = 1,
     time_zone: str | None = None,
     now: Instant,
     tzdata: Tzdata,
@@ -60,7 +61,7 @@ def read_recurrence(
         raise TimingError("", f"{' and '.join(given)} cannot be combined. Keep exactly one of them.")
     if cron is not None:
         expression = cron.strip()
-        parse_cron(expression)
+        parse_cron(expression, cron_version)
         return Cron(expression, "UTC" if time_zone is None else tzdata.spelling(time_zone))
     if at is not None:
         return _read_at(at, time_zone, tzdata)

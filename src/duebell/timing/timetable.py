@@ -1,32 +1,62 @@
 """The times of a recurrence, looked up from any instant in either direction."""
 
+from collections.abc import Iterator
+from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from duebell.timing.clock_changes import latest_reading, resolve
-from duebell.timing.cron import parse_cron
+from duebell.timing.calendar import CalendarRule, Cycle
+from duebell.timing.clock_changes import minute_reached, resolve
+from duebell.timing.cron import LATEST_VERSION, parse_cron
+from duebell.timing.days import date_of
 from duebell.timing.errors import TimingError
-from duebell.timing.instants import LAST_INSTANT, MINUTE, SECOND, Instant, LocalTime
+from duebell.timing.instants import DAY, LAST_INSTANT, MINUTE, SECOND, Instant, LocalTime
+from duebell.timing.matches import Landing, Matches, first_landing_after, landing_from, last_landing_until
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 from duebell.timing.zones import Tzdata
 
 
 class Time(NamedTuple):
-    """One time to run. `local` is the wall time that asked for it: the earliest, if several did."""
+    """One time to run. `local` is the wall time that asked for it: the earliest, if several did.
+
+    Under a calendar `local` is the moved wall time, and `match` the latest unmoved match that lands here.
+    """
 
     at: Instant
     local: LocalTime | None
+    match: LocalTime | None = None
+
+
+class ClosedMatch(NamedTuple):
+    """A match on a closed date. `time` is where it runs instead, or None if it is dropped."""
+
+    date: date
+    holiday: str | None
+    time: Time | None
 
 
 class Timetable:
     """A recurrence within inclusive bounds.
 
     An interval first comes due one interval after `anchor`, or at `starts_at` if that is given.
+    Only cron has matches, so only cron heeds `cycle`, `calendar` and `after_match`. Unmoved matches at or
+    before `after_match` are left out. The bounds apply to moved times.
     Lookups raise TimingError if the expression is unreadable or the zone is gone.
     """
 
-    __slots__ = ("_anchor", "_earliest", "_latest", "_starts_at", "recurrence", "tzdata")
+    __slots__ = (
+        "_after_match",
+        "_anchor",
+        "_cycle",
+        "_earliest",
+        "_latest",
+        "_plain",
+        "_starts_at",
+        "calendar",
+        "recurrence",
+        "tzdata",
+    )
 
     def __init__(
         self,
@@ -36,7 +66,14 @@ class Timetable:
         anchor: Instant,
         starts_at: Instant | None = None,
         ends_at: Instant | None = None,
+        cycle: Cycle | None = None,
+        calendar: CalendarRule | None = None,
+        after_match: LocalTime | None = None,
     ) -> None:
+        self.calendar = calendar
+        self._cycle = cycle
+        self._after_match = after_match
+        self._plain = cycle is None and calendar is None and after_match is None
         self.recurrence = recurrence
         self.tzdata = tzdata
         self._anchor = anchor
@@ -52,7 +89,9 @@ class Timetable:
         recurrence = self.recurrence
         if isinstance(recurrence, Cron):
             zone = self.tzdata.zone(recurrence.time_zone)
-            time = _first_match(recurrence.expression, zone, _minute_reached(zone, instant))
+            if not self._plain:
+                return self._first_time(self._matches(recurrence, zone), zone, instant)
+            time = _first_match(recurrence.expression, zone, minute_reached(zone, instant))
         elif isinstance(recurrence, Every):
             first, interval = self._grid(recurrence)
             time = Time(max(first, instant - (instant - first) % interval + interval), None)
@@ -68,13 +107,106 @@ class Timetable:
         recurrence = self.recurrence
         if isinstance(recurrence, Cron):
             zone = self.tzdata.zone(recurrence.time_zone)
-            time = _last_match(recurrence.expression, zone, _minute_reached(zone, instant))
+            if not self._plain:
+                return self._last_time(self._matches(recurrence, zone), zone, instant)
+            time = _last_match(recurrence.expression, zone, minute_reached(zone, instant))
         elif isinstance(recurrence, Every):
             first, interval = self._grid(recurrence)
             time = Time(max(first, instant - (instant - first) % interval), None)
         else:
             time = self._only_time(recurrence)
         return time if self._earliest <= time.at <= instant else None
+
+    def time_of(self, match: LocalTime) -> Time | None:
+        """Where an unmoved match runs. None if it is no match, is dropped, or is out of cycle or bounds."""
+        if (cron := self._cron()) is None or self._not_left_out(match) != match:
+            return None
+        matches, zone = cron
+        if matches.first_kept(match) != match or (landing := landing_from(matches, zone, match)) is None:
+            return None
+        return self.first_after(landing.at - 1) if landing.at >= self._earliest else None
+
+    def first_from_match(self, match: LocalTime) -> Time | None:
+        """The time of the first unmoved match at or after this one that runs at all, however long ago."""
+        if (cron := self._cron()) is None:
+            return None
+        landing = self._first_landing(*cron, self._earliest - 1, match)
+        return None if landing is None else self.first_after(landing.at - 1)
+
+    def closed_match_at(self, instant: Instant) -> ClosedMatch | None:
+        """The match on a closed date that would be due at an instant if there were no calendar."""
+        if self.calendar is None or (cron := self._cron()) is None:
+            return None
+        match = next(self._closed_matches(*cron, instant - 1), None)
+        if match is None or resolve(cron[1], match) != instant:
+            return None
+        time = self.time_of(match)
+        if time is None and not self._earliest <= instant <= self._latest:
+            return None
+        when = date_of(match // DAY)
+        return ClosedMatch(when, self.calendar.calendar.holiday_on(when), time)
+
+    def dropped_after(self, instant: Instant) -> Iterator[tuple[Instant, LocalTime]]:
+        """The first match of each date that the calendar skips, after an instant and within the bounds."""
+        if self.calendar is None or self.calendar.on_closed != "skip" or (cron := self._cron()) is None:
+            return
+        for match in self._closed_matches(*cron, min(max(instant, self._earliest - 1), self._latest)):
+            if (at := resolve(cron[1], match)) > self._latest:
+                return
+            yield at, match
+
+    def _cron(self) -> tuple[Matches, ZoneInfo] | None:
+        if not isinstance(self.recurrence, Cron):
+            return None
+        zone = self.tzdata.zone(self.recurrence.time_zone)
+        return self._matches(self.recurrence, zone), zone
+
+    def _matches(self, cron: Cron, zone: ZoneInfo) -> Matches:
+        if self._cycle is None:
+            return Matches(cron.expression, None, 0, self.calendar)
+        if self._starts_at is None:
+            raise TimingError("cycle", "A cycle is counted from startsAt. Add startsAt.")
+        first = parse_cron(cron.expression, LATEST_VERSION).first_after(
+            minute_reached(zone, self._earliest - 1)
+        )
+        return Matches(cron.expression, self._cycle, self._cycle.phase_of(first // DAY), self.calendar)
+
+    def _not_left_out(self, local: LocalTime) -> LocalTime:
+        """The first local time from this one on that `after_match` allows."""
+        return local if self._after_match is None else max(local, self._after_match + 1)
+
+    def _first_landing(
+        self, matches: Matches, zone: ZoneInfo, after: Instant, from_match: LocalTime | None = None
+    ) -> Landing | None:
+        match = first_landing_after(matches, minute_reached(zone, after))
+        if match is None:
+            return None
+        return landing_from(
+            matches, zone, self._not_left_out(match if from_match is None else max(match, from_match))
+        )
+
+    def _first_time(self, matches: Matches, zone: ZoneInfo, after: Instant) -> Time | None:
+        landing = self._first_landing(matches, zone, after)
+        if landing is None or landing.at > self._latest:
+            return None
+        return Time(landing.at, landing.local, landing.last_match if self.calendar else None)
+
+    def _last_time(self, matches: Matches, zone: ZoneInfo, until: Instant) -> Time | None:
+        match = last_landing_until(matches, minute_reached(zone, until))
+        if match is None or self._not_left_out(match) != match:
+            return None
+        landing = landing_from(matches, zone, match)
+        if landing is None or landing.at < self._earliest:
+            return None
+        # Several matches can share this instant, and searching forwards finds the earliest.
+        return self._first_time(matches, zone, landing.at - 1)
+
+    def _closed_matches(self, matches: Matches, zone: ZoneInfo, after: Instant) -> Iterator[LocalTime]:
+        """The first one of each date."""
+        local = self._not_left_out((minute_reached(zone, after) + 1) * MINUTE)
+        while (match := matches.first_closed(local)) is not None:
+            yield match
+            local = match - match % DAY + DAY
 
     def _grid(self, every: Every) -> tuple[Instant, int]:
         if every.seconds <= 0:
@@ -88,19 +220,14 @@ class Timetable:
         return Time(self.tzdata.resolve(once.time_zone, once.local), once.local)
 
 
-def _minute_reached(zone: ZoneInfo, instant: Instant) -> int:
-    """The wall-clock minute up to which every match has had its turn; all that a cron lookup depends on."""
-    return latest_reading(zone, instant // SECOND) // MINUTE
-
-
 @lru_cache(maxsize=16_384)
 def _first_match(expression: str, zone: ZoneInfo, minute: int) -> Time:
-    local = parse_cron(expression).first_after(minute)
+    local = parse_cron(expression, LATEST_VERSION).first_after(minute)
     return Time(resolve(zone, local), local)
 
 
 @lru_cache(maxsize=16_384)
 def _last_match(expression: str, zone: ZoneInfo, minute: int) -> Time:
-    at = resolve(zone, parse_cron(expression).last_until(minute))
+    at = resolve(zone, parse_cron(expression, LATEST_VERSION).last_until(minute))
     # Several skipped times can share this instant, and searching forwards finds the earliest.
-    return _first_match(expression, zone, _minute_reached(zone, at - 1))
+    return _first_match(expression, zone, minute_reached(zone, at - 1))

@@ -18,6 +18,9 @@ def next_runs(
     time_zone: flags.TimeZone = None,
     count: Annotated[int, typer.Option("--count", "-n", min=1, max=1000, metavar="N", help="How many.")] = 5,
     after: Annotated[str | None, typer.Option(metavar="TIME", help="Start here, not now.")] = None,
+    cron_version: Annotated[
+        int, typer.Option(min=1, max=2, metavar="N", help="2 also reads L, W and #.")
+    ] = 1,
     as_json: Json = False,
 ) -> None:
     """Explain a cron expression and list its next runs.
@@ -35,19 +38,24 @@ def next_runs(
     try:
         zone = tzdata().spelling("UTC" if time_zone is None else time_zone)
         start = now() if after is None else _read_start(after, zone)
-        recurrence = read_recurrence(cron=" ".join(expression), time_zone=zone, now=start, tzdata=tzdata())
+        recurrence = read_recurrence(
+            cron=" ".join(expression), cron_version=cron_version, time_zone=zone, now=start, tzdata=tzdata()
+        )
     except TimingError as error:
         flag = {"timeZone": "--time-zone", "after": "--after"}.get(error.field, "EXPRESSION")
         unquoted = flag == "EXPRESSION" and len(expression) > 1
         hint = " Put it in quotes, or the shell turns * into file names." if unquoted else ""
-        raise typer.BadParameter(error.detail + hint, param_hint=flag) from None
+        detail = error.detail.replace("cronVersion: 2", "--cron-version 2")
+        raise typer.BadParameter(detail + hint, param_hint=flag) from None
     times = preview(Timetable(recurrence, tzdata(), anchor=start), start, count)
     warnings = timing_warnings(recurrence, start, tzdata())
     if as_json:
         print_json(
             {
                 "description": describe(recurrence),
-                "times": [each._asdict() | {"at": format_instant(each.at)} for each in times],
+                "times": [
+                    {"at": format_instant(each.at), "local": each.local, "note": each.note} for each in times
+                ],
                 "warnings": [each._asdict() for each in warnings],
             }
         )
