@@ -17,7 +17,7 @@ from duebell.timing.errors import TimingError
 from duebell.timing.instants import DAY, HOUR, MINUTE, format_instant, from_datetime, parse_instant
 from duebell.timing.preview import preview
 from duebell.timing.recurrence import Cron, read_recurrence
-from duebell.timing.timetable import Timetable
+from duebell.timing.timetable import Time, Timetable
 from duebell.timing.tzif import _read_offsets
 
 CASES_FILE = Path(__file__).parent / "cases" / "cron.json"
@@ -62,7 +62,7 @@ def reference_times(zone, change, minutes, hours, weekdays):
     for instant, reading in new_readings(zone, change):
         if reading.minute in minutes and reading.hour in hours and reading.isoweekday() in weekdays:
             times.setdefault(instant, from_datetime(reading))
-    return list(times.items())
+    return [Time(at, local) for at, local in times.items()]
 
 
 def as_field(values, size):

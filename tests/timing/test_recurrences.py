@@ -19,9 +19,9 @@ from duebell.timing.instants import (
     parse_instant,
     to_datetime,
 )
-from duebell.timing.preview import preview
+from duebell.timing.preview import PreviewTime, preview
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, read_recurrence
-from duebell.timing.timetable import Timetable
+from duebell.timing.timetable import Time, Timetable
 
 NOW = 1_798_761_600_000  # 2027-01-01T00:00:00Z
 LONDON = "Europe/London"
@@ -146,7 +146,7 @@ def test_any_text_is_read_or_gets_a_short_plain_refusal(tzdata, text):
 
 def test_an_interval_keeps_to_its_grid(tzdata):
     timetable = Timetable(Every(3600), tzdata, anchor=NOW + 7)
-    assert timetable.first_after(0) == timetable.first_after(NOW + 7) == (NOW + HOUR + 7, None)
+    assert timetable.first_after(0) == timetable.first_after(NOW + 7) == Time(NOW + HOUR + 7, None)
     assert timetable.last_until(NOW + HOUR + 6) is None
     far = NOW + 7 + 5_000_000 * HOUR
     assert [timetable.first_after(instant).at for instant in (far - 1, far)] == [far, far + HOUR]
@@ -203,9 +203,9 @@ def test_times_end_with_the_year_2999(recurrence, tzdata):
 def test_a_one_shot_has_one_time(at, zone, runs, local, note, codes, tzdata):
     recurrence = read_recurrence(at=at, time_zone=zone, now=NOW, tzdata=tzdata)
     timetable, instant = Timetable(recurrence, tzdata, anchor=NOW), parse_instant(runs, "")
-    assert preview(timetable, 0, 5) == [(instant, f"{at[:11]}{local}", note)]
+    assert preview(timetable, 0, 5) == [PreviewTime(instant, f"{at[:11]}{local}", note)]
     assert timetable.last_until(instant - 1) is None
-    assert timetable.last_until(instant) == (instant, recurrence.local if zone else None)
+    assert timetable.last_until(instant) == Time(instant, recurrence.local if zone else None)
     assert [advice.code for advice in timing_warnings(recurrence, NOW, tzdata)] == codes
 
 
