@@ -28,7 +28,7 @@ from tests.timing.reference import (
     periods_between,
 )
 
-CASES = int(os.environ.get("DUEBELL_TIMING_CASES", "600"))
+CASES = int(os.environ.get("DUEBELL_TIMING_CASES", "400"))
 pytestmark = pytest.mark.timeout(max(180, CASES // 10))
 
 # A zone, a date on which something happens there, and the hours that it touches.

@@ -49,12 +49,14 @@ def _repeated(mask: int, period: int) -> int:
     return sum(mask << shift for shift in range(0, 366 + period, period))
 
 
-def first_from(minute: int, times: int, days_in: Callable[[int], int]) -> LocalTime | None:
+def first_from(
+    minute: int, times: int, days_in: Callable[[int], int], last_year: int = _YEARS[-1]
+) -> LocalTime | None:
     """The first chosen time on a chosen day, at or after a wall-clock minute counted from 1970."""
     day, time = divmod(max(minute, ALL_DAYS.start * MINUTES_IN_DAY), MINUTES_IN_DAY)
     if not times >> time:
         day, time = day + 1, 0
-    for year in range(date_of(min(day, ALL_DAYS.stop)).year, _YEARS.stop):
+    for year in range(date_of(min(day, ALL_DAYS.stop)).year, last_year + 1):
         new_year = YEAR_DAYS[year].start
         if (index := _first_bit(days_in(year), max(day - new_year, 0))) >= 0:
             found = new_year + index

@@ -43,9 +43,15 @@ class Matches(NamedTuple):
         """At or before a local time."""
         return days.last_until(local // MINUTE, self.pattern.times, self._kept_days)
 
-    def first_closed(self, local: LocalTime) -> LocalTime | None:
-        """The first match in the cycle, at or after a local time, whose date is closed."""
-        return days.first_from(-(-local // MINUTE), self.pattern.times, self._closed_days)
+    def keeps(self, local: LocalTime) -> bool:
+        year = days.date_of(local // DAY).year
+        return days.first_from(local // MINUTE, self.pattern.times, self._kept_days, year) == local
+
+    def first_closed(self, local: LocalTime, until: LocalTime) -> LocalTime | None:
+        """The first match in the cycle whose date is closed, from one local time through another."""
+        last_year = days.date_of(until // DAY).year
+        match = days.first_from(-(-local // MINUTE), self.pattern.times, self._closed_days, last_year)
+        return match if match is not None and match <= until else None
 
     def moved(self, match: LocalTime) -> LocalTime | None:
         """The wall time at which a kept match runs, unless there is no open date for it."""

@@ -1,7 +1,7 @@
 """The coming times of a timetable, as a person in its zone would see them."""
 
 from datetime import timedelta, timezone
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -46,10 +46,9 @@ def preview(timetable: Timetable, after: Instant, count: int) -> list[PreviewTim
 def dropped(timetable: Timetable, after: Instant, until: Instant, limit: int) -> list[DroppedTime]:
     """The first match of each date that the calendar skips, after one instant and up to another."""
     zone = _zone(timetable)
-    matches = takewhile(lambda each: each[0] <= until, timetable.dropped_after(after))
     return [
         DroppedTime(at, _clock_reading(at, zone), _holiday(timetable, match))
-        for at, match in islice(matches, limit)
+        for at, match in islice(timetable.dropped_between(after, until), limit)
     ]
 
 

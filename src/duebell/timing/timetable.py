@@ -122,7 +122,7 @@ class Timetable:
         if (cron := self._cron()) is None or self._not_left_out(match) != match:
             return None
         matches, zone = cron
-        if matches.first_kept(match) != match or (landing := landing_from(matches, zone, match)) is None:
+        if not matches.keeps(match) or (landing := landing_from(matches, zone, match)) is None:
             return None
         return self.first_after(landing.at - 1) if landing.at >= self._earliest else None
 
@@ -137,8 +137,8 @@ class Timetable:
         """The match on a closed date that would be due at an instant if there were no calendar."""
         if self.calendar is None or (cron := self._cron()) is None:
             return None
-        match = next(self._closed_matches(*cron, instant - 1), None)
-        if match is None or resolve(cron[1], match) != instant:
+        match = next(self._closed_matches(*cron, instant - 1, instant), None)
+        if match is None:
             return None
         time = self.time_of(match)
         if time is None and not self._earliest <= instant <= self._latest:
@@ -146,14 +146,13 @@ class Timetable:
         when = date_of(match // DAY)
         return ClosedMatch(when, self.calendar.calendar.holiday_on(when), time)
 
-    def dropped_after(self, instant: Instant) -> Iterator[tuple[Instant, LocalTime]]:
-        """The first match of each date that the calendar skips, after an instant and within the bounds."""
+    def dropped_between(self, after: Instant, until: Instant) -> Iterator[tuple[Instant, LocalTime]]:
+        """The first match of each date that the calendar skips, with its instant, within the bounds."""
         if self.calendar is None or self.calendar.on_closed != "skip" or (cron := self._cron()) is None:
             return
-        for match in self._closed_matches(*cron, min(max(instant, self._earliest - 1), self._latest)):
-            if (at := resolve(cron[1], match)) > self._latest:
-                return
-            yield at, match
+        after, until = max(after, self._earliest - 1), min(until, self._latest)
+        for match in self._closed_matches(*cron, after, until) if after < until else ():
+            yield resolve(cron[1], match), match
 
     def _cron(self) -> tuple[Matches, ZoneInfo] | None:
         if not isinstance(self.recurrence, Cron):
@@ -201,10 +200,13 @@ class Timetable:
         # Several matches can share this instant, and searching forwards finds the earliest.
         return self._first_time(matches, zone, landing.at - 1)
 
-    def _closed_matches(self, matches: Matches, zone: ZoneInfo, after: Instant) -> Iterator[LocalTime]:
+    def _closed_matches(
+        self, matches: Matches, zone: ZoneInfo, after: Instant, until: Instant
+    ) -> Iterator[LocalTime]:
         """The first one of each date."""
         local = self._not_left_out((minute_reached(zone, after) + 1) * MINUTE)
-        while (match := matches.first_closed(local)) is not None:
+        last = minute_reached(zone, until) * MINUTE
+        while (match := matches.first_closed(local, last)) is not None:
             yield match
             local = match - match % DAY + DAY
 
