@@ -26,7 +26,7 @@ def expand_holidays(
 
     Days observed in place of a holiday are included. Names are in English.
     """
-    import holidays
+    from holidays.version import __version__
 
     entity = _entity(country, market)
     subdiv = None if subdivision is None else _subdivision(entity, subdivision)
@@ -40,16 +40,16 @@ def expand_holidays(
     if last_year < first_year:
         raise DefinitionError(
             "holidays",
-            f"Version {holidays.__version__} of the holidays package knows these holidays only through "
+            f"Version {__version__} of the holidays package knows these holidays only through "
             f"{last_year}. Upgrade it, or list the dates in closed.",
         )
     dates = {day: name for day, name in sorted(found.items()) if first_year <= day.year <= last_year}
-    return dates, holidays.__version__, date(last_year, 12, 31)
+    return dates, __version__, date(last_year, 12, 31)
 
 
 def _last_complete_year(found: "HolidayBase") -> int:
     """Hindu festivals come from tables, past whose end the package just leaves them out."""
-    from holidays.groups import HinduCalendarHolidays
+    from holidays.groups.hindu import HinduCalendarHolidays
 
     years_of: dict[str, set[int]] = defaultdict(set)
     for day in found if isinstance(found, HinduCalendarHolidays) else ():

@@ -1,0 +1,1 @@
+"""The formats that a calendar's dates are imported from."""
