@@ -1,6 +1,7 @@
 """What the admin key manages: `client.projects`, `client.keys` and `client.clock`."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from duebell.client.answers import ClockReading, NewKeyAnswer
 from duebell.client.inputs import Instant
@@ -66,8 +67,11 @@ class Clock(Resource[Driver]):
         return send("GET", "clock", ClockReading)
 
     @operation
-    def advance(self, to: Instant, *, wait: bool = True, outage: bool = False) -> Steps[ClockReading]:
-        """Move a test clock, making every call that comes due on the way."""
-        return send(
-            "POST", "clock", ClockReading, present(advance_to=to, wait=wait, outage=outage), slow=True
-        )
+    def advance(
+        self, to: Instant | timedelta, *, wait: bool = True, outage: bool = False
+    ) -> Steps[ClockReading]:
+        """Move a test clock to an instant, or by a timedelta, making every call that comes due on the way."""
+        if isinstance(to, timedelta):
+            to = (yield from send("GET", "clock", ClockReading)).now + to
+        body = present(advance_to=to, wait=wait, outage=outage)
+        return (yield from send("POST", "clock", ClockReading, body, slow=True))
