@@ -12,6 +12,7 @@ from duebell.cli.files.imports import import_app
 from duebell.cli.forecast import forecast
 from duebell.cli.history import events_app, occurrences_app
 from duebell.cli.listen.command import listen
+from duebell.cli.runner import runner
 from duebell.cli.schedules.group import schedules_app
 from duebell.cli.schedules.next_runs import next_runs
 from duebell.cli.server.administration import clock_app, keys_app, projects_app
@@ -26,6 +27,7 @@ from duebell.cli.terminal.output import note, say
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(serve)
 app.command()(listen)
+app.command()(runner)
 app.command("next")(next_runs)
 app.command()(validate)
 app.command()(diff)
