@@ -1,7 +1,7 @@
 """Every operation under /v1. Routing, the OpenAPI document and /docs are all made from this table."""
 
 from duebell.api.operation import MEBIBYTE, Operation
-from duebell.service.access import accounts
+from duebell.service.access import accounts, me
 from duebell.service.endpoints import alerts, endpoints, forecast
 from duebell.service.endpoints import batch as endpoint_batch
 from duebell.service.history import history
@@ -96,6 +96,8 @@ OPERATIONS = (
               accounts.list_keys, "admin", (200, 404)),
     Operation("keys.revoke", "DELETE /v1/keys/{id}", "Revoke a key",
               accounts.revoke_key, "admin", (200, 409)),
+    Operation("keys.me", "GET /v1/me", "Read the key in use, and its project",
+              me.read, None),
 
     Operation("tzdata.status", "GET /v1/tzdata", "Read the tzdata release and what is left to recompute",
               tzdata.read_status, "admin"),

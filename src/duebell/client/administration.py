@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from duebell.client.answers import ClockReading, NewKeyAnswer
 from duebell.client.inputs import Instant
+from duebell.client.me import Me
 from duebell.client.models import Key, Page, Project, Scope
 from duebell.client.resource import Driver, Resource, listing, operation
 from duebell.client.steps import Pages, Steps, pages, send
@@ -58,6 +59,11 @@ class Keys(Resource[Driver]):
     @operation
     def revoke(self, id: str) -> Steps[Key]:
         return send("DELETE", f"keys/{segment(id)}", Key, member="key")
+
+    @operation
+    def me(self) -> Steps[Me]:
+        """The key in use, and its project. Any key may read them."""
+        return send("GET", "me", Me)
 
 
 class Clock(Resource[Driver]):
