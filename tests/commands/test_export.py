@@ -8,6 +8,7 @@ from tests.support.terminal import Terminal
 TRICKY = [
     "no",
     "007",
+    {"${A}": "$${B} ${c:-d}"},
     "1e3",
     "",
     " x\n",
@@ -23,7 +24,11 @@ TRICKY = [
 @pytest.mark.parametrize("format", [(), ("--json",)], ids=["yaml", "json"])
 def test_an_export_applies_back_unchanged_here_and_alike_elsewhere(cli, server, receiver, format):
     with Client(server.url, server.key) as client:
-        settings = {"headers": {"X-On": "yes"}, "secret_headers": {"X-Key": "hush"}, "max_per_second": 5}
+        settings = {
+            "headers": {"X-On": "yes", "X-Text": "${A}"},
+            "secret_headers": {"X-Key": "hush"},
+            "max_per_second": 5,
+        }
         unnamed = client.endpoints.create(
             receiver.url("/in?a=b|c"), circuit_breaker=False, **settings
         ).endpoint
@@ -35,7 +40,8 @@ def test_an_export_applies_back_unchanged_here_and_alike_elsewhere(cli, server, 
             time_zone="Europe/Paris",
             url=receiver.url(),
             data=TRICKY,
-            labels={"1": "null"},
+            labels={"1": "null", "of": "${TEAM}"},
+            description="Costs $${PRICE}",
         )
         put("b", every=5400, endpoint=unnamed.id, ends_at="2028-01-01T00:00:00.5Z", spread=60, paused=True)
         put("c", at="2027-03-28T01:30", time_zone="Europe/London", endpoint=named.id, data=False)

@@ -12,4 +12,4 @@ def zones():
 
 @pytest.fixture(scope="session")
 def parse(zones):
-    return lambda text: parse_manifest(Source("jobs.yaml", text), zones)
+    return lambda text, **variables: parse_manifest(Source("jobs.yaml", text), zones, variables)

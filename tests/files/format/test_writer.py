@@ -6,7 +6,7 @@ import yaml
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from duebell.files.format.models import Manifest, Schedule
+from duebell.files.format.models import Endpoint, Manifest, Schedule
 from duebell.files.format.schema import schema_text
 from duebell.files.format.writer import write_json, write_yaml
 from tests.support.manual import blocks
@@ -56,6 +56,26 @@ def test_what_is_written_reads_back_identically(parse, write, data):
     read_back = parse(write(manifest)).manifest
     assert read_back == manifest
     assert repr(read_back.schedules[0].data) == repr(data)
+
+
+@pytest.mark.parametrize("write", [write_yaml, write_json])
+@settings(derandomize=True, max_examples=25, deadline=None, suppress_health_check=list(HealthCheck))
+@given(text=st.lists(st.sampled_from(["$", "${", "{", "}", "A", "${A}", ":"]), min_size=1).map("".join))
+@example(text="${A}$${A}$$${A}${a.b}$${")
+def test_a_literal_reads_back_and_secrets_keep_their_names(parse, write, text):
+    url = "https://app.example/${A}/$${A}/${a.b}/$${"
+    secrets = {"secret_headers": {"X-Key": "$$${KEY}"}, "secret_values": {"A": "${base64:A}"}}
+    endpoint = Endpoint(url=url, description=text, headers={"X-Text": text}, **secrets)
+    data = {text: [text], "url": text, "secretHeaders": {"a": text}}
+    schedule = Schedule(
+        key="a", cron="@daily", endpoint="api", description=text, labels={text: text}, data=data
+    )
+    manifest = Manifest(name="ops", endpoints={"api": endpoint}, schedules=[schedule])
+
+    assert parse(write(manifest), A="filled").manifest == manifest
+    written = yaml.safe_load(write(manifest))["endpoints"]["api"]
+    assert written["url"] == "https://app.example/${A}/$${A}/$${a.b}/$$${"
+    assert (written["secretHeaders"], written["secretValues"]) == tuple(secrets.values())
 
 
 def test_a_yaml_1_1_reader_sees_the_same_values():

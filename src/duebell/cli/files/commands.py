@@ -24,20 +24,33 @@ Keep = Annotated[bool, typer.Option("--keep", help="Let schedules that it no lon
 TakeOver = Annotated[
     bool, typer.Option("--take-over", help="Take over the keys and endpoints that another file owns.")
 ]
+Var = Annotated[
+    list[str] | None,
+    typer.Option("--var", metavar="NAME=VALUE", help="Fills ${NAME} in the file. Repeatable."),
+]
+VarFile = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--var-file", metavar="FILE", help="Lines of NAME=VALUE. A later file wins, and --var over all."
+    ),
+]
 
 
 def validate(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE...", help="Schedules files, or - for standard input.")
     ],
+    var: Var = None,
+    var_file: VarFile = None,
 ) -> None:
     """Check schedules files, with no server and no secrets."""
     from duebell.files.format.reader import read_manifest
 
+    variables = _from_files(var_file) | _from_flags(var)
     problems = []
     for path in files:
         try:
-            file = read_manifest(path, tzdata())
+            file = read_manifest(path, tzdata(), variables)
         except FileError as error:
             problems += error.problems
         else:
@@ -51,6 +64,8 @@ def validate(
 def diff(
     client: "Client",
     file: File,
+    var: Var = None,
+    var_file: VarFile = None,
     prune: Prune = False,
     keep: Keep = False,
     take_over: TakeOver = False,
@@ -60,7 +75,7 @@ def diff(
     """Show what applying a schedules file would change."""
     from duebell.cli.files.plans import plan_document, print_plan
 
-    plan = _plan(client, file, prune, keep, take_over)
+    plan = _plan(client, file, var, var_file, prune, keep, take_over)
     if as_json:
         print_json(plan_document(plan))
     else:
@@ -77,6 +92,8 @@ def diff(
 def apply(
     client: "Client",
     file: File,
+    var: Var = None,
+    var_file: VarFile = None,
     prune: Prune = False,
     keep: Keep = False,
     take_over: TakeOver = False,
@@ -91,7 +108,7 @@ def apply(
     from duebell.files.applying.execution import Execution
     from duebell.files.format.secrets import read_secrets
 
-    plan = _plan(client, file, prune, keep, take_over)
+    plan = _plan(client, file, var, var_file, prune, keep, take_over)
     if plan.uncompared_urls:
         fail(_hidden_urls(plan), code=ExitCode.NOT_ALLOWED)
     if plan.questions:
@@ -168,16 +185,49 @@ def export(
         note(f"Secrets cannot be read back. Before you apply this, set {', '.join(exported.variables)}.")
 
 
-def _plan(client: "Client", path: str, prune: bool, keep: bool, take_over: bool) -> "Plan":
+def _from_flags(var: list[str] | None) -> dict[str, str]:
+    from duebell.files.format.variable_values import NAME_RULE, is_variable_name
+
+    values = flags.pairs(var, "=", "--var") or {}
+    for name, value in values.items():
+        if not is_variable_name(name):
+            raise typer.BadParameter(f"write it as NAME=VALUE. {NAME_RULE}", param_hint="--var")
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            raise typer.BadParameter(f"the value of {name} is not UTF-8 text.", param_hint="--var") from None
+    return values
+
+
+def _from_files(paths: list[str] | None) -> dict[str, str]:
+    from duebell.files.format.source import read_source
+    from duebell.files.format.variable_values import parse_values
+
+    values: dict[str, str] = {}
+    with file_errors():
+        for path in paths or ():
+            values |= parse_values(read_source(path))
+    return values
+
+
+def _plan(
+    client: "Client", path: str, var: Var, var_file: VarFile, prune: bool, keep: bool, take_over: bool
+) -> "Plan":
     from duebell.files.applying.plan import Unlisted, make_plan, some_of
     from duebell.files.format.reader import read_manifest
 
     if prune and keep:
         raise typer.BadParameter("Give --prune or --keep, not both.")
     unlisted: Unlisted = "prune" if prune else "keep" if keep else "ask"
+    typed = _from_flags(var)
+    variables = _from_files(var_file) | typed
     with file_errors():
         with progress("Reading the file"):
-            file = read_manifest(path, tzdata())
+            file = read_manifest(path, tzdata(), variables)
+        for name in sorted(typed.keys() - file.variables.keys()):
+            note(
+                f"Warning: --var {name} fills nothing. Check its spelling; secrets come from the environment."
+            )
         with progress("Comparing", len(file.manifest.schedules)) as advance:
             plan = make_plan(client, file, tzdata(), unlisted, take_over, advance)
     for warning in plan.warnings:

@@ -19,6 +19,7 @@ _MARKS = {"create": ("+", "green"), "change": ("~", "yellow"), "delete": ("-", "
 def plan_document(plan: Plan) -> dict[str, Any]:
     return {
         "name": plan.file.manifest.name,
+        "variables": plan.file.variables,
         "changes": list(_entries(plan)),
         "unchanged": plan.unchanged,
         "leftovers": [schedule.key for schedule in plan.leftovers],
@@ -29,6 +30,8 @@ def plan_document(plan: Plan) -> dict[str, Any]:
 
 
 def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
+    for name, value in plan.file.variables.items():
+        write(f"${{{name}}} is {_value_text(value)}", None)
     zones = {step.key: step.fields["timeZone"] for step in plan.schedules}
     entries = list(_entries(plan))
     for entry in entries:

@@ -8,7 +8,7 @@ from duebell.files.applying.clear_secrets import MASK, fits, masked_url
 from duebell.files.applying.definitions import Difference, Fields, differences
 from duebell.files.applying.server_state import ServerState
 from duebell.files.format import models
-from duebell.files.format.secrets import SECRET_FIELDS
+from duebell.files.format.secret_templates import SECRET_FIELDS
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url, origin

@@ -13,7 +13,7 @@ from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, stored_endp
 from duebell.files.format import models
 from duebell.files.format.field_errors import explain
 from duebell.files.format.likely_secrets import is_secret_name
-from duebell.files.format.secrets import SECRET_FIELDS
+from duebell.files.format.secret_templates import SECRET_FIELDS
 from duebell.files.importers.credentials import variable_name
 from duebell.files.importers.naming import numbered, url_slug
 from duebell.rules.endpoints.urls import value_names

@@ -107,11 +107,24 @@ def make_plan(
     advance: Callable[[int], None],
 ) -> Plan:
     """Raises FileError, with every problem. `advance` counts the schedules that have been compared."""
+    _check_project(client, file)
     planner = _Planner(client, file, tzdata, take_over)
     for schedule in file.manifest.schedules:
         planner.compare(schedule)
         advance(1)
     return planner.finish(unlisted)
+
+
+def _check_project(client: Client, file: ManifestFile) -> None:
+    if not (wanted := file.manifest.project):
+        return
+    project = client.keys.me().project
+    if wanted not in (project.id, project.name):
+        detail = (
+            f"project: this file is for {wanted}, but the key is of the project {project.name}. "
+            f"Set DUEBELL_API_KEY to a key of {wanted}."
+        )
+        raise FileError([file.problem("project", detail)])
 
 
 class _Planner:

@@ -1,6 +1,5 @@
 """What a schedules file holds. A setting that is None was left out, and takes the server's default."""
 
-import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
@@ -73,12 +72,6 @@ def _or_duration(number: dict[str, Any]) -> dict[str, Any]:
     return {"anyOf": [number, {"type": "string", "pattern": r"^[0-9][0-9A-Za-z. ]*$", "examples": ["90m"]}]}
 
 
-def _check_plain_header(value: str) -> str:
-    if re.search(r"\$\{[\w:]+\}", value):
-        raise ValueError("would send ${...} as it stands. Move the header to secretHeaders.")
-    return check_header_value(value)
-
-
 def _check_labels(labels: dict[str, str]) -> dict[str, str]:
     if OWNER_LABEL in labels:
         raise ValueError(f"{OWNER_LABEL} is set from the file's name field. Remove it.")
@@ -92,6 +85,7 @@ def _check_labels(labels: dict[str, str]) -> dict[str, str]:
 _NAME_SCHEMA = WithJsonSchema({"type": "string", "pattern": NAME_PATTERN})
 Key = Annotated[str, AfterValidator(_name_check("sch_")), _NAME_SCHEMA]
 EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
+ProjectRef = Annotated[str, AfterValidator(_name_check()), _NAME_SCHEMA]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
 
 
@@ -118,9 +112,9 @@ class Endpoint(Section):
     mode: Annotated[Mode, any_case(Mode)] = "push"
     """With pull, workers claim its calls, and it has no url."""
     url: Url = ""
-    """Its path and query may hold ${NAME}, for each name under secretValues."""
+    """A ${NAME} in its path or query is left for the server if the name is under secretValues."""
     description: Description | None = None
-    headers: dict[HeaderName, Annotated[str, AfterValidator(_check_plain_header)]] = Field(
+    headers: dict[HeaderName, Annotated[str, AfterValidator(check_header_value)]] = Field(
         default={}, max_length=MOST_HEADERS
     )
     secret_headers: dict[HeaderName, SecretTemplate] = Field(default={}, max_length=MOST_HEADERS)
@@ -215,6 +209,8 @@ class Manifest(Section):
     """Tells an editor where this JSON Schema is."""
     name: Key
     """Marks the schedules that this file owns."""
+    project: ProjectRef = ""  # not None, so that a blank one is an error and not a check left out
+    """The name or id of the project that it is for. A key of any other is refused."""
     endpoints: dict[EndpointName, Endpoint] = {}
     schedules: list[Schedule]
 

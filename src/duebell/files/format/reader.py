@@ -1,6 +1,6 @@
 """Reads a schedules file, and reports everything that is wrong with it at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,7 @@ from duebell.files.format.models import Manifest
 from duebell.files.format.problems import FileError, Problem
 from duebell.files.format.schedule_checks import schedule_faults
 from duebell.files.format.source import Source, read_source
+from duebell.files.format.variables import Filling
 from duebell.files.format.yaml_tree import Node, parse_documents
 from duebell.timing.zones import Tzdata
 
@@ -27,7 +28,11 @@ class ManifestFile:
 
     manifest: Manifest
     file: str
+    variables: dict[str, str]  # those that it uses
     _root: Node
+
+    def problem(self, field: str, detail: str) -> Problem:
+        return Problem(self.file, self._root.line_of([field]), detail)
 
     def schedule_problem(self, key: str, field: str, detail: str) -> Problem:
         """Place a fault found elsewhere: at the field, or at the schedule if it has no such field."""
@@ -41,21 +46,26 @@ class ManifestFile:
         return Problem(self.file, self._root.line_of(["endpoints", name, *path]), detail)
 
 
-def read_manifest(path: str | Path, tzdata: Tzdata) -> ManifestFile:
+def read_manifest(path: str | Path, tzdata: Tzdata, variables: Mapping[str, str] = {}) -> ManifestFile:
     """Read YAML or JSON from a file, or from standard input for `-`. Raises FileError."""
-    return parse_manifest(read_source(path), tzdata)
+    return parse_manifest(read_source(path), tzdata, variables)
 
 
-def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
+def parse_manifest(source: Source, tzdata: Tzdata, variables: Mapping[str, str] = {}) -> ManifestFile:
     documents, problems = parse_documents(source, field_bytes=MAX_DATA_BYTES)
     if not documents:
         raise source.error(1, "the file is empty. It needs a name and a list of schedules.")
     root = documents[0]
     if root.child("apiVersion"):
         raise source.error(root.line, "this is for Kubernetes. Convert it with `duebell import kubernetes`.")
+    filling = Filling(source, root, variables)
+    root = filling.root
+    problems += filling.problems
+    unfilled_lines = {problem.line for problem in filling.problems}
 
     def complain(line: int, detail: str) -> None:
-        problems.append(Problem(source.file, line, detail))
+        if line not in unfilled_lines:  # where the fault may be only the missing value
+            problems.append(Problem(source.file, line, detail))
 
     if len(documents) > 1:
         complain(documents[1].line, "a second YAML document begins here. Put it in a file of its own.")
@@ -81,7 +91,7 @@ def parse_manifest(source: Source, tzdata: Tzdata) -> ManifestFile:
         problems += _conflicts(manifest, source.file, root)
     if problems:
         raise FileError(problems)
-    return ManifestFile(manifest, source.file, root)
+    return ManifestFile(manifest, source.file, dict(sorted(filling.used.items())), root)
 
 
 def _conflicts(manifest: Manifest, file: str, root: Node) -> Iterator[Problem]:

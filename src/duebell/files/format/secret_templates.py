@@ -7,6 +7,8 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping
 
+SECRET_FIELDS = ("secretHeaders", "secretValues")
+
 _REFERENCE = re.compile(r"\$\$|\$\{(base64:)?([A-Za-z_][A-Za-z0-9_]*)\}")
 
 

@@ -6,10 +6,8 @@ from duebell.definition.http_fields import check_header_value, check_path_value,
 from duebell.files.format.models import Endpoint
 from duebell.files.format.problems import FileError
 from duebell.files.format.reader import ManifestFile
-from duebell.files.format.secret_templates import fill_template, variables_in
+from duebell.files.format.secret_templates import SECRET_FIELDS, fill_template, variables_in
 from duebell.rules.endpoints.urls import value_names
-
-SECRET_FIELDS = ("secretHeaders", "secretValues")
 
 # One endpoint's, for each of SECRET_FIELDS.
 Secrets = dict[str, dict[str, str]]

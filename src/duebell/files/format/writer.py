@@ -10,6 +10,7 @@ from yaml import MappingNode, Node, SafeDumper, ScalarNode, SequenceNode, serial
 
 from duebell.files.format.data import compact_json
 from duebell.files.format.models import Manifest
+from duebell.files.format.variables import escaped
 
 _SAFE_UNQUOTED = re.compile(r"[A-Za-z][A-Za-z0-9 ._:/@?=&%+,()${}-]*")
 _KEYWORDS = {"true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "infinity"}
@@ -17,12 +18,12 @@ _TAG = "tag:yaml.org,2002:"
 
 
 def write_json(manifest: Manifest) -> str:
-    return msgspec.json.format(compact_json(manifest.fields())) + "\n"
+    return msgspec.json.format(compact_json(escaped(manifest.fields()))) + "\n"
 
 
 def write_yaml(manifest: Manifest) -> str:
     text: str = serialize(
-        _node(manifest.fields()), Dumper=_IndentedLists, width=sys.maxsize, allow_unicode=True
+        _node(escaped(manifest.fields())), Dumper=_IndentedLists, width=sys.maxsize, allow_unicode=True
     )
     return text
 
