@@ -1,9 +1,11 @@
 """What the admin key manages: `client.projects`, `client.keys` and `client.clock`."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from duebell.client.answers import ClockReading, NewKeyAnswer
 from duebell.client.inputs import Instant
+from duebell.client.me import Me
 from duebell.client.models import Key, Page, Project, Scope
 from duebell.client.resource import Driver, Resource, listing, operation
 from duebell.client.steps import Pages, Steps, pages, send
@@ -58,6 +60,11 @@ class Keys(Resource[Driver]):
     def revoke(self, id: str) -> Steps[Key]:
         return send("DELETE", f"keys/{segment(id)}", Key, member="key")
 
+    @operation
+    def me(self) -> Steps[Me]:
+        """The key in use, and its project. Any key may read them."""
+        return send("GET", "me", Me)
+
 
 class Clock(Resource[Driver]):
     @operation
@@ -66,8 +73,11 @@ class Clock(Resource[Driver]):
         return send("GET", "clock", ClockReading)
 
     @operation
-    def advance(self, to: Instant, *, wait: bool = True, outage: bool = False) -> Steps[ClockReading]:
-        """Move a test clock, making every call that comes due on the way."""
-        return send(
-            "POST", "clock", ClockReading, present(advance_to=to, wait=wait, outage=outage), slow=True
-        )
+    def advance(
+        self, to: Instant | timedelta, *, wait: bool = True, outage: bool = False
+    ) -> Steps[ClockReading]:
+        """Move a test clock to an instant, or by a timedelta, making every call that comes due on the way."""
+        if isinstance(to, timedelta):
+            to = (yield from send("GET", "clock", ClockReading)).now + to
+        body = present(advance_to=to, wait=wait, outage=outage)
+        return (yield from send("POST", "clock", ClockReading, body, slow=True))
