@@ -48,7 +48,10 @@ class LongJob:
         self.message: str | None = None
         """Goes with each heartbeat, and with a success."""
         self.stopped = threading.Event()
-        """Set when the job should stop: its schedule was cancelled or deleted, or its attempt has ended."""
+        """Set when the job should stop: its schedule was cancelled or deleted, or its attempt has ended.
+
+        Leave by `check`. A block that ends in the ordinary way is reported as a success.
+        """
         self._id = delivery.id
         self._reports = Reports(url)
         self._send = partial(self._reports.send, delivery.report_url)
@@ -88,7 +91,11 @@ class LongJob:
                 if self._send("running", self.message) is not Verdict.GO_ON and not self._finished.is_set():
                     self.stopped.set()
                 rest = self._beat_seconds
-            except DuebellError:
+            except DuebellError as error:
+                if rest != _RETRY_SECONDS:
+                    log.warning(
+                        "A heartbeat of %s was not delivered, and is tried again. %s", self._id, error
+                    )
                 rest = _RETRY_SECONDS
 
     def _report(self, error: BaseException | None) -> None:

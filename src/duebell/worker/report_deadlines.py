@@ -46,13 +46,16 @@ def _note_end_of_outage(transaction: Transaction) -> None:
 
 
 def _pass_deadlines(occurrence_ids: list[str], found_at: Instant, transaction: Transaction) -> None:
-    outage_ended_at = open_attempts.outage_ended_at(transaction.connection)
+    # This write may itself have waited out an outage, or the clock may have gone back since the read.
+    now = transaction.context.now
+    judged_at = min(found_at, now)
+    outage_ended_at = min(open_attempts.outage_ended_at(transaction.connection), now)
     transaction.open_attempts.load(occurrence_ids)
     endings = []
     for attempt in filter(None, map(transaction.open_attempts.get, occurrence_ids)):
-        is_overdue = attempt.deadline_at is not None and attempt.deadline_at <= found_at
+        is_overdue = attempt.deadline_at is not None and attempt.deadline_at <= judged_at
         if not (is_overdue and transaction.holds(attempt.project_id)):
             continue
-        if reply := pass_deadline(attempt, outage_ended_at, transaction.context.now):
+        if reply := pass_deadline(attempt, outage_ended_at, judged_at):
             endings.append((attempt, reply))
     close_attempts(transaction, endings)

@@ -44,11 +44,13 @@ def next_calls_at(transaction: Transaction, endpoint_ids: Collection[str]) -> di
         return {}
     transaction.load_endpoints(endpoint_ids)
     planned, waiting = queue.first_wakes(transaction.connection, transaction.endpoints)
-    found = {}
+    context, found = transaction.context, {}
     for id, endpoint in transaction.endpoints.items():
         wakes = [wake for wake in (planned[id], waiting[id]) if wake is not None]
-        if wakes and limits.allowance(endpoint, transaction.context):
+        if wakes and limits.allowance(endpoint, context):
             found[id] = min(wakes)
+        elif wakes and (paced_until := limits.next_slot_at(endpoint, context)):
+            found[id] = max(min(wakes), paced_until)
     return found
 
 
@@ -65,17 +67,9 @@ def hand_out(project_id: str, endpoint_id: str, wanted: int, transaction: Transa
     limit = wanted + SPARE_CANDIDATES
     entries = queue.heads(transaction.connection, [endpoint_id], ("planned", *WAITING), context.now, limit)
     candidates = entries[endpoint_id][:limit]
-    transaction.load_queued(candidates)
-    handouts: list[Handout] = []
-    for _, occurrence_id, schedule_id in candidates:
-        agenda = transaction.agendas.get(schedule_id)
-        occurrence = agenda.find(occurrence_id) if agenda else None
-        if agenda is None or occurrence is None or len(handouts) == wanted:
-            continue
-        bring_up_to_date(agenda, context)
-        is_waiting = occurrence.state in WAITING and occurrence.endpoint_id == endpoint_id
-        if is_waiting and start_attempt(agenda, occurrence, context):
-            handouts.append(_open(transaction, endpoint, agenda, occurrence))
+    handouts = _open_first(transaction, endpoint, candidates[:wanted], wanted)
+    if short := wanted - len(handouts):
+        handouts += _open_first(transaction, endpoint, candidates[wanted:], short)
     return handouts
 
 
@@ -84,6 +78,24 @@ def take_back(attempts: Sequence[OpenAttempt], transaction: Transaction) -> None
     transaction.open_attempts.load(each.occurrence_id for each in attempts)
     current = ((each, transaction.open_attempts.get(each.occurrence_id)) for each in attempts)
     close_attempts(transaction, [(now, None) for then, now in current if now and now.id == then.id])
+
+
+def _open_first(
+    transaction: Transaction, endpoint: Endpoint, candidates: list[queue.Entry], wanted: int
+) -> list[Handout]:
+    context = transaction.context
+    transaction.load_queued(candidates)
+    handouts: list[Handout] = []
+    for _, occurrence_id, schedule_id in candidates:
+        agenda = transaction.agendas.get(schedule_id)
+        occurrence = agenda.find(occurrence_id) if agenda else None
+        if agenda is None or occurrence is None or len(handouts) == wanted:
+            continue
+        bring_up_to_date(agenda, context)
+        is_waiting = occurrence.state in WAITING and occurrence.endpoint_id == endpoint.id
+        if is_waiting and start_attempt(agenda, occurrence, context):
+            handouts.append(_open(transaction, endpoint, agenda, occurrence))
+    return handouts
 
 
 def _open(transaction: Transaction, endpoint: Endpoint, agenda: Agenda, occurrence: Occurrence) -> Handout:

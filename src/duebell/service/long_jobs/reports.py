@@ -14,6 +14,7 @@ from duebell.rules.endpoints.masking import MASK, Secrets
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.open_attempts import (
+    OpenAttempt,
     Result,
     believe_late_success,
     is_repeat,
@@ -54,30 +55,29 @@ class ReportAnswer(TypedDict):
 
 
 async def report(database: Database, token: str, request: ReportInput) -> ReportAnswer:
-    project_id = None
+    found = None
     if _TOKEN.fullmatch(token):
-        project_id = await refuse_if_unavailable(database.read(partial(_project_of, token)))
-    if project_id is None:
+        found = await refuse_if_unavailable(database.read(partial(_find, token)))
+    if found is None:
         raise _unknown()
-    change = partial(_take, token, request)
-    return await refuse_if_unavailable(database.write_grouped(change, project_id, [], None))
+    change = partial(_take, token, found.schedule_id, request)
+    return await refuse_if_unavailable(database.write_grouped(change, found.project_id, [], None))
 
 
-def _project_of(token: str, connection: Connection) -> str | None:
+def _find(token: str, connection: Connection) -> OpenAttempt | Occurrence | None:
     """A wrong token gets no further than this, and so takes no lock."""
     attempt = OPEN_ATTEMPTS.by_id(connection, occurrence_of(token))
     if attempt and attempt.report_hash == report_hash(token):
-        return attempt.project_id
-    occurrence = _closed_attempt(connection, token) and OCCURRENCES.by_id(connection, occurrence_of(token))
-    return occurrence.project_id if occurrence else None
+        return attempt
+    return OCCURRENCES.by_id(connection, occurrence_of(token)) if _closed_attempt(connection, token) else None
 
 
-def _take(token: str, request: ReportInput, transaction: Transaction) -> ReportAnswer:
-    stored = OCCURRENCES.by_id(transaction.connection, occurrence_of(token))
-    if stored is None:
-        raise _unknown()
-    transaction.load_occurrences([(stored.schedule_id, stored.id)])
-    if (agenda := transaction.agendas.get(stored.schedule_id)) is None:
+def _take(token: str, schedule_id: str, request: ReportInput, transaction: Transaction) -> ReportAnswer:
+    id = occurrence_of(token)
+    transaction.load_occurrences([(schedule_id, id)])
+    agenda = transaction.agendas.get(schedule_id)
+    stored = agenda and (agenda.find(id) or OCCURRENCES.by_id(transaction.connection, id))
+    if agenda is None or stored is None:
         raise _unknown()
     occurrence = transaction.attach(agenda, stored)
     stop = agenda.schedule.status == "cancelled" or occurrence.reason == "cancelled"

@@ -12,6 +12,7 @@ from time import monotonic
 from sqlalchemy import Connection
 
 from duebell.rules.occurrences.open_attempts import OpenAttempt
+from duebell.rules.refusals import Refusal
 from duebell.service.long_jobs.handing_out import Handout, PulledCall, hand_out, next_calls_at, take_back
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
@@ -22,6 +23,8 @@ from duebell.timing.instants import Instant
 POLL_SECONDS = 0.15  # bounds how late a waiting worker hears of what another node has written
 RETRY_SECONDS = 0.5
 CALLS_PER_COMMIT = 200
+# How long past its wait a worker stays while there is work, which may turn out to be all skipped.
+OVERSTAY_SECONDS = 2.0
 
 log = logging.getLogger("duebell.worker")
 
@@ -30,6 +33,7 @@ log = logging.getLogger("duebell.worker")
 class _Worker:
     most: int
     until: float  # by this node's timer
+    is_new: bool = True  # no transaction has looked for its calls yet
     answer: asyncio.Future[list[Handout]] = field(default_factory=asyncio.Future)
 
 
@@ -40,7 +44,6 @@ class _Line:
     project_id: str
     workers: list[_Worker] = field(default_factory=list)
     unsent: list[OpenAttempt] = field(default_factory=list)  # opened for a worker that had gone
-    has_newcomer: bool = False
     serving: asyncio.Task[None] | None = None
 
 
@@ -51,14 +54,15 @@ class WaitingWorkers:
         self._lines: dict[str, _Line] = {}
         self._woken = asyncio.Event()
         self._watching: asyncio.Task[None] | None = None
+        self._is_stopping = False
         database.on_clock_move.append(self._woken.set)
 
     async def wait(self, project_id: str, endpoint_id: str, most: int, seconds: float) -> list[PulledCall]:
         """Cancel it when the worker hangs up, and nothing is lost."""
+        if self._is_stopping:
+            raise Refusal("unavailable", "This node is stopping. Try again shortly.")
         worker = _Worker(most, monotonic() + seconds)
-        line = self._line(project_id, endpoint_id)
-        line.workers.append(worker)
-        line.has_newcomer = True
+        self._line(project_id, endpoint_id).workers.append(worker)
         try:
             handouts = await worker.answer
         except asyncio.CancelledError:
@@ -73,12 +77,14 @@ class WaitingWorkers:
 
     async def stop(self) -> None:
         """Answer those that wait, and give back what they never got."""
+        self._is_stopping = True
         for line in self._lines.values():
             for worker in line.workers:
                 worker.until = 0
         self._woken.set()
         if self._watching:
             await asyncio.wait([self._watching], timeout=2 * RETRY_SECONDS)
+            self._watching.cancel()
 
     def _line(self, project_id: str, endpoint_id: str) -> _Line:
         self._woken.set()
@@ -110,21 +116,21 @@ class WaitingWorkers:
         moment, calls_at = await self._database.read(query)
         rest = POLL_SECONDS
         for id, line in idle.items():
-            line.workers = [worker for worker in line.workers if not worker.answer.done()]
             wait_ms = calls_at.get(id, math.inf) - moment.now
-            if line.has_newcomer or line.unsent or (line.workers and wait_ms <= 0):
+            _send_away(line, monotonic() - (OVERSTAY_SECONDS if wait_ms <= 0 else 0))
+            if line.unsent or any(worker.is_new or wait_ms <= 0 for worker in line.workers):
                 line.serving = asyncio.create_task(self._serve(id, line))
             elif not line.workers:
                 del self._lines[id]
-            else:
-                _send_away(line)
-                rest = rest if moment.test_clock else min(rest, wait_ms / 1000)
+            elif not moment.test_clock:
+                rest = min(rest, wait_ms / 1000)
         return rest
 
     async def _serve(self, endpoint_id: str, line: _Line) -> None:
         workers, unsent = list(line.workers), list(line.unsent)
         wanted = min(sum(worker.most for worker in workers), CALLS_PER_COMMIT)
-        line.has_newcomer = False
+        for worker in workers:
+            worker.is_new = False
         handouts: list[Handout] = []
 
         def change(transaction: Transaction) -> None:
@@ -153,10 +159,12 @@ def _share_out(handouts: list[Handout], workers: list[_Worker]) -> None:
             del handouts[: worker.most]
 
 
-def _send_away(line: _Line) -> None:
+def _send_away(line: _Line, waited_until: float) -> None:
+    """Also drops those that have been answered, or have hung up."""
     for worker in line.workers:
-        if worker.until <= monotonic():
+        if worker.until <= waited_until and not (worker.is_new or worker.answer.done()):
             worker.answer.set_result([])
+    line.workers = [worker for worker in line.workers if not worker.answer.done()]
 
 
 def _refuse(workers: list[_Worker], error: Exception) -> None:

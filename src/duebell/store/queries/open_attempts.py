@@ -1,10 +1,10 @@
 """Find the attempts that are waiting for a report."""
 
-from sqlalchemy import Connection, bindparam, func, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select, update
 
 from duebell.store.rows.sets import fetch, packed
 from duebell.store.schema.tables import installation, leases, open_attempts
-from duebell.timing.instants import Instant
+from duebell.timing.instants import MINUTE, Instant
 
 BATCH = 500
 _c = open_attempts.c
@@ -32,18 +32,13 @@ def note_end_of_outage(connection: Connection, now: Instant) -> None:
 
 def pull_back_deadlines(connection: Connection, now: Instant) -> bool:
     """After the clock went back, give none more than its whole time from now. Says if there may be more."""
-    ends_at = now + _c.ends_at - _c.started_at
-    ids = (
-        select(_c.occurrence_id).where(_c.started_at > now, _c.deadline_at > now).limit(BATCH).correlate(None)
-    )
-    deadline_at = func.coalesce(now + _c.heartbeat_ms, ends_at)
-    statement = update(open_attempts).where(_c.occurrence_id.in_(ids))
-    return (
-        connection.execute(
-            statement.values(started_at=now, ends_at=ends_at, deadline_at=deadline_at)
-        ).rowcount
-        == BATCH
-    )
+    if _update_some(
+        connection, _c.started_at > now, started_at=now, ends_at=now + _c.ends_at - _c.started_at
+    ):
+        return True
+    # One that began before a leap ahead was given time from where the clock had leapt to.
+    latest = func.coalesce(now + _c.heartbeat_ms, case((_c.ends_at > now, _c.ends_at), else_=now + MINUTE))
+    return _update_some(connection, _c.deadline_at > latest, deadline_at=latest)
 
 
 def attempts_in_flight(connection: Connection, project_id: str) -> dict[str, str]:
@@ -53,3 +48,10 @@ def attempts_in_flight(connection: Connection, project_id: str) -> dict[str, str
         for table in (leases, open_attempts)
     )
     return {row[0]: row[1] for query in queries for row in fetch(connection, packed(query))}
+
+
+def _update_some(connection: Connection, condition: ColumnElement[bool], **values: object) -> bool:
+    """Says if there may be more."""
+    ids = select(_c.occurrence_id).where(condition).limit(BATCH).correlate(None)
+    statement = update(open_attempts).where(_c.occurrence_id.in_(ids)).values(**values)
+    return connection.execute(statement).rowcount == BATCH
