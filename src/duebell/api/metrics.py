@@ -48,6 +48,7 @@ class Metrics:
             project_id, families = None, [*self._process.collect()]
         else:
             caller.require("schedules:read")
+            caller.require_whole_project()
             project_id, families = caller.project_id, []
         families += await caller.read(partial(_backlog, project_id))
         families += [*self._lateness[project_id].collect(), *self._counters(project_id)]

@@ -22,6 +22,7 @@ Json = dict[str, Any]
 _PATH_PARAMETERS = {
     "ref": "An id, or the key or name that you gave it.",
     "id": "An id.",
+    "name": "The name that you gave it.",
     "token": "The end of a call's `duebell-report-url`.",
 }
 _DESCRIBED = (*OPERATIONS, REPORT)
@@ -30,6 +31,12 @@ _IDEMPOTENCY_KEY = {
     "in": "header",
     "description": "For 24 hours, the same key and request take effect once and get the same answer.",
     "schema": {"type": "string", "pattern": "^[ -~]{1,255}$"},
+}
+_PROJECT = {
+    "name": "Duebell-Project",
+    "in": "header",
+    "description": "With the admin key: the id or name of a project to act in.",
+    "schema": {"type": "string"},
 }
 _IF_MATCH = {
     "name": "If-Match",
@@ -129,8 +136,16 @@ def _parameters(operation: Operation) -> list[Json]:
             about = {"description": schema.pop("description")} if "description" in schema else {}
             # A query has no null, so an optional parameter is just its first alternative.
             parameters.append(
-                {"name": name, "in": "query", **about, "schema": schema.get("anyOf", [schema])[0]}
+                {
+                    "name": name,
+                    "in": "query",
+                    "required": name in query.get("required", ()),
+                    **about,
+                    "schema": schema.get("anyOf", [schema])[0],
+                }
             )
+    if operation is not REPORT:
+        parameters.append(_PROJECT)
     if operation.writes:
         parameters.append(_IDEMPOTENCY_KEY)
     if operation.takes_if_match:
@@ -140,13 +155,12 @@ def _parameters(operation: Operation) -> list[Json]:
 
 def _statuses(operation: Operation) -> list[int]:
     possible = {
-        403: operation.needs not in (None, "its URL"),
-        404: "{" in operation.path,
+        403: operation is not REPORT,
         412: operation.takes_if_match,
         413: operation.method != "GET",
         422: operation.writes,
     }
-    return sorted({*operation.statuses, 400, 401, 429, 503, *filter(possible.get, possible)})
+    return sorted({*operation.statuses, 400, 401, 404, 429, 503, *filter(possible.get, possible)})
 
 
 def _response(operation: Operation, status: int, references: dict[type, Json]) -> Json:
@@ -158,7 +172,7 @@ def _response(operation: Operation, status: int, references: dict[type, Json]) -
     if status in (429, 503):
         response["headers"] = {"Retry-After": {"required": True, "schema": {"type": "integer"}}}
     elif operation.path.startswith("/v1/schedules") and "schedule" in _fields(shape):
-        response["headers"] = {"ETag": {"required": True, "schema": {"type": "string"}}}
+        response["headers"] = {"ETag": {"required": False, "schema": {"type": "string"}}}
     return response
 
 

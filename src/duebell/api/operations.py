@@ -1,13 +1,15 @@
 """Every operation under /v1. Routing, the OpenAPI document and /docs are all made from this table."""
 
 from duebell.api.operation import MEBIBYTE, Operation
-from duebell.service.access import accounts, me
+from duebell.service.access import keys, me, projects, usage
+from duebell.service.calendars import calendars
 from duebell.service.endpoints import alerts, endpoints, forecast
 from duebell.service.endpoints import batch as endpoint_batch
-from duebell.service.history import history
+from duebell.service.history import bulk as bulk_history
+from duebell.service.history import counts, explain, history
 from duebell.service.installation import clock, restores, tzdata
 from duebell.service.long_jobs import claims, reports
-from duebell.service.schedules import batch, bulk, preview, schedules
+from duebell.service.schedules import backfill, batch, bulk, preview, schedules, versions
 
 # fmt: off
 OPERATIONS = (
@@ -20,22 +22,30 @@ OPERATIONS = (
     Operation("schedules.upcoming", "GET /v1/schedules/{ref}/upcoming", "List a schedule's next runs",
               preview.upcoming_times, "schedules:read"),
     Operation("schedules.replace", "PUT /v1/schedules/{ref}", "Replace a schedule, or create it by key",
-              schedules.put, "schedules:write", (200, 201, 409)),
+              versions.put, "schedules:write", (200, 201, 409)),
     Operation("schedules.update", "PATCH /v1/schedules/{ref}", "Change some of a schedule's fields",
               schedules.patch, "schedules:write", (200, 409)),
     Operation("schedules.delete", "DELETE /v1/schedules/{ref}", "Cancel a schedule and erase its history",
-              schedules.delete, "schedules:write"),
+              versions.delete, "schedules:write"),
     Operation("schedules.pause", "POST /v1/schedules/{ref}/pause", "Pause a schedule",
               schedules.pause, "schedules:write", (200, 409)),
     Operation("schedules.resume", "POST /v1/schedules/{ref}/resume", "Resume a paused or cancelled schedule",
               schedules.resume, "schedules:write", (200, 409)),
     Operation("schedules.cancel", "POST /v1/schedules/{ref}/cancel", "Cancel a schedule and its retries",
-              schedules.cancel, "schedules:write", (200, 409)),
+              versions.cancel, "schedules:write", (200, 409)),
     Operation("schedules.trigger", "POST /v1/schedules/{ref}/trigger", "Run a schedule now",
               schedules.trigger, "schedules:write", (200, 409)),
+    Operation("schedules.skip", "POST /v1/schedules/{ref}/skip", "Skip one time to come",
+              schedules.skip, "schedules:write", (200, 409)),
+    Operation("schedules.unskip", "POST /v1/schedules/{ref}/unskip", "Take a skip back",
+              schedules.unskip, "schedules:write", (200, 409)),
+    Operation("schedules.backfill", "POST /v1/schedules/{ref}/backfill", "Run past times that are missing",
+              backfill.backfill, "schedules:write", (200, 409)),
+    Operation("schedules.explain", "GET /v1/schedules/{ref}/explain", "Say what became of a time",
+              explain.explain, "schedules:read"),
     Operation("schedules.batch", "POST /v1/batch", "Make up to 1,000 changes to schedules",
               batch.apply_batch, "schedules:write", max_body=16 * MEBIBYTE),
-    Operation("schedules.bulk", "POST /v1/bulk/schedules", "Pause, resume or cancel by filter",
+    Operation("schedules.bulk", "POST /v1/bulk/schedules", "Pause, resume, cancel or delete by filter",
               bulk.act_on_schedules, "schedules:write", (200, 404)),
     Operation("schedules.preview", "POST /v1/preview", "Show when a timing would run",
               preview.preview_times, None),
@@ -49,7 +59,25 @@ OPERATIONS = (
     Operation("occurrences.replay", "POST /v1/occurrences/{id}/replay", "Run a settled occurrence again",
               history.replay, "schedules:write", (200, 409)),
     Operation("occurrences.bulkReplay", "POST /v1/bulk/replay", "Replay by filter",
-              bulk.replay_occurrences, "schedules:write", (200, 404)),
+              bulk_history.replay_occurrences, "schedules:write", (200, 404)),
+    Operation("occurrences.dismiss", "POST /v1/occurrences/{id}/dismiss", "Write off a run that is owed",
+              history.dismiss, "schedules:write", (200, 409)),
+    Operation("occurrences.bulkDismiss", "POST /v1/bulk/dismiss", "Dismiss by filter",
+              bulk_history.dismiss_occurrences, "schedules:write", (200, 404)),
+    Operation("occurrences.counts", "GET /v1/counts", "Count what is owed, retrying and overdue",
+              counts.read_counts, "schedules:read"),
+    Operation("calendars.put", "PUT /v1/calendars/{name}", "Create or replace a calendar",
+              calendars.put, "schedules:write", (200, 201)),
+    Operation("calendars.list", "GET /v1/calendars", "List calendars",
+              calendars.list_calendars, "schedules:read"),
+    Operation("calendars.read", "GET /v1/calendars/{name}", "Read a calendar",
+              calendars.read, "schedules:read"),
+    Operation("calendars.delete", "DELETE /v1/calendars/{name}", "Delete a calendar that nothing uses",
+              calendars.delete, "schedules:write", (200, 409)),
+    Operation("usage.read", "GET /v1/usage", "Read what the project holds, and its calls by day",
+              usage.read, "schedules:read"),
+    Operation("usage.list", "GET /v1/usage/projects", "List every project's usage",
+              usage.list_all, "admin"),
     Operation("events.list", "GET /v1/events", "List events, newest first",
               history.list_events, "schedules:read"),
     Operation("forecast.read", "GET /v1/forecast", "Forecast the calls to come",
@@ -83,19 +111,21 @@ OPERATIONS = (
               alerts.configure, "endpoints:write", (200, 404)),
 
     Operation("projects.create", "POST /v1/projects", "Create a project",
-              accounts.create_project, "admin", (201, 409)),
+              projects.create_project, "admin", (201, 409)),
     Operation("projects.list", "GET /v1/projects", "List projects",
-              accounts.list_projects, "admin"),
+              projects.list_projects, "admin"),
     Operation("projects.read", "GET /v1/projects/{ref}", "Read a project",
-              accounts.read_project, "admin"),
+              projects.read_project, "admin"),
+    Operation("projects.update", "PATCH /v1/projects/{ref}", "Limit or suspend a project",
+              projects.update_project, "admin"),
     Operation("projects.delete", "DELETE /v1/projects/{ref}", "Delete an empty project and its keys",
-              accounts.delete_project, "admin", (200, 409)),
+              projects.delete_project, "admin", (200, 409)),
     Operation("keys.create", "POST /v1/keys", "Create a key",
-              accounts.create_key, "admin", (201, 404)),
+              keys.create_key, "admin", (201, 404)),
     Operation("keys.list", "GET /v1/keys", "List keys",
-              accounts.list_keys, "admin", (200, 404)),
+              keys.list_keys, "admin", (200, 404)),
     Operation("keys.revoke", "DELETE /v1/keys/{id}", "Revoke a key",
-              accounts.revoke_key, "admin", (200, 409)),
+              keys.revoke_key, "admin", (200, 409)),
     Operation("keys.me", "GET /v1/me", "Read the key in use, and its project",
               me.read, None),
 

@@ -9,7 +9,7 @@ from starlette.responses import Response
 from duebell.rules.refusals import Code, Refusal
 from duebell.service.answers.documents import Problem
 from duebell.service.answers.views import problem_view
-from duebell.service.requests.caller import encode_json
+from duebell.service.requests.json_values import encode_json
 
 PROBLEM_JSON = "application/problem+json"
 

@@ -7,7 +7,7 @@ from starlette.responses import HTMLResponse, Response
 from starlette.routing import Route
 
 from duebell.api.openapi import document
-from duebell.service.requests.caller import encode_json
+from duebell.service.requests.json_values import encode_json
 
 _POLICY = {"Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:"}
 

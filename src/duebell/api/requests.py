@@ -44,7 +44,8 @@ def idempotency(request: Request, value: object) -> Idempotency | None:
         return None
     if not _IDEMPOTENCY_KEY.fullmatch(key):
         raise invalid("", "The Idempotency-Key must be 1 to 255 printable ASCII characters.")
-    text = canonical_json([request.method, request.scope["path"], value])
+    version = request.query_params.getlist("version")  # the one parameter that changes what is written
+    text = canonical_json([request.method, request.scope["path"], value, *version])
     return Idempotency(key, hashlib.sha256(text).hexdigest())
 
 

@@ -16,7 +16,8 @@ from duebell.api.operations import REPORT
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.access.authentication import Authenticator
 from duebell.service.long_jobs.reports import ReportInput
-from duebell.service.requests.caller import Caller, encode_json
+from duebell.service.requests.caller import Caller
+from duebell.service.requests.json_values import encode_json
 from duebell.service.requests.validation import Input, parse, pointer_to
 from duebell.store.database import Database
 
@@ -31,7 +32,9 @@ class Gate:
 
     def route(self, path: str, handlers: dict[str, Handler]) -> Route:
         async def admit(request: Request) -> Response:
-            caller = await self._authenticator.admit(requests.bearer_token(request))
+            caller = await self._authenticator.admit(
+                requests.bearer_token(request), request.headers.get("duebell-project")
+            )
             return await handlers["GET" if request.method == "HEAD" else request.method](request, caller)
 
         return _route(path, admit, list(handlers))
@@ -83,7 +86,7 @@ async def _perform(operation: Operation, request: Request, caller: Caller) -> Re
     answer = await (_until_hung_up(request, work) if operation.waits else work)
 
     status = 201 if answer.get("result") == "created" else operation.statuses[0]
-    headers = {"ETag": answer["schedule"]["etag"]} if "schedule" in answer else None
+    headers = {"ETag": answer["schedule"]["etag"]} if answer.get("schedule") else None
     return Response(encode_json(answer), status, headers, "application/json")
 
 

@@ -1,10 +1,11 @@
 """The calls that Duebell makes, as OpenAPI describes them."""
 
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, get_args
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from duebell.rules.occurrences.occurrence import Origin
 from duebell.rules.alerts import NAMED_PER_NOTICE, AlertType
 from duebell.service.answers.documents import Timestamp
 
@@ -33,6 +34,9 @@ class EnvelopeSchedule(NamedSchedule):
 class EnvelopeOccurrence(TypedDict):
     id: str
     plannedFor: Timestamp
+    origin: Origin
+    timeZone: NotRequired[str]
+    localTime: NotRequired[str]
 
 
 class Envelope(TypedDict):

@@ -9,6 +9,8 @@ from msgspec import Struct
 from duebell.client.inputs import Duration, Instant
 
 SECTIONS = {
+    "cycle",
+    "calendar",
     "lateness",
     "delivery",
     "retry",
@@ -24,6 +26,24 @@ DURATIONS = {
     "max_delay",
     "max_age",
 }
+
+
+class CycleOptions(TypedDict, total=False):
+    days: int | None
+    """Run only on every Nth local day."""
+    weeks: int | None
+    """Run only in every Nth week, from Monday."""
+    months: int | None
+    """Run only in every Nth month."""
+
+
+class CalendarOptions(TypedDict, total=False):
+    name: str | None
+    """The name of one of the project's calendars."""
+    on_closed: Literal["skip", "next", "previous"] | None
+    """Drop the run, or move it to the next or previous open date."""
+    offset: int | None
+    """Then move the run by this many open dates."""
 
 
 class Timing(TypedDict, total=False):
@@ -43,6 +63,14 @@ class Timing(TypedDict, total=False):
     """No run after this."""
     max_occurrences: int | None
     """End once this many times have come due."""
+    expires_at: Instant | None
+    """No attempt starts after this: no late run, retry or replay."""
+    cron_version: int | None
+    """2 adds L, W and # to the day fields."""
+    cycle: CycleOptions | None
+    """Run only in every Nth day, week or month, counted from startsAt. Give one of the three."""
+    calendar: CalendarOptions | None
+    """Keep runs off the dates on which a business calendar is closed."""
     spread: Duration | None
     """Delay every run by one fixed offset of up to this."""
 
@@ -97,6 +125,8 @@ class Definition(Timing, total=False):
     """Create it paused. An existing schedule keeps its status."""
     labels: Mapping[str, str | None] | None
     """Names and values to filter by."""
+    once_per_day: bool | None
+    """Run each local date once, whatever edits change its time or zone."""
     lateness: LatenessOptions | None
     """What happens to a run that cannot start on time."""
     delivery: DeliveryOptions | None
@@ -105,6 +135,24 @@ class Definition(Timing, total=False):
     """How a failed call is repeated."""
     data: Any
     """What to send: any JSON value, up to 65,536 bytes and 64 levels deep."""
+
+
+class CycleSettings(Struct, frozen=True, kw_only=True, rename="camel"):
+    days: int | None
+    """Run only on every Nth local day."""
+    weeks: int | None
+    """Run only in every Nth week, from Monday."""
+    months: int | None
+    """Run only in every Nth month."""
+
+
+class CalendarSettings(Struct, frozen=True, kw_only=True, rename="camel"):
+    name: str | None
+    """The name of one of the project's calendars."""
+    on_closed: str
+    """Drop the run, or move it to the next or previous open date."""
+    offset: int
+    """Then move the run by this many open dates."""
 
 
 class LatenessSettings(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -153,6 +201,16 @@ class ScheduleSettings(Struct, frozen=True, kw_only=True, rename="camel"):
     """No run after this."""
     max_occurrences: int | None
     """End once this many times have come due."""
+    expires_at: datetime | None
+    """No attempt starts after this: no late run, retry or replay."""
+    cron_version: int
+    """2 adds L, W and # to the day fields."""
+    cycle: CycleSettings
+    """Run only in every Nth day, week or month, counted from startsAt. Give one of the three."""
+    calendar: CalendarSettings
+    """Keep runs off the dates on which a business calendar is closed."""
+    once_per_day: bool
+    """Run each local date once, whatever edits change its time or zone."""
     spread_seconds: int
     """Delay every run by one fixed offset of up to this."""
     lateness: LatenessSettings

@@ -97,7 +97,7 @@ class Endpoints(Resource[Driver]):
     @operation
     def claim(self, id: str, *, max: int = 1, wait: Duration = 0) -> Steps[builtins.list[Call]]:
         """Take calls from a pull endpoint, waiting up to 30 seconds for the first. Report on each."""
-        body = fields({"max": max, "wait": wait})
+        body = fields({"max": max, "wait_seconds": wait})
         path = f"endpoints/{segment(id)}/claim"
         return send("POST", path, list[Call], body, member="calls", extra_seconds=body["waitSeconds"])
 

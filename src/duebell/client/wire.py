@@ -15,7 +15,7 @@ from duebell.exact_numbers import as_written, exact_number
 
 T = TypeVar("T")
 
-_DURATIONS = {"bucket", "wait", *DURATIONS}
+_DURATIONS = {"bucket", *DURATIONS}
 _encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=as_written)
 
 

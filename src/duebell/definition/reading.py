@@ -13,6 +13,7 @@ from duebell.definition.defaults import with_defaults
 from duebell.definition.field import KINDS, ONE_SHOT, REPEATING, DefinitionError, Field
 from duebell.definition.fields import FIELDS, SETTINGS
 from duebell.definition.settings import LONGEST_RESPONSE_SECONDS, SECTIONS, Settings
+from duebell.timing.cron import has_one_time_of_day
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, parse_instant
 from duebell.timing.recurrence import Recurrence, read_recurrence
@@ -54,6 +55,7 @@ def read_timing(body: Body, now: Instant, tzdata: Tzdata) -> tuple[Recurrence, S
             delay_seconds=body.get("delaySeconds"),
             every_seconds=body.get("everySeconds"),
             cron=body.get("cron"),
+            cron_version=body.get("cronVersion") or 1,
             time_zone=body.get("timeZone"),
             now=now,
             tzdata=tzdata,
@@ -77,6 +79,8 @@ def settings_of(body: Body) -> Settings:
         raise DefinitionError(error.field, error.detail) from None
     _check_together(settings, body.get("data"))
     _check_completion(settings)
+    if body.get("cron") is not None:
+        _check_days(settings, body["cron"])
     return settings
 
 
@@ -90,6 +94,21 @@ def _check_together(settings: Settings, data: object) -> None:
         )
     if settings.encoding == "text" and not _is_string(data):
         raise DefinitionError("data", 'With the encoding text, this must be a string, such as "hello".')
+
+
+def _check_days(settings: Settings, expression: str) -> None:
+    lengths = sum(
+        each is not None for each in (settings.cycle_days, settings.cycle_weeks, settings.cycle_months)
+    )
+    if lengths > 1:
+        raise DefinitionError("cycle", "Give just one of days, weeks and months.")
+    if lengths and settings.starts_at is None:
+        raise DefinitionError("startsAt", "A cycle counts from this. Add it.")
+    if settings.moves_runs and settings.calendar is None:
+        raise DefinitionError("calendar.name", "onClosed and offset need a calendar. Name one.")
+    if (settings.moves_runs or settings.once_per_day) and not has_one_time_of_day(expression):
+        path = "calendar" if settings.moves_runs else "oncePerDay"
+        raise DefinitionError(path, "This needs an expression with one time of day, such as 0 9 * * *.")
 
 
 def _check_completion(settings: Settings) -> None:

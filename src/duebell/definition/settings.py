@@ -11,6 +11,7 @@ Method = Literal["POST", "PUT", "PATCH", "GET", "DELETE"]
 BodyMode = Literal["envelope", "data"]
 Encoding = Literal["json", "text"]
 Completion = Literal["response", "callback"]
+OnClosed = Literal["skip", "next", "previous"]
 RetriedStatuses = Literal["all", "errors", "transient", "none"]
 AmbiguousPolicy = Literal["retry", "stop"]
 
@@ -18,7 +19,10 @@ DEFAULT_STALENESS_SECONDS = 86_400
 _DAY = LONGEST_RESPONSE_SECONDS = 86_400
 _YEAR = 31_536_000
 
+_CRON = ("cron",)
 SECTIONS = {
+    "cycle": "Run only in every Nth day, week or month, counted from startsAt. Give one of the three.",
+    "calendar": "Keep runs off the dates on which a business calendar is closed.",
     "lateness": "What happens to a run that cannot start on time.",
     "delivery": "How the call is made.",
     "retry": "How a failed call is repeated.",
@@ -46,6 +50,43 @@ class Settings(NamedTuple):
         "maxOccurrences", "count", "Most runs", "End once this many times have come due.",
         least=1, most=2**31 - 1, only_with=REPEATING, decides_times=True,
     )] = None
+    expires_at: Annotated[Instant | None, Field(
+        "expiresAt", "instant", "Expires at", "No attempt starts after this: no late run, retry or replay.",
+        decides_times=True,
+    )] = None
+    cron_version: Annotated[int, Field(
+        "cronVersion", "count", "Cron version", "2 adds L, W and # to the day fields.",
+        least=1, most=2, only_with=_CRON, decides_times=True,
+    )] = 1
+    cycle_days: Annotated[int | None, Field(
+        "cycle.days", "count", "Every Nth day", "Run only on every Nth local day.",
+        least=2, most=999, only_with=_CRON, decides_times=True, flag_name="--cycle-days",
+    )] = None
+    cycle_weeks: Annotated[int | None, Field(
+        "cycle.weeks", "count", "Every Nth week", "Run only in every Nth week, from Monday.",
+        least=2, most=999, only_with=_CRON, decides_times=True, flag_name="--cycle-weeks",
+    )] = None
+    cycle_months: Annotated[int | None, Field(
+        "cycle.months", "count", "Every Nth month", "Run only in every Nth month.",
+        least=2, most=999, only_with=_CRON, decides_times=True, flag_name="--cycle-months",
+    )] = None
+    calendar: Annotated[str | None, Field(
+        "calendar.name", "key", "Calendar", "The name of one of the project's calendars.",
+        only_with=_CRON, decides_times=True, flag_name="--calendar",
+    )] = None
+    on_closed: Annotated[OnClosed, Field(
+        "calendar.onClosed", "choice", "On a closed date",
+        "Drop the run, or move it to the next or previous open date.",
+        only_with=_CRON, decides_times=True,
+    )] = "skip"
+    calendar_offset: Annotated[int, Field(
+        "calendar.offset", "count", "Open dates to move by", "Then move the run by this many open dates.",
+        least=-30, most=30, only_with=_CRON, decides_times=True, flag_name="--calendar-offset",
+    )] = 0
+    once_per_day: Annotated[bool, Field(
+        "oncePerDay", "switch", "Once a day", "Run each local date once, through any edit of time or zone.",
+        only_with=_CRON,
+    )] = False
     spread_seconds: Annotated[int, Field(
         "spreadSeconds", "seconds", "Spread", "Delay every run by one fixed offset of up to this.",
         most=_DAY, decides_times=True,
@@ -117,4 +158,13 @@ class Settings(NamedTuple):
 
     # Duebell's own notices, whose failures raise no alert. With no Field, no request can set it.
     is_alert: bool = False
+
+    @property
+    def moves_runs(self) -> bool:
+        return self.on_closed != "skip" or self.calendar_offset != 0
+
+    @property
+    def last_instant(self) -> Instant | None:
+        """Of a repeating schedule's times."""
+        return min((each for each in (self.ends_at, self.expires_at) if each is not None), default=None)
 # fmt: on

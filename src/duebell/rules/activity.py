@@ -7,6 +7,9 @@ from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.timing.instants import HOUR, MINUTE, SECOND
 
 PERIOD = 15 * MINUTE
+PASSED_OVER = "passed_over"  # times that an outage left with no occurrence
+# These are kept for each whole day, by UTC.
+DAY_CALLS, DAY_FAILED_CALLS = "day:calls", "day:failed_calls"
 LATENESS_BOUNDS = (10, 100, SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR)
 
 _LATENESS_MEASURES = (*(f"started_within:{bound}" for bound in LATENESS_BOUNDS), "started_within:more")

@@ -7,7 +7,8 @@ import msgspec
 from duebell.definition.defaults import ONE_SHOT_DEFAULTS
 from duebell.definition.reading import Definition
 from duebell.definition.stored_json import read_or
-from duebell.rules.context import Context, Event, EventType
+from duebell.rules.context import Context
+from duebell.rules.events import Event, EventType
 from duebell.rules.occurrences.occurrence import FAILED, Occurrence
 from duebell.rules.schedules import definitions
 from duebell.rules.schedules.agenda import Agenda
@@ -44,6 +45,7 @@ class AlertCause(NamedTuple):
     endpoint_id: str
     schedule_id: str | None = None
     schedule_key: str | None = None
+    times: int = 1
 
 
 class AlertGroup(msgspec.Struct, array_like=True, gc=False):
@@ -74,6 +76,14 @@ def cause_in_occurrence(agenda: Agenda, settled: Occurrence) -> AlertCause | Non
     return AlertCause(settled.project_id, type, settled.endpoint_id, settled.schedule_id, agenda.schedule.key)
 
 
+def cause_in_outage(agenda: Agenda, occurrence: Occurrence) -> AlertCause:
+    """For one that has just recorded the times that were passed over."""
+    schedule, times = agenda.schedule, occurrence.missed_count or 0
+    return AlertCause(
+        schedule.project_id, "occurrence.skipped", occurrence.endpoint_id, schedule.id, schedule.key, times
+    )
+
+
 def cause_in_event(event: Event, agenda: Agenda | None) -> AlertCause | None:
     type = _ALERTING_EVENTS.get(event.type)
     if type is None:
@@ -94,7 +104,7 @@ def gather(group: AlertGroup, causes: list[AlertCause], now: Instant) -> None:
             group.gap = 0
         group.send_at = max(now + GATHERING, group.sent_at + group.gap)
         group.first_at = now
-    group.count += len(causes)
+    group.count += sum(each.times for each in causes)
     group.last_at = now
     schedules = read_or(group.schedules, dict, {})
     schedules.update((each.schedule_id, each.schedule_key) for each in causes if each.schedule_id)

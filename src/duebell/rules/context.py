@@ -2,33 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Literal
 
 import msgspec
 
+from duebell.rules.calendars import StoredCalendar
+from duebell.rules.events import SYSTEM, Change, Event, EventType
+from duebell.rules.projects import Project
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
 
-EventType = Literal[
-    "schedule.replaced",
-    "schedule.paused",
-    "schedule.resumed",
-    "schedule.cancelled",
-    "schedule.replanned",
-    "schedule.disabled_invalid",
-    "endpoint.down",
-    "endpoint.recovered",
-    "endpoint.damaged",
-]
-
-
-class Event(msgspec.Struct, array_like=True, gc=False):
-    id: str
-    project_id: str
-    type: EventType
-    schedule_id: str | None
-    created_at: Instant
-    data: str  # a JSON object
+_encode = msgspec.json.Encoder().encode
 
 
 @dataclass(slots=True)
@@ -41,9 +24,26 @@ class Context:
     random: Callable[[], float]
     new_secret: Callable[[], str]
     public_url: str
+    # What rules may look up: a calendar by its project and name, and a project by its id.
+    calendar: Callable[[str, str], StoredCalendar | None] = lambda project_id, name: None
+    project: Callable[[str], Project | None] = lambda id: None
+    open_calls_of: Callable[[Project], int] = lambda project: project.open_calls
+    actor: str = SYSTEM  # who asked for the change in hand
     events: list[Event] = field(default_factory=list)
     sweeps: list[str] = field(default_factory=list)  # schedules whose change may not fit one transaction
 
-    def emit(self, type: EventType, project_id: str, schedule_id: str | None, **data: object) -> None:
-        text = msgspec.json.encode(data).decode()
-        self.events.append(Event(self.new_id("evt"), project_id, type, schedule_id, self.now, text))
+    def emit(self, type: EventType, project_id: str, schedule_id: str | None, **data: object) -> Event:
+        """For what Duebell does by itself, even in the course of a request."""
+        event = Event(
+            self.new_id("evt"), project_id, type, schedule_id, self.now, _encode(data).decode(), SYSTEM
+        )
+        self.events.append(event)
+        return event
+
+    def record(
+        self, type: EventType, project_id: str, schedule_id: str | None, changes: list[Change], **data: object
+    ) -> Event:
+        """For what the actor asked for."""
+        event = self.emit(type, project_id, schedule_id, changes=changes, **data)
+        event.actor = self.actor
+        return event

@@ -6,6 +6,7 @@ Code = Literal[
     "invalid_request",
     "unauthenticated",
     "forbidden",
+    "quota_exceeded",
     "not_found",
     "method_not_allowed",
     "state_conflict",

@@ -24,7 +24,7 @@ def build_app(
 ) -> Starlette:
     guard = AddressGuard(options.allowed_destinations)
     authenticator = Authenticator(
-        database, lambda key: Caller(database, key, guard, workers), options.rate_limit
+        database, lambda key, project: Caller(database, key, project, guard, workers), options.rate_limit
     )
     gate = Gate(authenticator)
     routes: list[BaseRoute] = [report_route(database)]

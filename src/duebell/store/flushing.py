@@ -2,34 +2,39 @@
 
 from msgspec.structs import astuple
 
-from duebell.rules import consequences
+from duebell.rules.consequences import Consequences
+from duebell.rules.endpoints.limits import project_room
 from duebell.rules.endpoints.waking import place_in_line, set_wake
 from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.projects import Project
 from duebell.rules.schedules.schedule import Schedule
-from duebell.rules.schedules.sweeps import Sweep
+from duebell.rules.schedules.sweeps import Sweep, own_wake
 from duebell.store.queries import activity, alerts, queue, sweeps
 from duebell.store.queries.agendas import label_rows
 from duebell.store.queries.erasure import erase_history_slice
+from duebell.store.queries.owed import settle_accounts
 from duebell.store.rows.records import ENDPOINTS, EVENTS, LABELS, OCCURRENCES, RECEIPTS, SCHEDULES, Label
 from duebell.store.transaction import CurrentWork, Transaction
 
-_SETTLED_AT = Occurrence.__struct_fields__.index("settled_at")
+_STATE = Occurrence.__struct_fields__.index("state")
 _ENDPOINT_ID = Occurrence.__struct_fields__.index("endpoint_id")
 _LABELS = Schedule.__struct_fields__.index("labels")
+MOST_UNPARKED = 250
 
 
 def flush(transaction: Transaction) -> None:
     connection, context = transaction.connection, transaction.context
+    consequences = Consequences(context)
     _erase_and_start_sweeps(transaction)
+    _write_occurrences(transaction, consequences)
     _write_schedules(transaction)
-    settled = _write_occurrences(transaction)
-    transaction.open_attempts.flush()
-    _write_endpoints(transaction)
-    _write_project_wakes(transaction)
-    alerts.note(
-        connection, consequences.alert_causes(settled, context.events, transaction.agendas), context.now
-    )
-    transaction.tally.update(consequences.totals(settled))
+    settle_accounts(connection, consequences.accounts, context.real_now)
+    _write_endpoints_and_projects(transaction)
+    for tracked in (transaction.open_attempts, transaction.calendars, transaction.key_versions):
+        tracked.flush()
+    consequences.note_events(transaction.agendas)
+    alerts.note(connection, consequences.alert_causes, context.now)
+    transaction.tally.update(consequences.totals)
     activity.add(connection, transaction.tally, context.now)
     EVENTS.insert(connection, context.events)
     RECEIPTS.insert(connection, transaction.new_receipts)
@@ -54,6 +59,7 @@ def _write_schedules(transaction: Transaction) -> None:
     new_labels: set[Label] = set()
     for agenda in transaction.agendas.values():
         schedule = agenda.schedule
+        schedule.wake_at = own_wake(agenda, transaction.context.now)
         before = stored.get(schedule.id)
         if before is None:
             new.append(schedule)
@@ -69,28 +75,54 @@ def _write_schedules(transaction: Transaction) -> None:
     LABELS.insert(connection, list(new_labels - old_labels))
 
 
-def _write_occurrences(transaction: Transaction) -> list[Occurrence]:
-    """Gives those that have just settled."""
+def _write_occurrences(transaction: Transaction, consequences: Consequences) -> None:
     stored = transaction.stored
-    new, changes, settled = [], [], []
-    endpoint_ids = set()
-    for agenda in transaction.agendas.values():
-        for occurrence in agenda.occurrences:
-            before = stored.get(occurrence.id)
-            if before is None:
-                new.append(occurrence)
-            elif (after := astuple(occurrence)) != before:
-                changes.append((before, after))
-                endpoint_ids.add(before[_ENDPOINT_ID])
-            else:
-                continue
-            endpoint_ids.add(occurrence.endpoint_id)
-            if occurrence.settled_at is not None and (before is None or before[_SETTLED_AT] is None):
-                settled.append(occurrence)
-    OCCURRENCES.insert(transaction.connection, new)
-    OCCURRENCES.update(transaction.connection, changes)
-    transaction.load_endpoints(endpoint_ids)
-    return settled
+    touched = [
+        (agenda, occurrence, before)
+        for agenda in transaction.agendas.values()
+        for occurrence in agenda.occurrences
+        if (before := stored.get(occurrence.id)) is None or astuple(occurrence) != before
+    ]
+    endpoint_ids = {occurrence.endpoint_id for _, occurrence, _ in touched}
+    transaction.load_endpoints(endpoint_ids | {before[_ENDPOINT_ID] for _, _, before in touched if before})
+    transaction.projects.load(each.project_id for each in transaction.endpoints.values())
+    for agenda, occurrence, before in touched:
+        was = before[_STATE] if before else None
+        if was != occurrence.state:
+            consequences.note_step(agenda, occurrence, was, transaction.endpoints.get(occurrence.endpoint_id))
+    OCCURRENCES.insert(
+        transaction.connection, [occurrence for _, occurrence, before in touched if not before]
+    )
+    OCCURRENCES.update(
+        transaction.connection, [(before, astuple(each)) for _, each, before in touched if before]
+    )
+
+
+def _write_endpoints_and_projects(transaction: Transaction) -> None:
+    context, live_changes = transaction.context, transaction.live_schedule_changes()
+    touched = transaction.served | {endpoint.project_id for endpoint in transaction.endpoints.values()}
+    transaction.projects.load(touched | live_changes.keys())
+    projects = [each for each in transaction.projects.loaded() if transaction.holds(each.id)]
+    with_more_parked = {project.id for project in projects if _unpark_endpoints(transaction, project)}
+    _write_endpoints(transaction)
+    first_wakes = queue.first_endpoint_wakes(transaction.connection, [project.id for project in projects])
+    for project in projects:
+        project.live_schedules += live_changes[project.id]
+        project.open_calls = transaction.open_calls_of(project)
+        work_at = context.now if project.id in with_more_parked else first_wakes.get(project.id)
+        place = None if project.id in transaction.served else project.wake_at
+        project.wake_at = place_in_line(work_at, place, context.now)
+    transaction.projects.flush()
+
+
+def _unpark_endpoints(transaction: Transaction, project: Project) -> bool:
+    """Load as many as the project has room for, which wakes them. Says whether there may be more."""
+    if not project.has_parked_endpoints or not (room := project_room(project, transaction.context)):
+        return False
+    most = int(min(room, MOST_UNPARKED))
+    found = transaction.track_endpoints(queue.parked_endpoints(transaction.connection, project.id, most))
+    project.has_parked_endpoints = len(found) == most
+    return project.has_parked_endpoints
 
 
 def _write_endpoints(transaction: Transaction) -> None:
@@ -106,15 +138,3 @@ def _write_endpoints(transaction: Transaction) -> None:
     ENDPOINTS.update(transaction.connection, changes)
     wakes = (each.wake_at for each in transaction.endpoints.values() if each.wake_at is not None)
     transaction.first_wake = min(wakes, default=None)
-
-
-def _write_project_wakes(transaction: Transaction) -> None:
-    touched = transaction.served | {endpoint.project_id for endpoint in transaction.endpoints.values()}
-    changes = {}
-    for id, before, first_wake in queue.project_wakes(transaction.connection, touched):
-        after = place_in_line(
-            first_wake, None if id in transaction.served else before, transaction.context.now
-        )
-        if after != before:
-            changes[id] = after
-    queue.set_project_wakes(transaction.connection, changes)

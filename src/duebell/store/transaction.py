@@ -3,6 +3,7 @@
 It loads nothing of a project whose lock it does not hold.
 """
 
+import hashlib
 import random
 import secrets
 from collections import Counter
@@ -13,10 +14,12 @@ from typing import NamedTuple
 from msgspec.structs import astuple
 from sqlalchemy import Connection
 
+from duebell.rules.calendars import calendar_id
 from duebell.rules.context import Context
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.open_attempts import OpenAttempt, free_slot
+from duebell.rules.projects import Project
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
 from duebell.store.queries import activity, agendas
@@ -24,17 +27,28 @@ from duebell.store.queries.erasure import erase_occurrences
 from duebell.store.queries.installation import read_moment
 from duebell.store.queries.queue import Entry
 from duebell.store.rows.records import (
+    CALENDARS,
     ENDPOINTS,
+    KEY_VERSIONS,
     OCCURRENCES,
     OPEN_ATTEMPTS,
+    PROJECTS,
     RECEIPTS,
     SCHEDULES,
+    KeyVersion,
     Receipt,
 )
 from duebell.store.rows.sets import Row
 from duebell.store.rows.tracked import Tracked
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
+
+_OPEN_CALLS = Endpoint.__struct_fields__.index("open_calls")
+_FINISHED_AT = Schedule.__struct_fields__.index("finished_at")
+
+
+def key_version_id(project_id: str, key: str) -> str:
+    return hashlib.sha256(f"{project_id} {key}".encode()).hexdigest()
 
 
 def _id_maker(now: Instant) -> Callable[[str], str]:
@@ -59,6 +73,9 @@ class Transaction:
         self.connection = connection
         self.project_ids = None if project_ids is None else dict.fromkeys(project_ids).keys()
         self.moment = moment = read_moment(connection)
+        self.projects = Tracked(connection, PROJECTS)
+        self.calendars = Tracked(connection, CALENDARS)
+        self.key_versions = Tracked(connection, KEY_VERSIONS)
         self.context = Context(
             moment.now,
             moment.real_now,
@@ -68,6 +85,9 @@ class Transaction:
             random.random,
             secrets.token_urlsafe,
             public_url,
+            lambda project_id, name: self.calendars.get(calendar_id(project_id, name)),
+            self.projects.get,
+            self.open_calls_of,
         )
         # Another node has put a different tzdata release in force, so this one must not plan.
         self.overtaken = moment.tzdata_version != tzdata.version
@@ -87,6 +107,30 @@ class Transaction:
 
     def holds(self, project_id: str) -> bool:
         return self.project_ids is None or project_id in self.project_ids
+
+    def open_calls_of(self, project: Project) -> int:
+        """With what this transaction has opened and closed so far."""
+        own = (each for each in self.endpoints.values() if each.project_id == project.id)
+        return project.open_calls + sum(each.open_calls - self.stored[each.id][_OPEN_CALLS] for each in own)
+
+    def live_schedule_changes(self) -> Counter[str]:
+        """By project: how many more schedules are unfinished than when this transaction began."""
+        changes: Counter[str] = Counter()
+        for id, agenda in self.agendas.items():
+            was_live = id in self.stored and self.stored[id][_FINISHED_AT] is None
+            if was_live != (agenda.schedule.finished_at is None):
+                changes[agenda.schedule.project_id] += -1 if was_live else 1
+        changes.subtract(each.project_id for each in self.erased if each.finished_at is None)
+        return changes
+
+    def key_version(self, project_id: str, key: str) -> int | None:
+        noted = self.key_versions.get(key_version_id(project_id, key))
+        return noted.version if noted else None
+
+    def note_key_version(self, project_id: str, key: str, version: int) -> None:
+        """For a key that has no schedule to remember it."""
+        version = max(version, self.key_version(project_id, key) or 0)
+        self.key_versions.put(KeyVersion(key_version_id(project_id, key), version, self.context.now))
 
     def load_agendas(self, ids: Iterable[str]) -> None:
         """For changes to schedules."""
@@ -140,6 +184,8 @@ class Transaction:
         schedule = agenda.schedule
         del self.agendas[schedule.id]
         self._index(schedule, None)
+        if schedule.key and schedule.version is not None:
+            self.note_key_version(schedule.project_id, schedule.key, schedule.version)
         self.context.events[:] = [event for event in self.context.events if event.schedule_id != schedule.id]
         if stored := self.stored.get(schedule.id):
             self.erased.append(Schedule(*stored))

@@ -176,6 +176,9 @@ class Claiming:
         endpoint.wake_at = None  # to the back of the line
         own_limit = limits.own_limit(endpoint, self._own_leases.get(endpoint.id, 0))
         quota, claimed = min(visit.quota, self._slots.room_for(endpoint)), 0
+        quota = limits.within_project_and_pace(
+            quota, endpoint, context
+        )  # its neighbours may have used those up
         # A probe is chosen among the waiting, so what comes due at a down endpoint only joins them.
         entries = [(entry, True) for entry in visit.waiting]
         entries += ((entry, endpoint.down_since is None) for entry in visit.planned)

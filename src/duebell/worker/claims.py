@@ -12,6 +12,7 @@ from duebell.rules.endpoints.masking import Secrets
 from duebell.rules.endpoints.urls import fill_url
 from duebell.rules.occurrences.attempts import LEASE, Lease
 from duebell.rules.occurrences.call_body import call_body, content_type
+from duebell.rules.occurrences.ids import attempt_id
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.open_attempts import CALL_SECONDS, open_attempt
 from duebell.rules.occurrences.retry import has_retry_to_spare
@@ -56,15 +57,13 @@ def make_claim(
         content_type(settings),
     )
     expires_at = context.real_now + LEASE
-    attempt_id = context.new_id("att")
+    id = attempt_id(context.new_id("att"), occurrence.id)
     if settings.completion == "callback":
-        attempt, call.report_headers = open_attempt(
-            occurrence, settings, endpoint, attempt_id, started_at, context
-        )
+        attempt, call.report_headers = open_attempt(occurrence, settings, endpoint, id, started_at, context)
         transaction.open_attempts.put(attempt)
         call.timeout_seconds = min(call.timeout_seconds, CALL_SECONDS)
     lease = Lease(
-        attempt_id,
+        id,
         endpoint.project_id,
         occurrence.id,
         occurrence.schedule_id,

@@ -18,6 +18,7 @@ from duebell.worker.lease_keeper import LeaseKeeper
 from duebell.worker.loop import Loop
 from duebell.worker.pruning import prune_once
 from duebell.worker.recompute import Recompute
+from duebell.worker.replanning import replan_once
 from duebell.worker.setting_aside import SettingAside
 from duebell.worker.sweeping import sweep_once
 
@@ -52,6 +53,7 @@ class Worker:
             new_loop("rescue", keeper.rescue),
             new_loop("deadline", keeper.give_up_unrenewed),
             new_loop("recompute", self.recompute.run_once),
+            new_loop("replan", partial(replan_once, database)),
             new_loop("alert", partial(alert_once, database)),
             new_loop("prune", partial(prune_once, database)),
             new_loop("sweep", partial(sweep_once, database)),

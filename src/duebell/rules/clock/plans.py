@@ -57,7 +57,7 @@ def plan_again(agenda: Agenda, skipped: Occurrence | None, context: Context) -> 
     if schedule.status not in ("active", "completed") or agenda.damaged_part:
         return False
     try:
-        plan = Plan(schedule, context.tzdata)
+        plan = Plan(schedule, context)
         first = plan.after(now)
         is_taken_back = skipped is not None and plan.matching(skipped.planned_for) is not None
     except UNCOMPUTABLE:

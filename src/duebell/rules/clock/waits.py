@@ -16,6 +16,8 @@ def pull_back_endpoint(endpoint: Endpoint, context: Context) -> None:
     # No slot is longer than a second, and none is taken a second ahead.
     if endpoint.next_slot_us > (context.real_now + 2 * SECOND) * 1000:
         endpoint.next_slot_us = (context.real_now + SECOND) * 1000
+    if project := context.project(endpoint.project_id):
+        project.next_slot_us = min(project.next_slot_us, (context.real_now + 2 * SECOND) * 1000)
     if endpoint.down_since is not None:
         endpoint.down_since = min(endpoint.down_since, now)
     if endpoint.probe_at is not None and endpoint.probe_at > now + LONGEST_PROBE_GAP:

@@ -4,6 +4,7 @@ import msgspec
 from msgspec import Struct
 
 from duebell.definition.stored_json import read_or
+from duebell.rules.occurrences.occurrence import Hold
 from duebell.rules.refusals import Refusal
 from duebell.timing.instants import DAY, Instant, format_instant
 
@@ -46,6 +47,13 @@ class Endpoint(Struct, array_like=True, gc=False):
     is_pull: bool = False  # then it has no url
     last_claim_at: Instant | None = None
     unclaimed_since: Instant | None = None  # a call has waited since then, with no worker asking
+    parked_at: Instant | None = None  # since then its calls wait for their project to have room
+    # What holds its calls, and the last halt and the last limit that did.
+    hold: Hold | None = None
+    last_halt: Hold | None = None
+    halt_ended_at: Instant | None = None
+    last_limit: Hold | None = None
+    limit_ended_at: Instant | None = None
 
     @property
     def connected_calls(self) -> int:

@@ -1,10 +1,12 @@
 """How many calls an endpoint may start now, and when it may next start one."""
 
+import math
 from collections.abc import Sequence
 
 from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.projects import Project
 from duebell.timing.instants import Instant
 
 # Paced calls are claimed a little ahead and each waits for its own slot. A stalled node can send all that it
@@ -17,12 +19,29 @@ AHEAD_MS = 250
 MOST_AHEAD = 1000
 
 
+# Calls that wait for a slot bunch up, so none is claimed ahead under a rate that a node could reach.
+UNREACHABLE_RATE = 20_000
+
+Paced = Endpoint | Project
+
+
 def allowance(endpoint: Endpoint, context: Context) -> int:
-    free = free_slots(endpoint, context.now)
-    if endpoint.max_per_second is None:
-        return free
-    room_us = context.real_now * 1000 + PACING_HORIZON_US - _free_slot_us(endpoint, context)
-    return max(0, min(free, -(-room_us // _slot_us(endpoint.max_per_second))))
+    return within_project_and_pace(free_slots(endpoint, context.now), endpoint, context)
+
+
+def project_room(project: Project, context: Context) -> float:
+    if project.suspended:
+        return 0
+    if project.max_concurrency is None:
+        return math.inf
+    return max(0, project.max_concurrency - context.open_calls_of(project))
+
+
+def is_pace_in_use(paced: Paced, context: Context) -> bool:
+    """Whether its calls have just been going as fast as its rate allows."""
+    return (
+        paced.max_per_second is not None and paced.next_slot_us > (context.real_now - PACING_LEAD_MS) * 1000
+    )
 
 
 def take_slot(endpoint: Endpoint, context: Context) -> int:
@@ -33,10 +52,12 @@ def take_slot(endpoint: Endpoint, context: Context) -> int:
 
 def keep_pace(endpoint: Endpoint, context: Context) -> int:
     """Use up the next start that maxPerSecond allows, and give the milliseconds until then."""
-    if endpoint.max_per_second is None:
+    if not (paces := _paces(endpoint, context)):
         return 0
-    slot_us = _free_slot_us(endpoint, context)
-    endpoint.next_slot_us = slot_us + _slot_us(endpoint.max_per_second)
+    slot_us = max(_free_slot_us(paced, context) for paced, _ in paces)
+    for paced, interval_us in paces:
+        # An endpoint's later slot must not use up the project's earlier ones.
+        paced.next_slot_us = (slot_us if paced is endpoint else _free_slot_us(paced, context)) + interval_us
     return slot_us // 1000 - context.real_now
 
 
@@ -81,20 +102,37 @@ def allowance_ahead(
     limit, mean_ms = own_limit(endpoint, own_leases), sum(durations_ms) // len(durations_ms) + 1
     if limit <= 0 or mean_ms > AHEAD_MS:
         return 0
-    return max(0, limit - own_leases + min(limit * AHEAD_MS // mean_ms, 4 * len(durations_ms), MOST_AHEAD))
+    if any(interval_us * UNREACHABLE_RATE > 1_000_000 for _, interval_us in _paces(endpoint, context)):
+        return 0
+    ahead = min(limit * AHEAD_MS // mean_ms, 4 * len(durations_ms), MOST_AHEAD)
+    return within_project_and_pace(limit - own_leases + ahead, endpoint, context)
 
 
-def _free_slot_us(endpoint: Endpoint, context: Context) -> int:
+def within_project_and_pace(count: int, endpoint: Endpoint, context: Context) -> int:
+    if project := context.project(endpoint.project_id):
+        count = int(min(count, project_room(project, context)))
+    if paces := _paces(endpoint, context):
+        room_us = (
+            context.real_now * 1000
+            + PACING_HORIZON_US
+            - max(_free_slot_us(each, context) for each, _ in paces)
+        )
+        count = min(count, -(-room_us // max(interval_us for _, interval_us in paces)))
+    return max(0, count)
+
+
+def _paces(endpoint: Endpoint, context: Context) -> list[tuple[Paced, int]]:
+    """Each rate that applies, with the microseconds between its starts."""
+    both = (endpoint, context.project(endpoint.project_id))
+    return [(each, -(-1_000_000 // each.max_per_second)) for each in both if each and each.max_per_second]
+
+
+def _free_slot_us(paced: Paced, context: Context) -> int:
     """A turn may be taken ahead of `now`. Slots before then would all be used at once."""
-    return max(endpoint.next_slot_us, (context.real_now if context.test_clock else context.now) * 1000)
-
-
-def _slot_us(per_second: int) -> int:
-    return -(-1_000_000 // per_second)
+    return max(paced.next_slot_us, (context.real_now if context.test_clock else context.now) * 1000)
 
 
 def _paced_until(endpoint: Endpoint, context: Context) -> Instant:
     # Pacing keeps real time, which a frozen clock cannot express: there the endpoint is polled.
-    if endpoint.max_per_second is None or context.test_clock:
-        return 0
-    return endpoint.next_slot_us // 1000 - PACING_LEAD_MS
+    paces = [] if context.test_clock else _paces(endpoint, context)
+    return max((paced.next_slot_us // 1000 - PACING_LEAD_MS for paced, _ in paces), default=0)

@@ -4,6 +4,7 @@ from duebell.rules.context import Context
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.pulling import watch_for_workers
+from duebell.rules.occurrences.holds import note_hold
 from duebell.timing.instants import Instant
 
 
@@ -13,7 +14,20 @@ def set_wake(
     """A held endpoint wakes only to plan, so its backlog costs the worker nothing."""
     circuit.note_queue(endpoint, (first_planned, first_waiting), context.now)
     wakes = [] if first_planned is None else [first_planned]
-    if endpoint.is_pull:
+    has_waiting = first_waiting is not None and first_waiting <= context.now
+    note_hold(endpoint, has_waiting, context)
+    project = context.project(endpoint.project_id)
+    is_parked = (
+        has_waiting
+        and not endpoint.paused
+        and project is not None
+        and not limits.project_room(project, context)
+    )
+    endpoint.parked_at = (endpoint.parked_at or context.now) if is_parked else None
+    if project and is_parked:
+        project.has_parked_endpoints = True
+        endpoint.unclaimed_since = None
+    elif endpoint.is_pull:
         wakes += filter(None, [watch_for_workers(endpoint, first_waiting, context)])
     elif first_waiting is not None and (slot_at := limits.next_slot_at(endpoint, context)) is not None:
         wakes.append(max(first_waiting, slot_at))

@@ -9,12 +9,14 @@ from typing import NamedTuple
 
 from duebell.definition.settings import Settings
 from duebell.definition.stored import read_settings
+from duebell.definition.stored_json import read_or
+from duebell.rules.calendars import calendar_rule, cycle_of
+from duebell.rules.context import Context
 from duebell.rules.occurrences.lateness import staleness_window
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import LAST_INSTANT, MINUTE, SECOND, Instant
 from duebell.timing.recurrence import Cron
 from duebell.timing.timetable import Timetable
-from duebell.timing.zones import Tzdata
 
 
 class Cohort(NamedTuple):
@@ -30,6 +32,7 @@ class Cohort(NamedTuple):
     time_zone: str | None
     settings: str
     times_due: int
+    skips: str | None
     size: int
 
 
@@ -42,35 +45,40 @@ class Runs(NamedTuple):
 class Horizon:
     """From the current minute through the minute that starts at `last`. Long loops call `on_step`."""
 
-    def __init__(self, now: Instant, length: int, tzdata: Tzdata, on_step: Callable[[], None]) -> None:
-        self.now = now
+    def __init__(self, length: int, project_id: str, context: Context, on_step: Callable[[], None]) -> None:
+        self.now = now = context.now
         self.first = now - now % MINUTE
         self.last = self.first + length
         self.end = self.last + MINUTE
-        self._tzdata = tzdata
+        self._project_id = project_id
+        self._context = context
         self._on_step = on_step
         self._cron_times = lru_cache(maxsize=128)(self._list_cron_times)
 
     def runs(self, cohort: Cohort) -> Iterator[Runs]:
         settings = read_settings(cohort.settings)
+        skipped = {at for _, at in read_or(cohort.skips or "[]", list[tuple[int, int]], [])}
+        is_skipped = cohort.is_planned and cohort.planned_for in skipped
         try:
             times = self._times_after(cohort, settings)
         except TimingError:
             return  # it will be disabled when it comes due
         if not times:
-            yield Runs(
-                cohort.due_at, staleness_window(settings) if cohort.may_be_late else math.inf, cohort.size
-            )
+            if not is_skipped:
+                yield Runs(
+                    cohort.due_at, staleness_window(settings) if cohort.may_be_late else math.inf, cohort.size
+                )
             return
         # A waiting occurrence has been counted in times_due; a planned one has not.
         left = (settings.max_occurrences or math.inf) - cohort.times_due - cohort.is_planned
-        ends_at = LAST_INSTANT if settings.ends_at is None else settings.ends_at
+        ends_at = settings.last_instant or LAST_INSTANT
         first_gap = times[0] - cohort.planned_for
-        yield Runs(
-            cohort.due_at,
-            _allowed_lateness(settings, first_gap, left > 0 and times[0] <= ends_at),
-            cohort.size,
-        )
+        if not is_skipped:
+            yield Runs(
+                cohort.due_at,
+                _allowed_lateness(settings, first_gap, left > 0 and times[0] <= ends_at),
+                cohort.size,
+            )
         if not cohort.is_planned:
             return
         # After an outage, the times that were missed are passed over.
@@ -83,7 +91,7 @@ class Horizon:
                 settings, following - time, left > 0 and following <= ends_at
             )
             for offset, size in _offsets(cohort, settings, first_gap, following - time):
-                if time + offset < self.end:
+                if time + offset < self.end and time not in skipped:
                     yield Runs(time + offset, allowed_lateness, size)
 
     def _times_after(self, cohort: Cohort, settings: Settings) -> Sequence[Instant]:
@@ -96,15 +104,30 @@ class Horizon:
         if cohort.cron is None or cohort.time_zone is None:
             return ()
         cron = Cron(cohort.cron, cohort.time_zone)
-        following = Timetable(cron, self._tzdata, anchor=0).first_after(cohort.planned_for)
+        following = self._timetable(cron, settings).first_after(cohort.planned_for)
         if following is None:
             return ()
         earliest = self.first - settings.spread_seconds * SECOND
-        later = self._cron_times(cron, max(following.at, earliest - 1)) if following.at < self.end else []
+        later = (
+            self._cron_times(cron, settings, max(following.at, earliest - 1))
+            if following.at < self.end
+            else []
+        )
         return [following.at, *later]
 
-    def _list_cron_times(self, cron: Cron, after: Instant) -> list[Instant]:
-        timetable, times = Timetable(cron, self._tzdata, anchor=0), []
+    def _timetable(self, cron: Cron, settings: Settings) -> Timetable:
+        stored = self._context.calendar(self._project_id, settings.calendar) if settings.calendar else None
+        return Timetable(
+            cron,
+            self._context.tzdata,
+            anchor=0,
+            starts_at=settings.starts_at,
+            cycle=cycle_of(settings),
+            calendar=calendar_rule(settings, stored),
+        )
+
+    def _list_cron_times(self, cron: Cron, settings: Settings, after: Instant) -> list[Instant]:
+        timetable, times = self._timetable(cron, settings), []
         while after < self.end and (time := timetable.first_after(after)):
             times.append(after := time.at)
             self._on_step()

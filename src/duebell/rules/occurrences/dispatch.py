@@ -6,7 +6,8 @@ from duebell.rules.context import Context
 from duebell.rules.endpoints import limits
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.attempts import Reply
-from duebell.rules.occurrences.lateness import is_stale
+from duebell.rules.occurrences.call_body import shown_locally
+from duebell.rules.occurrences.lateness import late_rule
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.overlap import overlap_verdict
 from duebell.rules.occurrences.retry import is_too_old_to_retry, next_attempt_at
@@ -37,9 +38,9 @@ def start_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) -> b
         follow_up(agenda, context.now)
         return False
     if occurrence.state == "due" and occurrence.origin == "schedule":
-        schedule = agenda.schedule
-        schedule.started_through = max(schedule.started_through or 0, occurrence.planned_for)
-        schedule.started_local = occurrence.local_time
+        agenda.note_started(occurrence)
+    if occurrence.state == "due":
+        occurrence.shown_locally = shown_locally(agenda.schedule, occurrence, context.tzdata)
     occurrence.state = "dispatching"
     occurrence.wake_at = None
     # Counted now, or a call that kills its node would be tried for ever.
@@ -54,11 +55,13 @@ def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context
         occurrence.settle("succeeded", now)
     elif occurrence.reason is not None:
         occurrence.settle("cancelled", now, occurrence.reason)
+    elif agenda.has_expired(now):
+        occurrence.give_up(now)
     elif at := next_attempt_at(agenda.settings_of(occurrence), occurrence, reply, now, context.random()):
         _wait_for_retry(agenda, occurrence, at)
         occurrence.retry_after = now + reply.retry_after_ms if reply.retry_after_ms else None
     else:
-        _give_up(occurrence, now)
+        occurrence.give_up(now)
     follow_up(agenda, now)
 
 
@@ -84,13 +87,13 @@ def _wait_for_retry(agenda: Agenda, occurrence: Occurrence, at: Instant) -> None
 def _is_in_time(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
     """Skips a first attempt that is not."""
     try:
-        stale = is_stale(agenda, occurrence, context)
+        rule = late_rule(agenda, occurrence, context)
     except UNCOMPUTABLE as error:
         disable(agenda, str(error), context)
         return False
-    if stale:
-        occurrence.settle("skipped_stale", context.now, "late")
-    return not stale
+    if rule:
+        occurrence.skip_as_late(rule, context.now)
+    return not rule
 
 
 def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
@@ -100,21 +103,17 @@ def _may_start(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool
     if verdict == "skip":
         occurrence.settle("skipped_overlap", context.now)
     elif verdict == "queue":
-        occurrence.wake_at = None
+        occurrence.wake_at, occurrence.held_by = None, "previous_run"
     return verdict == "allow"
 
 
 def _may_retry(agenda: Agenda, occurrence: Occurrence, context: Context) -> bool:
     if agenda.settings_of(occurrence) is UNREADABLE or not is_json(agenda.data_of(occurrence) or "null"):
-        _give_up(occurrence, context.now)
+        occurrence.give_up(context.now)
         return False
     if not occurrence.attempt_count:  # its first attempt was taken back
         return _is_in_time(agenda, occurrence, context)
     if is_too_old_to_retry(agenda.settings_of(occurrence), occurrence, context.now):
-        _give_up(occurrence, context.now)
+        occurrence.give_up(context.now)
         return False
     return True
-
-
-def _give_up(occurrence: Occurrence, now: Instant) -> None:
-    occurrence.settle("ambiguous" if occurrence.last_outcome == "ambiguous" else "terminal_failed", now)

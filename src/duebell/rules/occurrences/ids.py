@@ -39,3 +39,12 @@ def _shortened(id: str) -> int:
 def _id(planned_for: Instant, rank: int, source: int) -> str:
     number = (planned_for << _RANK_BITS | rank) << _SOURCE_BITS | source % 2**_SOURCE_BITS
     return "occ_" + b32hexencode(number.to_bytes(20))[-26:].decode().lower()
+
+
+def attempt_id(new_id: str, occurrence_id: str) -> str:
+    """It ends in its occurrence's id, so that it can be found with no index of its own."""
+    return new_id + occurrence_id.removeprefix("occ_")
+
+
+def occurrence_of_attempt(id: str) -> str:
+    return f"occ_{id[-26:]}"

@@ -19,8 +19,20 @@ State = Literal[
     "skipped_overlap",
     "cancelled",
 ]
-Reason = Literal["late", "replaced", "cancelled", "paused", "moved", "disabled"]
+Reason = Literal["late", "replaced", "cancelled", "paused", "moved", "disabled", "skipped", "expired"]
 Origin = Literal["schedule", "trigger", "replay"]
+Hold = Literal[
+    "endpoint_paused",
+    "endpoint_down",
+    "endpoint_limit",
+    "previous_run",
+    "project_limit",
+    "project_suspended",
+    "no_worker",
+    "server",
+]
+# Which rule on late starts skipped it.
+LateRule = Literal["next_time_came", "too_late", "earlier_waiting"]
 
 UNSTARTED: tuple[State, ...] = ("planned", "due")
 RUNNING: tuple[State, ...] = ("dispatching", "retry_wait")
@@ -53,9 +65,27 @@ class Occurrence(Struct, array_like=True, gc=False):
     kept_settings: str | None = None
     kept_data: str | None = None
     retry_after: Instant | None = None  # the receiver asked for no retry before this
+    match: LocalTime | None = None  # under a calendar: the latest unmoved match that lands on this time
+    shown_locally: str | None = None  # from its first claim: the envelope's zone and local time, or empty
+    own_data: str | None = None  # of a trigger, in place of the schedule's
+    is_backfill: bool = False
+    replay_of: str | None = None
+    held_by: Hold | None = None
+    late_rule: LateRule | None = None
+    missed_count: int | None = None
+    owed_at: Instant | None = None  # real time; set while its planned time is owed
+    dismissed_at: Instant | None = None
+
+    def skip_as_late(self, rule: LateRule, now: Instant) -> None:
+        self.settle("skipped_stale", now, "late")
+        self.late_rule = rule
+
+    def give_up(self, now: Instant) -> None:
+        self.settle("ambiguous" if self.last_outcome == "ambiguous" else "terminal_failed", now)
 
     def settle(self, state: State, now: Instant, reason: Reason | None = None) -> None:
         self.state = state
         self.reason = reason
         self.settled_at = now
+        self.owed_at = None  # a late success ends a debt
         self.wake_at = self.kept_settings = self.kept_data = self.retry_after = None

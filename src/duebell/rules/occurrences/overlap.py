@@ -15,6 +15,8 @@ def overlap_applies(settings: Settings, repeating: bool) -> bool:
 def overlap_verdict(agenda: Agenda, occurrence: Occurrence) -> OverlapPolicy:
     if agenda.damaged_part:
         return "queue"  # a trigger or replay waits for the replace that gives it settings to run under
+    if occurrence.is_backfill and any(each.is_backfill for each in agenda.in_states(*RUNNING)):
+        return "queue"
     policy = _policy(agenda)
     if policy == "allow" or not agenda.in_states(*RUNNING):
         return "allow"
@@ -30,7 +32,11 @@ def release_queued(agenda: Agenda) -> None:
     if _policy(agenda) != "allow":
         if len(queued) < len(due) or agenda.in_states(*RUNNING):
             return
-        queued = [min(queued, key=lambda each: (each.planned_for, each.id))]
+        queued = _oldest(queued)
+    elif backfills := [each for each in queued if each.is_backfill]:
+        queued = [each for each in queued if not each.is_backfill]
+        if sum(each.is_backfill for each in agenda.in_states("due", *RUNNING)) == len(backfills):
+            queued += _oldest(backfills)
     for occurrence in queued:
         occurrence.wake_at = occurrence.due_at
 
@@ -45,3 +51,7 @@ def shorten_retries(agenda: Agenda) -> None:
 def _policy(agenda: Agenda) -> OverlapPolicy:
     settings = agenda.settings
     return settings.on_overlap if overlap_applies(settings, agenda.schedule.kind != "at") else "allow"
+
+
+def _oldest(occurrences: list[Occurrence]) -> list[Occurrence]:
+    return [min(occurrences, key=lambda each: (each.planned_for, each.id))]

@@ -52,6 +52,8 @@ def may_be_claimed_ahead(settings: Settings, occurrence: Occurrence) -> bool:
     """A node that dies spends the attempts that it had not yet sent, so the run needs more to come."""
     if settings.completion == "callback":
         return False  # it would keep its slot after its call, and so pass the limit
+    if settings.expires_at is not None:
+        return False  # it could expire while it waited for a slot
     has_another = occurrence.attempt_count + 1 < settings.max_attempts
     return has_another and settings.on_ambiguous == "retry" and settings.max_age_seconds is None
 

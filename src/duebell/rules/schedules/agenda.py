@@ -64,6 +64,8 @@ class Agenda(Struct, gc=False):
         return read_settings(occurrence.kept_settings or self.schedule.settings)
 
     def data_of(self, occurrence: Occurrence) -> str | None:
+        if occurrence.own_data is not None:
+            return occurrence.own_data
         return occurrence.kept_data if occurrence.kept_settings else self.schedule.data
 
     @property
@@ -80,11 +82,25 @@ class Agenda(Struct, gc=False):
         schedule = self.schedule
         occurrence = self._add(planned_id(schedule, time), "schedule", state, time, due_at)
         schedule.planned_through = max(schedule.planned_through, time.at)
+        occurrence.match = time.match
         return occurrence
 
     def add_requested(self, origin: Origin, planned_for: Instant, context: Context) -> Occurrence:
+        self.schedule.has_requested_runs = True
         id = requested_id(planned_for, context.new_id("occ"))
         return self._add(id, origin, "due", Time(planned_for, None), context.now)
+
+    def note_started(self, occurrence: Occurrence) -> None:
+        """So that its time is never planned again."""
+        schedule = self.schedule
+        schedule.started_through = max(schedule.started_through or 0, occurrence.planned_for)
+        schedule.started_local = occurrence.local_time
+        if occurrence.match is not None:
+            schedule.started_match = max(schedule.started_match or 0, occurrence.match)
+
+    def has_expired(self, now: Instant) -> bool:
+        expires_at = self.settings.expires_at
+        return expires_at is not None and now > expires_at
 
     def stop_retries(self, occurrences: list[Occurrence], reason: Reason, now: Instant) -> None:
         for occurrence in occurrences:

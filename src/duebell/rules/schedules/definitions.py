@@ -7,15 +7,18 @@ import msgspec
 from duebell.definition.reading import Definition
 from duebell.definition.stored import write_settings
 from duebell.rules.context import Context
+from duebell.rules.events import changes_between
 from duebell.rules.occurrences.occurrence import RUNNING
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
+from duebell.rules.schedules.history import definition_of, keep_earlier, timing_of
 from duebell.rules.schedules.planning import start_plan
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.sweeps import pass_on_change
 from duebell.rules.schedules.zone_changes import follow_zone_name
 from duebell.timing.errors import TimingError
 from duebell.timing.recurrence import Recurrence, same_recurrence
+from duebell.timing.timetable import Timetable
 
 _decoder = msgspec.json.Decoder(float_hook=Decimal)
 _sorting_encoder = msgspec.json.Encoder(decimal_format="number", order="sorted")
@@ -34,15 +37,20 @@ def create(
     return agenda
 
 
+def is_unchanged(agenda: Agenda, definition: Definition, context: Context) -> bool:
+    schedule = agenda.schedule
+    follow_zone_name(schedule, context.tzdata)
+    is_sound = schedule.status != "disabled_invalid" and not agenda.damaged_part
+    return is_sound and _has_recurrence(schedule, definition.recurrence) and _has_details(agenda, definition)
+
+
 def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     """Say whether anything changed."""
     schedule, now = agenda.schedule, context.now
-    follow_zone_name(schedule, context.tzdata)
-    same_timing = _has_recurrence(schedule, definition.recurrence)
-    is_sound = schedule.status != "disabled_invalid" and not agenda.damaged_part
-    if same_timing and is_sound and _has_details(agenda, definition):
+    if is_unchanged(agenda, definition, context):
         return False
-
+    same_timing = _has_recurrence(schedule, definition.recurrence)
+    earlier, before = timing_of(schedule), definition_of(schedule) | {"status": schedule.status}
     due, planned = agenda.due, agenda.planned
     for occurrence in agenda.unstarted_times:
         occurrence.settle("skipped_stale", now, "replaced")
@@ -56,12 +64,17 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     schedule.set_recurrence(definition.recurrence)
     if same_timing:
         schedule.at = old_at
+    _carry_over_started_match(schedule, definition, context)
     if schedule.time_zone != old_zone:
-        schedule.started_local = None
+        schedule.started_day, schedule.started_local = schedule.last_day_started, None
     _adopt(schedule, definition)
     schedule.revision += 1
     schedule.set_status("paused" if schedule.status == "paused" else "active", now)
-    context.emit("schedule.replaced", schedule.project_id, schedule.id, revision=schedule.revision)
+    changes = changes_between(before, definition_of(schedule) | {"status": schedule.status})
+    event = context.record(
+        "schedule.replaced", schedule.project_id, schedule.id, changes, revision=schedule.revision
+    )
+    keep_earlier(event, schedule, earlier)
     pass_on_change(agenda, context)
     start_plan(agenda, context, due, planned)
 
@@ -71,11 +84,22 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     return True
 
 
+def _carry_over_started_match(schedule: Schedule, definition: Definition, context: Context) -> None:
+    """It holds for as long as the expression has that match, whichever calendar moves it."""
+    if schedule.calendar is None and definition.settings.calendar is not None:
+        schedule.started_match = max(schedule.started_match or 0, schedule.started_local or 0) or None
+    if schedule.started_match is not None:
+        timetable = Timetable(definition.recurrence, context.tzdata, anchor=0)
+        if schedule.kind != "cron" or timetable.time_of(schedule.started_match) is None:
+            schedule.started_match = None
+
+
 def _adopt(schedule: Schedule, definition: Definition) -> None:
     schedule.endpoint_id = definition.endpoint_id
     schedule.settings = write_settings(definition.settings)
-    schedule.has_end = (definition.settings.ends_at, definition.settings.max_occurrences) != (None, None)
+    schedule.has_end = (definition.settings.last_instant, definition.settings.max_occurrences) != (None, None)
     schedule.description = definition.description
+    schedule.calendar = definition.settings.calendar
     schedule.labels = definition.labels
     schedule.data = definition.data
 

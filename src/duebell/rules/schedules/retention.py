@@ -11,7 +11,7 @@ def may_be_forgotten(agenda: Agenda, now: Instant) -> bool:
     schedule, settings = agenda.schedule, agenda.settings
     if any(occurrence.settled_at is None for occurrence in agenda.occurrences):
         return False
-    if schedule.key is None:
+    if schedule.key is None or agenda.has_expired(now):
         return True
     last_time = schedule.at if schedule.kind == "at" else settings.ends_at
     if last_time is None or settings is UNREADABLE:

@@ -4,8 +4,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from duebell.rules.occurrences.occurrence import State
 from duebell.timing.errors import TimingError
-from duebell.timing.instants import Instant, LocalTime
+from duebell.timing.instants import DAY, Instant, LocalTime
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 
 Status = Literal["active", "paused", "cancelled", "completed", "disabled_invalid"]
@@ -47,6 +48,26 @@ class Schedule(Struct, array_like=True, gc=False):
     planned_through: Instant = 0  # the latest time that any of those plans has reached
     ran_ahead: str | None = None  # JSON: spans of times that started before the clock went back
     paused_by_file: str | None = None  # the name of the schedules file whose pause this is
+    paused_until: Instant | None = None
+    stop: str | None = None  # JSON: the Stop that paused, cancelled or disabled it. It outlives its event
+    wake_at: Instant | None = None  # when it resumes or expires by itself
+    calendar: str | None = None  # its name; here so that SQL need not read the settings
+    calendar_revision: str | None = None  # behind the waiting occurrences
+    is_past_calendar: bool = False  # its plan has passed the calendar's known holidays
+    # Unmoved local matches of a calendar: the latest that has started, and the one before the planned time's.
+    started_match: LocalTime | None = None
+    passed_match: LocalTime | None = None
+    started_day: int | None = None  # the latest local date that started in an earlier zone, in days
+    skips: str | None = None  # JSON: each pending skip's match and instant
+    unskipped_due_at: Instant | None = None  # with skips: the next run
+    version: int | None = None  # the highest that a write has brought
+    has_requested_runs: bool = False  # ever; so one planned time may have several occurrences
+    last_run_for: Instant | None = None
+    last_run_state: State | None = None
+
+    @property
+    def last_day_started(self) -> int:
+        return max(self.started_day or 0, (self.started_local or 0) // DAY)
 
     @property
     def recurrence(self) -> Recurrence:
@@ -75,6 +96,8 @@ class Schedule(Struct, array_like=True, gc=False):
     def set_status(self, status: Status, now: Instant) -> None:
         self.status = status
         if status != "paused":
-            self.paused_by_file = None
+            self.paused_by_file = self.paused_until = None
+        if status in ("active", "completed"):
+            self.stop = None
         self.updated_at = now
         self.finished_at = now if status in ("cancelled", "completed") else None

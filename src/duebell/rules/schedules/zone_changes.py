@@ -8,6 +8,7 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.skips import refresh_skips
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, format_instant, format_local
 from duebell.timing.timetable import Time
@@ -37,15 +38,16 @@ def follow_zone_rules(agenda: Agenda, context: Context) -> None:
     zone = schedule.time_zone
     if zone is None or schedule.zone_rules == tzdata.fingerprint(zone):
         return
-    plan = Plan(schedule, tzdata)
+    plan = Plan(schedule, context)
     plan.after(context.now)  # finds a lost zone or an unreadable expression now, not at the next run
     for occurrence in agenda.in_states(*UNSTARTED):
         if occurrence.local_time is not None:
-            time = Time(tzdata.resolve(zone, occurrence.local_time), occurrence.local_time)
+            time = Time(tzdata.resolve(zone, occurrence.local_time), occurrence.local_time, occurrence.match)
             if time.at != occurrence.planned_for:
                 _announce(schedule, occurrence, format_local(occurrence.local_time), time.at, context)
             _move(agenda, occurrence, time, plan, context)
     stamp_zone_rules(schedule, tzdata)
+    refresh_skips(agenda, plan, context.now)
 
 
 def _move(agenda: Agenda, occurrence: Occurrence, time: Time, plan: Plan, context: Context) -> None:

@@ -1,13 +1,17 @@
-"""The key that asks, and its project. Any key may read them."""
+"""A key's view of itself."""
 
-from duebell.service.access.accounts import KeyAnswer, ProjectAnswer, _key_view, _project, _project_view
+from typing_extensions import TypedDict
+
+from duebell.service.access.keys import key_view
+from duebell.service.access.projects import project_view
+from duebell.service.answers.documents import KeyDocument, ProjectDocument
 from duebell.service.requests.caller import Caller
 
 
-class MeAnswer(KeyAnswer, ProjectAnswer):
-    """The key that made this request, and its project."""
+class MeAnswer(TypedDict):
+    key: KeyDocument
+    project: ProjectDocument
 
 
 async def read(caller: Caller) -> MeAnswer:
-    project = await caller.read(lambda connection: _project(connection, caller.project_id))
-    return {"key": _key_view(caller.key), "project": _project_view(project)}
+    return {"key": key_view(caller.key), "project": project_view(caller.project)}

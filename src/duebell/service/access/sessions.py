@@ -89,6 +89,7 @@ async def resume(database: Database, authenticator: Authenticator, tokens: list[
         if refusal.code != "unauthenticated":
             raise
         return None
+    caller.via = "dashboard"
     return SignedIn(token, caller, project_name, moment)
 
 

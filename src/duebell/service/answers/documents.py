@@ -8,9 +8,9 @@ from typing_extensions import TypedDict
 
 from duebell.definition.field import Field
 from duebell.definition.fields import SETTINGS, by_section
-from duebell.rules.context import EventType
+from duebell.rules.events import ActorType, EventType
 from duebell.rules.occurrences.attempts import Outcome
-from duebell.rules.occurrences.occurrence import Origin, Reason, State
+from duebell.rules.occurrences.occurrence import Hold, LateRule, Origin, Reason, State
 from duebell.rules.projects import Scope
 from duebell.rules.refusals import Code
 from duebell.rules.schedules.schedule import Kind, Status
@@ -84,6 +84,24 @@ else:
     SettingsDocument = _settings_document("SettingsDocument", by_section(SETTINGS.values()))
 
 
+class ActorDocument(TypedDict):
+    """`id` and `name` are the key's."""
+
+    type: ActorType
+    id: str | None
+    name: str | None
+
+
+class StopDocument(TypedDict):
+    at: Timestamp
+    actor: ActorDocument | None
+
+
+class LastRunDocument(TypedDict):
+    plannedFor: Timestamp
+    state: State
+
+
 class ScheduleDocument(SettingsDocument):
     id: str
     key: str | None
@@ -94,6 +112,13 @@ class ScheduleDocument(SettingsDocument):
     endpoint: str
     recurrence: RecurrenceDocument
     nextRunAt: Timestamp | None
+    lastRun: LastRunDocument | None
+    pausedUntil: Timestamp | None
+    stopped: Annotated[
+        StopDocument | None, pydantic.Field(description="Who paused, cancelled or disabled it.")
+    ]
+    skips: list[Timestamp]
+    version: int | None
     tzdataVersion: str
     description: str | None
     labels: dict[str, str]
@@ -130,6 +155,14 @@ class OccurrenceDocument(TypedDict):
     missedThrough: Timestamp | None
     settledAt: Timestamp | None
     replayedAs: str | None
+    replayOf: str | None
+    heldBy: Hold | None
+    lateRule: Annotated[LateRule | None, pydantic.Field(description="Why it was too late to start.")]
+    missedCount: Annotated[
+        int | None, pydantic.Field(description="The times passed over up to `missedThrough`.")
+    ]
+    owed: bool
+    dismissedAt: Timestamp | None
     openAttempt: OpenAttemptDocument | None
 
 
@@ -151,6 +184,7 @@ class AttemptDocument(TypedDict):
 class EventDocument(TypedDict):
     id: str
     type: EventType
+    actor: Annotated[ActorDocument | None, pydantic.Field(description="Null in events that 0.1.0 recorded.")]
     schedule: str | None
     createdAt: Timestamp
     data: dict[str, Any]
@@ -188,7 +222,17 @@ class EndpointDocument(TypedDict):
     updatedAt: Timestamp
 
 
+class LimitsDocument(TypedDict):
+    maxSchedules: int | None
+    maxEndpoints: int | None
+    maxCallsPerSecond: int | None
+    maxConcurrency: int | None
+
+
 class ProjectDocument(TypedDict):
+    limits: LimitsDocument
+    suspended: bool
+    allowedDestinations: list[str] | None
     id: str
     name: str
     createdAt: Timestamp
@@ -201,6 +245,9 @@ class KeyDocument(TypedDict):
     description: str | None
     admin: bool
     metrics: bool
+    expiresAt: Timestamp | None
+    keyPrefix: str | None
+    lastUsedAt: Timestamp | None
     endpoint: str | None
     createdAt: Timestamp
 
@@ -222,6 +269,16 @@ class PreviewTimeDocument(TypedDict):
     at: Timestamp
     local: str
     note: Literal["gap", "repeated"] | None
+    movedFrom: Annotated[str | None, pydantic.Field(description="The date that a calendar moved it from.")]
+    holiday: str | None
+
+
+class DroppedDocument(TypedDict):
+    """The first match on a date that its calendar has closed."""
+
+    at: Timestamp
+    local: str
+    holiday: str | None
 
 
 class UpcomingDocument(PreviewTimeDocument):

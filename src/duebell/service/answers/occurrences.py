@@ -4,29 +4,48 @@ from collections.abc import Sequence
 
 from sqlalchemy import Connection
 
-from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.rules.occurrences.holds import hold_now
+from duebell.rules.occurrences.occurrence import Hold, Occurrence
 from duebell.rules.schedules.agenda import Agenda
 from duebell.service.answers.documents import OccurrenceDocument, OpenAttemptDocument, ScheduleAnswer
 from duebell.service.answers.views import schedule_view, timestamp
 from duebell.store.queries import leases
 from duebell.store.rows.records import OPEN_ATTEMPTS
+from duebell.store.transaction import Transaction
 from duebell.timing.instants import format_instant
 
 
-def occurrence_views(connection: Connection, found: Sequence[Occurrence]) -> list[OccurrenceDocument]:
-    open_attempts = _open_attempts(connection, [each for each in found if each.state == "dispatching"])
-    return [_view(each, open_attempts.get(each.id)) for each in found]
+def occurrence_views(transaction: Transaction, found: Sequence[Occurrence]) -> list[OccurrenceDocument]:
+    context = transaction.context
+    open_attempts = _open_attempts(
+        transaction.connection, [each for each in found if each.state == "dispatching"]
+    )
+    transaction.load_endpoints(
+        each.endpoint_id for each in found if each.settled_at is None and each.due_at <= context.now
+    )
+    return [
+        _view(
+            each,
+            open_attempts.get(each.id),
+            hold_now(each, transaction.endpoints.get(each.endpoint_id), context),
+        )
+        for each in found
+    ]
 
 
-def occurrence_view(connection: Connection, occurrence: Occurrence) -> OccurrenceDocument:
-    return occurrence_views(connection, [occurrence])[0]
+def occurrence_view(transaction: Transaction, occurrence: Occurrence) -> OccurrenceDocument:
+    if (
+        occurrence.state == "planned" and occurrence.due_at > transaction.context.now
+    ):  # as most in a batch are
+        return _view(occurrence, None, None)
+    return occurrence_views(transaction, [occurrence])[0]
 
 
-def schedule_answer(connection: Connection, agenda: Agenda, with_definition: bool = True) -> ScheduleAnswer:
+def schedule_answer(transaction: Transaction, agenda: Agenda, with_definition: bool = True) -> ScheduleAnswer:
     shown = agenda.planned or agenda.find(agenda.schedule.last_occurrence_id)
     return {
         "schedule": schedule_view(agenda, with_definition),
-        "occurrence": occurrence_view(connection, shown) if shown else None,
+        "occurrence": occurrence_view(transaction, shown) if shown else None,
     }
 
 
@@ -59,7 +78,9 @@ def _open_attempts(connection: Connection, found: list[Occurrence]) -> dict[str,
     return views
 
 
-def _view(occurrence: Occurrence, open_attempt: OpenAttemptDocument | None) -> OccurrenceDocument:
+def _view(
+    occurrence: Occurrence, open_attempt: OpenAttemptDocument | None, held_by: Hold | None
+) -> OccurrenceDocument:
     return {
         "id": occurrence.id,
         "schedule": occurrence.schedule_id,
@@ -75,5 +96,11 @@ def _view(occurrence: Occurrence, open_attempt: OpenAttemptDocument | None) -> O
         "missedThrough": timestamp(occurrence.missed_through),
         "settledAt": timestamp(occurrence.settled_at),
         "replayedAs": occurrence.replayed_as,
+        "replayOf": occurrence.replay_of,
+        "heldBy": held_by,
+        "lateRule": occurrence.late_rule,
+        "missedCount": occurrence.missed_count,
+        "owed": occurrence.owed_at is not None,
+        "dismissedAt": timestamp(occurrence.dismissed_at),
         "openAttempt": open_attempt,
     }

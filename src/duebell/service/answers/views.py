@@ -9,18 +9,21 @@ import msgspec
 from duebell.definition.reading import Body
 from duebell.definition.stored import read_settings
 from duebell.definition.stored_json import is_json, read_or, read_texts
-from duebell.definition.writing import all_settings, details_body, timing_body
-from duebell.rules.context import Event
+from duebell.definition.writing import all_settings
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import origin
+from duebell.rules.events import Event
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.refusals import Code, Refusal
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.planning import UNCOMPUTABLE
+from duebell.rules.schedules.history import definition_of, readable_data, stop_of
+from duebell.rules.schedules.last_run import last_run
 from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.skips import is_skipped, skips_of
 from duebell.rules.schedules.upcoming import UpcomingRun
 from duebell.service.answers.documents import (
+    ActorDocument,
     AttemptDocument,
     EndpointDocument,
     EventDocument,
@@ -30,12 +33,14 @@ from duebell.service.answers.documents import (
     UpcomingDocument,
 )
 from duebell.service.requests.caller import Caller
+from duebell.service.requests.json_values import decode_json
 from duebell.timing.instants import Instant, format_instant, format_local, is_in_range
 
 STATUSES: dict[Code, int] = {
     "invalid_request": 400,
     "unauthenticated": 401,
     "forbidden": 403,
+    "quota_exceeded": 403,
     "not_found": 404,
     "method_not_allowed": 405,
     "state_conflict": 409,
@@ -74,7 +79,8 @@ def in_flight(agenda: Agenda) -> list[str]:
 
 
 def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocument:
-    schedule, planned = agenda.schedule, agenda.planned
+    schedule, last = agenda.schedule, last_run(agenda)
+    stop = stop_of(schedule) if schedule.stop else None
     view: dict[str, object] = {
         "id": schedule.id,
         "key": schedule.key,
@@ -84,30 +90,28 @@ def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocum
         "etag": etag(schedule),
         "endpoint": schedule.endpoint_id,
         "recurrence": _recurrence_view(schedule),
-        "nextRunAt": format_instant(planned.due_at) if planned else None,
+        "nextRunAt": timestamp(_next_run_at(agenda)),
+        "lastRun": last and {"plannedFor": format_instant(last[0]), "state": last[1]},
+        "pausedUntil": timestamp(schedule.paused_until),
+        "stopped": stop and {"at": format_instant(stop.at), "actor": actor_view(stop.actor)},
+        "skips": [format_instant(at) for at in sorted(skips_of(schedule).values())] if schedule.skips else [],
+        "version": schedule.version,
         "tzdataVersion": schedule.tzdata_version,
         "description": schedule.description,
         "labels": read_texts(schedule.labels),
-        "data": msgspec.Raw(_readable_data(schedule) or "null"),
+        "data": msgspec.Raw(readable_data(schedule) or "null"),
         **_settings_view(schedule.settings),
         "createdAt": format_instant(schedule.created_at),
         "updatedAt": format_instant(schedule.updated_at),
     }
     if with_definition:
-        view["definition"] = definition_view(schedule)
+        view["definition"] = definition_of(schedule)
     return cast(ScheduleDocument, view)
 
 
-def definition_view(schedule: Schedule) -> Body:
-    try:
-        timing = timing_body(schedule.recurrence)
-    except UNCOMPUTABLE:  # left out, so that its schedule can still be read and given another
-        timing = {}
-    settings, one_shot = read_settings(schedule.settings), schedule.kind == "at"
-    details = details_body(
-        settings, schedule.description, schedule.labels, _readable_data(schedule), one_shot
-    )
-    return timing | {"endpoint": schedule.endpoint_id} | details
+def actor_view(text: str | None) -> ActorDocument | None:
+    view: ActorDocument | None = read_or(text or "", dict, None)
+    return view
 
 
 def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
@@ -115,6 +119,8 @@ def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
         "at": format_instant(run.due_at),
         "local": run.local,
         "note": run.note,
+        "movedFrom": run.moved_from,
+        "holiday": run.holiday,
         "plannedFor": format_instant(run.planned_for),
     }
 
@@ -142,7 +148,8 @@ def event_view(event: Event) -> EventDocument:
         "type": event.type,
         "schedule": event.schedule_id,
         "createdAt": format_instant(event.created_at),
-        "data": read_or(event.data, dict, {}),
+        "actor": actor_view(event.actor),
+        "data": decode_json(event.data) if is_json(event.data) else {},
     }
 
 
@@ -184,9 +191,15 @@ def endpoint_view(endpoint: Endpoint, caller: Caller, now: Instant) -> EndpointD
     }
 
 
-def _readable_data(schedule: Schedule) -> str | None:
-    """Damaged text would spoil the whole answer, with every other schedule in it."""
-    return schedule.data if schedule.data and is_json(schedule.data) else None
+def _next_run_at(agenda: Agenda) -> Instant | None:
+    planned = agenda.planned
+    if planned is None:
+        return None
+    return (
+        agenda.schedule.unskipped_due_at
+        if is_skipped(agenda.schedule, planned.planned_for)
+        else planned.due_at
+    )
 
 
 def _recurrence_view(schedule: Schedule) -> RecurrenceDocument:

@@ -12,10 +12,12 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers import views
 from duebell.service.answers.documents import EndpointDocument, Problem
+from duebell.service.endpoints.audit import record_endpoint
 from duebell.service.endpoints.endpoints import apply_patch, configured_endpoint
 from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch
 from duebell.service.endpoints.lookup import find_for_change, name_is_taken
 from duebell.service.requests.caller import Caller
+from duebell.service.requests.quotas import count_new_endpoint
 from duebell.service.requests.validation import Input, parse
 from duebell.store.listings.endpoints import endpoint_ids_by_name
 from duebell.store.rows.records import ENDPOINTS
@@ -115,8 +117,12 @@ class _Batch:
 
     def _create(self, request: EndpointInput, file: str | None) -> Endpoint:
         endpoint = configured_endpoint(self._caller.project_id, request, self._transaction.context)
+        if request.name in self._ids_by_name:
+            raise name_is_taken(request.name or "")
+        count_new_endpoint(self._transaction, endpoint.project_id)
         self._take_name(request.name, endpoint)
         endpoint.owner = file
+        record_endpoint("endpoint.created", None, endpoint, self._transaction.context)
         self._created.append(endpoint)
         return endpoint
 
@@ -130,6 +136,7 @@ class _Batch:
         draft = replace(endpoint, owner=item.file or endpoint.owner)
         apply_patch(draft, patch, self._transaction.context)
         self._take_name(patch.name, endpoint)
+        record_endpoint("endpoint.updated", endpoint, draft, self._transaction.context)
         for field, value in asdict(draft).items():
             setattr(endpoint, field, value)
         return endpoint

@@ -3,6 +3,7 @@
 import base64
 import secrets
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from typing import Annotated
 
@@ -17,6 +18,7 @@ from duebell.rules.endpoints.damage import refuse_if_damaged
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url
+from duebell.rules.events import EventType
 from duebell.rules.occurrences.occurrence import RUNNING
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules.schedule import LIVE_STATUSES
@@ -29,6 +31,7 @@ from duebell.service.answers.documents import (
     SecretAnswer,
     UpdatedEndpointAnswer,
 )
+from duebell.service.endpoints.audit import record_endpoint
 from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch, RotationInput
 from duebell.service.endpoints.lookup import find_endpoint, find_for_change, refuse_taken_name
 from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
@@ -36,6 +39,7 @@ from duebell.service.endpoints.settings import configure
 from duebell.service.endpoints.warnings import url_warnings
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
+from duebell.service.requests.quotas import count_new_endpoint
 from duebell.store.listings.endpoints import endpoint_page
 from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.listings.schedules import ScheduleFilter, schedule_page
@@ -89,7 +93,9 @@ async def create(caller: Caller, request: EndpointInput) -> NewEndpointAnswer:
     def change(transaction: Transaction) -> NewEndpointAnswer:
         endpoint = configured_endpoint(caller.project_id, request, transaction.context)
         refuse_taken_name(transaction.connection, endpoint, request.name)
+        count_new_endpoint(transaction, caller.project_id)
         transaction.add_endpoint(endpoint)
+        record_endpoint("endpoint.created", None, endpoint, transaction.context)
         return {
             "endpoint": views.endpoint_view(endpoint, caller, transaction.context.now),
             "secret": endpoint.secret,
@@ -134,7 +140,9 @@ async def update(caller: Caller, id: str, request: EndpointPatch) -> UpdatedEndp
 
     def change(transaction: Transaction) -> UpdatedEndpointAnswer:
         endpoint, now = find_for_change(transaction, caller, id), transaction.context.now
+        before = copy(endpoint)
         apply_patch(endpoint, request, transaction.context)
+        record_endpoint("endpoint.updated", before, endpoint, transaction.context)
         refuse_taken_name(transaction.connection, endpoint, request.name)
         return {
             "endpoint": views.endpoint_view(endpoint, caller, now),
@@ -148,7 +156,7 @@ async def pause(caller: Caller, id: str) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
         endpoint.paused = True
 
-    return await _change(caller, id, apply)
+    return await _change(caller, id, apply, "endpoint.paused")
 
 
 async def resume(caller: Caller, id: str) -> EndpointAnswer:
@@ -157,7 +165,7 @@ async def resume(caller: Caller, id: str) -> EndpointAnswer:
         endpoint.paused = False
         _probe_at_once(endpoint, transaction.context)
 
-    return await _change(caller, id, apply)
+    return await _change(caller, id, apply, "endpoint.resumed")
 
 
 async def probe(caller: Caller, id: str) -> EndpointAnswer:
@@ -174,10 +182,12 @@ async def rotate_secret(caller: Caller, id: str, request: RotationInput = _PLAIN
 
     def change(transaction: Transaction) -> SecretAnswer:
         endpoint = find_for_change(transaction, caller, id)
+        before = copy(endpoint)
         endpoint.rotate_secret(
             request.secret or _new_secret(), bool(request.revoke_old), transaction.context.now
         )
         endpoint.updated_at = transaction.context.now
+        record_endpoint("endpoint.secret_rotated", before, endpoint, transaction.context)
         return {
             "endpoint": views.endpoint_view(endpoint, caller, transaction.context.now),
             "secret": endpoint.secret,
@@ -205,18 +215,28 @@ async def delete(caller: Caller, id: str) -> EndpointAnswer:
                 "state_conflict", "Alerts go to this endpoint. Change that with PUT /v1/alerts first."
             )
         ENDPOINTS.delete(connection, [endpoint])
+        if project := transaction.projects.get(project_id):
+            project.endpoints -= 1
+            project.open_calls -= endpoint.open_calls  # of deleted schedules
+        record_endpoint("endpoint.deleted", endpoint, None, transaction.context)
 
     return await _change(caller, id, apply)
 
 
-async def _change(caller: Caller, id: str, apply: Callable[[Transaction, Endpoint], None]) -> EndpointAnswer:
+async def _change(
+    caller: Caller,
+    id: str,
+    apply: Callable[[Transaction, Endpoint], None],
+    event: EventType = "endpoint.updated",
+) -> EndpointAnswer:
     caller.require("endpoints:write")
 
     def change(transaction: Transaction) -> EndpointAnswer:
         endpoint = find_for_change(transaction, caller, id)
-        before = astuple(endpoint)
+        before = copy(endpoint)
         apply(transaction, endpoint)
-        if astuple(endpoint) != before:
+        record_endpoint(event, before, endpoint, transaction.context)
+        if endpoint != before:
             endpoint.updated_at = transaction.context.now
         return {"endpoint": views.endpoint_view(endpoint, caller, transaction.context.now)}
 

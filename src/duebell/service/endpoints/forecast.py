@@ -21,6 +21,7 @@ from duebell.rules.forecast.demand import Demand, Queueing
 from duebell.rules.forecast.runs import Cohort, Horizon
 from duebell.rules.refusals import invalid
 from duebell.service.answers.documents import Timestamp, WarningDocument
+from duebell.service.answers.views import timestamp
 from duebell.service.endpoints.lookup import find_endpoint
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.validation import Input
@@ -28,7 +29,6 @@ from duebell.service.schedules.schedules import FilterText
 from duebell.store.database import Database
 from duebell.store.queries.backlog import Backlog, backlogs
 from duebell.store.queries.forecast import cohorts
-from duebell.store.queries.installation import read_moment
 from duebell.store.rows.records import ENDPOINTS
 from duebell.timing.instants import HOUR, SECOND, Instant, format_instant
 
@@ -50,7 +50,8 @@ class ForecastQuery(Input):
     bucket_seconds: Annotated[int, Field(ge=60, le=86_400, multiple_of=60)] = 900
     endpoint: FilterText | None = None
     limit: Annotated[int, Field(ge=1, le=100)] = Field(
-        20, description="How many endpoints to list: those with warnings first, then the busiest."
+        20,
+        description="How many endpoints to list: those with runs too late first, then the busiest.",
     )
 
 
@@ -73,6 +74,7 @@ class EndpointForecast(TypedDict):
     peak: PeakDocument
     longestWaitSeconds: int | None
     tooLate: int
+    firstTooLateAt: Timestamp | None
     warnings: list[WarningDocument]
 
 
@@ -118,13 +120,14 @@ async def forecast(caller: Caller, request: ForecastQuery) -> ForecastAnswer:
 
 def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) -> ForecastAnswer:
     only = find_endpoint(connection, caller, request.endpoint).id if request.endpoint else None
-    now = read_moment(connection).now
+    context = caller.database.rehearsal(connection, [caller.project_id]).context
+    now = context.now
     budget = _Budget()
-    horizon = Horizon(now, request.hours * HOUR, caller.database.tzdata, budget.step)
+    horizon = Horizon(request.hours * HOUR, caller.project_id, context, budget.step)
     totals: Counter[Instant] = Counter()
     listed: list[tuple[bool, int, str, Endpoint, Counter[Instant], Queueing]] = []
     count = 0
-    with closing(cohorts(connection, caller.project_id, only, horizon.end)) as found:
+    with closing(cohorts(connection, caller.project_id, only, caller.key.key_prefix, horizon.end)) as found:
         for id, demand in _demands(found, horizon, budget):
             [endpoint] = ENDPOINTS.by_ids(connection, [id])
             buckets = demand.buckets(request.bucket_seconds * SECOND, now)
@@ -135,9 +138,9 @@ def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) ->
             queueing = (
                 demand.queueing(endpoint.max_per_second, now) if endpoint.max_per_second else Queueing()
             )
-            entry = (bool(_warnings(endpoint, queueing)), buckets.total(), id, endpoint, buckets, queueing)
+            entry = (queueing.too_late > 0, buckets.total(), id, endpoint, buckets, queueing)
             (heapq.heappush if len(listed) < request.limit else heapq.heappushpop)(listed, entry)
-    overdue = backlogs(connection, [entry[2] for entry in listed], now)
+    overdue = {} if caller.key.key_prefix else backlogs(connection, [entry[2] for entry in listed], now)
     return {
         "from": format_instant(now),
         "to": format_instant(horizon.last),
@@ -179,6 +182,7 @@ def _endpoint_view(
         "peak": {**peak, "drainSeconds": math.ceil(peak["calls"] / rate) if rate else None},
         "longestWaitSeconds": round(queueing.longest_wait / SECOND) if rate else None,
         "tooLate": queueing.too_late,
+        "firstTooLateAt": timestamp(queueing.first_too_late_at),
         "warnings": _warnings(endpoint, queueing),
     }
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from duebell.rules.activity import PERIOD
+from duebell.rules.occurrences.holds import OVERDUE_AFTER as OVERDUE_AFTER  # TEMP
 from duebell.rules.occurrences.occurrence import FAILED, State
 from duebell.rules.schedules.schedule import Schedule
 from duebell.service.answers import views
@@ -18,14 +19,12 @@ from duebell.store.listings.schedules import ScheduleFilter, schedule_page
 from duebell.store.queries import activity, summaries
 from duebell.store.queries.backlog import Backlog, backlogged_endpoints, backlogs
 from duebell.store.rows.records import ENDPOINTS
-from duebell.timing.instants import DAY, SECOND, Instant
+from duebell.timing.instants import DAY, Instant
 
 SHOWN = 4
 UPCOMING = 6
 # Replayed failures need no attention and one schedule gets one line, so this many are read to find the few.
 RUNS_READ = 200
-# Work is always in passing for a moment; it is overdue once it has waited this long.
-OVERDUE_AFTER = 5 * SECOND
 
 
 class HeldEndpoint(NamedTuple):

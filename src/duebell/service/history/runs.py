@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from duebell.rules.context import Event
 from duebell.rules.endpoints.masking import masked_attempt
+from duebell.rules.events import Event
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.schedule import Schedule
@@ -64,8 +64,12 @@ def load_runs(connection: Connection, caller: Caller, ids: Sequence[str]) -> lis
         attempts[attempt.occurrence_id].append(masked_attempt(attempt, tried[attempt.occurrence_id]))
     runs = {
         each.id: Run(each, owners[each.schedule_id], attempts[each.id], endpoints.get(each.endpoint_id), view)
-        for each, view in zip(found, occurrence_views(connection, found), strict=True)
-        if each.schedule_id in owners
+        for each, view in zip(
+            found,
+            occurrence_views(caller.database.rehearsal(connection, [caller.project_id]), found),
+            strict=True,
+        )
+        if each.schedule_id in owners and caller.sees(owners[each.schedule_id].key)
     }
     return [runs[id] for id in ids if id in runs]
 

@@ -104,7 +104,10 @@ async def _let_worker_finish(caller: Caller, request: AdvanceInput, ahead: Pendi
     database = caller.database
     written = database.next_write()
     while not _is_quiet(ahead, request):
-        if any(at is not None and at <= ahead.now for at in (ahead.alerts_at, ahead.deadlines_at)):
+        if any(
+            at is not None and at <= ahead.now
+            for at in (ahead.alerts_at, ahead.deadlines_at, ahead.schedules_at)
+        ):
             database.note_clock_move()
         elif ahead.calls_at is not None and ahead.calls_at <= ahead.now:
             database.on_wake(0)

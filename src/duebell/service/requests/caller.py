@@ -1,22 +1,22 @@
 """Who is asking, and their way into the database."""
 
 import asyncio
-import base64
-import zlib
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from decimal import Decimal
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-import msgspec
 from sqlalchemy import Connection
 
 from duebell.delivery.guard import AddressGuard
-from duebell.rules.projects import ApiKey, Scope
+from duebell.rules.events import Actor, ActorType
+from duebell.rules.projects import ApiKey, Project, Scope
 from duebell.rules.refusals import Refusal
 from duebell.service.long_jobs.waiting_workers import WaitingWorkers
+from duebell.service.requests.json_values import decode_json as decode_json  # TEMP
+from duebell.service.requests.json_values import encode_json as encode_json
+from duebell.service.requests.receipts import kept_answer, repeated_answer
 from duebell.store.database import Database
 from duebell.store.errors import OtherSchema, Unavailable
 from duebell.store.queries.installation import Moment
@@ -31,11 +31,8 @@ Item = TypeVar("Item")
 
 TIMEOUT_SECONDS = 20
 SWEEP_SECONDS = 5
+ERASING_SECONDS = 3600  # a delete answers once its history has gone
 BATCH_SLICE = 200  # operations in a transaction, which other writes may have to wait for
-
-# Decimals keep every digit of the numbers in a schedule's data.
-decode_json = msgspec.json.Decoder(float_hook=Decimal).decode
-encode_json = msgspec.json.Encoder(decimal_format="number").encode
 
 
 class Idempotency(NamedTuple):
@@ -67,20 +64,46 @@ def refuse_other_tzdata(tzdata: Tzdata, moment: Moment) -> None:
 class Caller:
     database: Database
     key: ApiKey
+    project: Project  # the key's own, or one that the admin has entered; up to a second old
     guard: AddressGuard  # this node's, to warn of calls that it would refuse
     waiting_workers: WaitingWorkers
     idempotency: Idempotency | None = None
+    via: ActorType = "key"
 
     @property
     def project_id(self) -> str:
-        return self.key.project_id
+        return self.project.id
+
+    @property
+    def actor(self) -> str:
+        return Actor(self.via, self.key.id, self.key.name).text()
 
     def may(self, scope: Scope) -> bool:
-        return self.key.is_admin or scope in self.key.scopes.split()
+        if self.key.is_admin:
+            return True
+        return scope in self.key.scopes.split() and (scope.endswith(":read") or not self.project.suspended)
 
     def require(self, scope: Scope) -> None:
-        if not self.may(scope):
-            raise Refusal("forbidden", f"This key lacks the scope {scope}. Use a key that has it.")
+        if self.may(scope):
+            return
+        if scope in self.key.scopes.split():
+            raise Refusal("forbidden", "This project is suspended, so its keys only read. Ask the admin.")
+        raise Refusal("forbidden", f"This key lacks the scope {scope}. Use a key that has it.")
+
+    def sees(self, key: str | None) -> bool:
+        """Whether a schedule with this key exists, as far as the caller can tell."""
+        return (key or "").startswith(self.key.key_prefix or "")
+
+    def narrowed(self, key_prefix: str | None) -> str | None:
+        """A filter's prefix, within the key's own. One outside it matches nothing, as no key has a space."""
+        own = self.key.key_prefix
+        if own is None or (key_prefix or "").startswith(own):
+            return key_prefix
+        return own if own.startswith(key_prefix or "") else " "
+
+    def require_whole_project(self) -> None:
+        if self.key.key_prefix:
+            raise Refusal("forbidden", "This concerns the whole project, so use a key with no keyPrefix.")
 
     def require_admin(self) -> None:
         if not self.key.is_admin:
@@ -107,24 +130,30 @@ class Caller:
             return self._once(transaction, change)
 
         write = self.database.write_grouped(
-            partial(_noting_sweeps, apply), self.project_id, refs, self._receipt_id
+            partial(self._noting_sweeps, apply), self.project_id, refs, self._receipt_id
         )
         return await self._finish_sweeps(*await refuse_if_unavailable(write))
 
     async def write_step(self, change: Callable[[Transaction], T]) -> T:
         """One transaction of the work given to `in_steps`. It keeps no receipt."""
-        write = self.database.write(partial(_noting_sweeps, change), self.project_id)
+        write = self.database.write(partial(self._noting_sweeps, change), self.project_id)
         return await self._finish_sweeps(*await refuse_if_unavailable(write))
 
     async def rehearse(self, change: Callable[[Transaction], T]) -> T:
         """A change to schedules, on a connection that cannot write. It takes no lock and keeps no receipt."""
 
-        def query(connection: Connection) -> T:
-            transaction = self.database.rehearsal(connection, [self.project_id])
+        def query(transaction: Transaction) -> T:
             refuse_if_overtaken(transaction)
+            transaction.context.actor = self.actor
             return change(transaction)
 
-        return await self.read(query)
+        return await self.look(query)
+
+    async def look(self, query: Callable[[Transaction], T]) -> T:
+        """A read that needs what rules need: the time, calendars and the project."""
+        return await self.read(
+            lambda connection: query(self.database.rehearsal(connection, [self.project_id]))
+        )
 
     async def in_slices(
         self, operations: list[Item], apply: Callable[["Caller", list[Item]], Awaitable[Any]]
@@ -151,8 +180,9 @@ class Caller:
     async def _finish_sweeps(self, answer: T, asked_for: list[str], transaction: Transaction) -> T:
         """The change has been made, so the answer stands. The worker finishes what an outage leaves."""
         unswept = [id for id in asked_for if id in transaction.unswept]
+        is_erasing = bool(unswept) and any(each.id in unswept for each in transaction.erased)
         with suppress(Unavailable, TimeoutError):
-            async with asyncio.timeout(SWEEP_SECONDS):
+            async with asyncio.timeout(ERASING_SECONDS if is_erasing else SWEEP_SECONDS):
                 while unswept:
                     unswept = await self.database.write(partial(sweep_slice, unswept), self.project_id)
         return answer
@@ -161,6 +191,7 @@ class Caller:
         self, transaction: Transaction, change: Callable[[Transaction], T], unkept: str | None = None
     ) -> T:
         """Apply the change, unless its Idempotency-Key has an answer already."""
+        transaction.context.actor = self.actor
         if self.idempotency is None or self._receipt_id is None:
             return change(transaction)
         earlier: T | None = self._earlier_answer(transaction)
@@ -168,7 +199,7 @@ class Caller:
             return earlier
         answer = change(transaction)
         kept = {**answer, unkept: None} if unkept and isinstance(answer, dict) else answer
-        text = base64.b64encode(zlib.compress(encode_json(kept), 1)).decode()
+        text = kept_answer(kept)
         expires_at = transaction.moment.real_now + DAY
         transaction.add_receipt(Receipt(self._receipt_id, self.idempotency.request_hash, text, expires_at))
         return answer
@@ -182,7 +213,7 @@ class Caller:
                 "idempotency_mismatch",
                 "This Idempotency-Key was used for a different request in the last 24 hours. Use a new one.",
             )
-        answer = decode_json(zlib.decompress(base64.b64decode(receipt.answer)))
+        answer = repeated_answer(transaction, self.project_id, receipt.answer)
         if not self.may("endpoints:write"):  # another of the project's keys may have made an endpoint
             for each in (answer, *answer.get("results", ())):
                 each.pop("secret", None)
@@ -190,16 +221,20 @@ class Caller:
 
     @property
     def _receipt_id(self) -> str | None:
-        return f"{self.project_id} {self.idempotency.key}" if self.idempotency else None
+        if self.idempotency is None:
+            return None
+        # A key with a prefix must not be given an answer about a schedule outside it.
+        owner = f"{self.project_id}/{self.key.key_prefix}" if self.key.key_prefix else self.project_id
+        return f"{owner} {self.idempotency.key}"
 
-
-def _noting_sweeps(
-    change: Callable[[Transaction], T], transaction: Transaction
-) -> tuple[T, list[str], Transaction]:
-    """Gives the answer, and the schedules for which this change, and no other in its commit, wants sweeps."""
-    sweeps = transaction.context.sweeps
-    before = len(sweeps)
-    return change(transaction), sweeps[before:], transaction
+    def _noting_sweeps(
+        self, change: Callable[[Transaction], T], transaction: Transaction
+    ) -> tuple[T, list[str], Transaction]:
+        """Gives the answer, and the schedules that this change, and no other in its commit, wants swept."""
+        transaction.context.actor = self.actor
+        sweeps = transaction.context.sweeps
+        before = len(sweeps)
+        return change(transaction), sweeps[before:], transaction
 
 
 async def refuse_if_unavailable(work: Awaitable[T], seconds: float = TIMEOUT_SECONDS) -> T:

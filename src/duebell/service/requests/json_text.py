@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.requests.caller import decode_json
+from duebell.service.requests.json_values import decode_json
 
 MOST_OPERATIONS = 1000
 _LARGEST_OPERATION = 1024 * 1024

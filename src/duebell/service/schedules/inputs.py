@@ -9,7 +9,16 @@ from pydantic import ConfigDict
 from duebell.definition.data import data_text
 from duebell.definition.field import DefinitionError, Field
 from duebell.definition.fields import FIELDS
-from duebell.definition.models import LabelName, LabelValue, any_case, body_of, make_model, value_type
+from duebell.definition.models import (
+    WHOLE,
+    InstantText,
+    LabelName,
+    LabelValue,
+    any_case,
+    body_of,
+    make_model,
+    value_type,
+)
 from duebell.definition.reading import Definition, as_pulled, read_definition, read_timing
 from duebell.definition.settings import Settings
 from duebell.rules.refusals import Refusal, invalid
@@ -84,6 +93,55 @@ class ScheduleInput(_Fields):
             raise _refusal(error) from None
 
 
+Version = Annotated[
+    Annotated[int, pydantic.Field(ge=0, le=2**63 - 1), WHOLE] | None,
+    pydantic.Field(description="A write at or below the highest version seen for the key changes nothing."),
+]
+
+
+class PutInput(ScheduleInput):
+    version: Version = None
+
+
+class VersionInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"version": None}]})
+
+    version: Version = None
+
+
+class VersionQuery(VersionInput):
+    model_config = ConfigDict(strict=False)
+
+
+class PauseInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"until": None}]})
+
+    until: InstantText | None = pydantic.Field(
+        None, description="It resumes by itself, at its first time from then."
+    )
+
+
+class SkipInput(Input):
+    model_config = ConfigDict(json_schema_extra={"examples": [{"plannedFor": None}]})
+
+    planned_for: InstantText | None = pydantic.Field(None, description="By default, the next time.")
+
+
+class TriggerInput(Input):
+    """Each field holds for this run alone."""
+
+    model_config = ConfigDict(json_schema_extra={"examples": [{"data": {"dryRun": True}}]})
+
+    planned_for: InstantText | None = None
+    data: Any = None
+
+    def data_text(self) -> str | None:
+        try:
+            return data_text(self.data) if "data" in self.model_fields_set else None
+        except DefinitionError as error:
+            raise _refusal(error) from None
+
+
 class SchedulePatch(_PatchFields):
     """A JSON merge patch on `definition`: a field left out stays, and null restores its default.
 
@@ -95,10 +153,13 @@ class SchedulePatch(_PatchFields):
     )
 
 
-class WriteQuery(Input):
+class DryRunQuery(Input):
     model_config = ConfigDict(strict=False)
 
     dry_run: bool = pydantic.Field(False, description="Give the real answer, and change nothing.")
+
+
+class WriteQuery(DryRunQuery):
     upcoming: int = pydantic.Field(
         0, ge=0, le=100, description="Add this many of its next runs to the answer."
     )

@@ -1,33 +1,38 @@
 """Show when a timing would run, or when a stored schedule will."""
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import ConfigDict, Field
-from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from duebell.definition.models import WHOLE, InstantText, body_of
-from duebell.rules.schedules.agenda import Agenda
+from duebell.rules.calendars import calendar_rule, cycle_of, in_words
+from duebell.rules.refusals import invalid
+from duebell.rules.schedules.plan import timetable_of
 from duebell.rules.schedules.upcoming import planned_runs
 from duebell.service.answers import views
 from duebell.service.answers.documents import (
+    DroppedDocument,
     PreviewTimeDocument,
     UpcomingDocument,
     WarningDocument,
 )
-from duebell.service.requests.caller import Caller, not_found, refuse_other_tzdata
+from duebell.service.requests.caller import Caller
 from duebell.service.requests.validation import Input, read_instant
 from duebell.service.schedules.inputs import TimingInput
-from duebell.service.schedules.schedules import find
+from duebell.service.schedules.schedules import require_schedule
 from duebell.service.schedules.summaries import timing_in_words
 from duebell.store.queries.agendas import with_occurrences
-from duebell.store.queries.installation import read_moment
+from duebell.store.transaction import Transaction
 from duebell.timing.advice import Advice, timing_warnings
-from duebell.timing.describe import describe
-from duebell.timing.instants import Instant, format_instant
-from duebell.timing.preview import preview
+from duebell.timing.calendar import CalendarRule
+from duebell.timing.errors import TimingError
+from duebell.timing.instants import Instant, format_instant, to_datetime
+from duebell.timing.preview import dropped, preview
 from duebell.timing.timetable import Timetable
 
+MOST_DROPPED = 1000
 _SPREAD = Advice(
     "spread_not_shown", "These times leave out spreadSeconds, whose offset comes from a schedule's id."
 )
@@ -45,26 +50,85 @@ class PreviewInput(TimingInput):
 class PreviewAnswer(TypedDict):
     description: str
     times: list[PreviewTimeDocument]
+    dropped: list[DroppedDocument]
     warnings: list[WarningDocument]
 
 
 async def preview_times(caller: Caller, request: PreviewInput) -> PreviewAnswer:
-    """Open to every key, since it reveals nothing that is stored."""
-    tzdata = caller.database.tzdata
-    after = read_instant(request.after, "after")
-    moment = await caller.read(read_moment)
-    refuse_other_tzdata(tzdata, moment)
-    after = moment.now if after is None else after
-    recurrence, settings = request.timing(after, tzdata)
+    """Open to every key, unless it names a calendar, since it reveals nothing else that is stored."""
+    return await caller.rehearse(partial(_preview, caller, request, read_instant(request.after, "after")))
+
+
+def _preview(
+    caller: Caller, request: PreviewInput, after: Instant | None, transaction: Transaction
+) -> PreviewAnswer:
+    context = transaction.context
+    after = context.now if after is None else after
+    recurrence, settings = request.timing(after, context.tzdata)
+    if settings.calendar:
+        caller.require("schedules:read")
+    try:
+        rule = calendar_rule(
+            settings, context.calendar(caller.project_id, settings.calendar) if settings.calendar else None
+        )
+    except TimingError as error:
+        raise invalid("/calendar/name", error.detail) from None
     timetable = Timetable(
-        recurrence, tzdata, anchor=after, starts_at=settings.starts_at, ends_at=settings.ends_at
+        recurrence,
+        context.tzdata,
+        anchor=after,
+        starts_at=settings.starts_at,
+        ends_at=settings.last_instant,
+        cycle=cycle_of(settings),
+        calendar=rule,
     )
     count = min(request.count or 5, settings.max_occurrences or 1000)
     times = preview(timetable, after - 1 if body_of(request).get("delaySeconds") == 0 else after, count)
-    warnings = timing_warnings(recurrence, after, tzdata) + ([_SPREAD] if settings.spread_seconds else [])
+    warnings = timing_warnings(recurrence, after, context.tzdata) + (
+        [_SPREAD] if settings.spread_seconds else []
+    )
     return {
-        "description": describe(recurrence),
-        "times": [{"at": format_instant(time.at), "local": time.local, "note": time.note} for time in times],
+        "description": in_words(recurrence, settings),
+        "times": [
+            {
+                "at": format_instant(time.at),
+                "local": time.local,
+                "note": time.note,
+                "movedFrom": time.moved_from,
+                "holiday": time.holiday,
+            }
+            for time in times
+        ],
+        **_calendar_notes(timetable, rule, after, times[-1].at if times else None, warnings),
+    }
+
+
+class _Notes(TypedDict):
+    dropped: list[DroppedDocument]
+    warnings: list[WarningDocument]
+
+
+def _calendar_notes(
+    timetable: Timetable,
+    rule: CalendarRule | None,
+    after: Instant,
+    last: Instant | None,
+    warnings: list[Advice],
+) -> _Notes:
+    """For the times after one instant and through another."""
+    found = dropped(timetable, after, last, MOST_DROPPED) if rule and last else []
+    known_through = rule and rule.calendar.known_through
+    if rule and last is None:
+        warnings = [*warnings, Advice("nothing_planned", "This timing and its calendar leave no run.")]
+    elif known_through and last and to_datetime(last).date() > known_through:
+        detail = (
+            f"Holidays are known only through {known_through}. Later, only weekends and closed dates count."
+        )
+        warnings = [*warnings, Advice("calendar_outrun", detail)]
+    return {
+        "dropped": [
+            {"at": format_instant(each.at), "local": each.local, "holiday": each.holiday} for each in found
+        ],
         "warnings": [{"code": code, "detail": detail} for code, detail in warnings],
     }
 
@@ -78,27 +142,32 @@ class UpcomingQuery(Input):
 class UpcomingAnswer(TypedDict):
     description: str
     times: list[UpcomingDocument]
+    dropped: list[DroppedDocument]
     warnings: list[WarningDocument]
 
 
 async def upcoming_times(caller: Caller, ref: str, request: UpcomingQuery) -> UpcomingAnswer:
     """A schedule that is not active has none."""
     caller.require("schedules:read")
-    tzdata = caller.database.tzdata
 
-    def query(connection: Connection) -> tuple[Agenda, Instant]:
-        schedule = find(connection, caller, ref)
-        if schedule is None:
-            raise not_found("schedule")
-        moment = read_moment(connection)
-        refuse_other_tzdata(tzdata, moment)
-        return with_occurrences(connection, [schedule])[0], moment.now
+    def query(transaction: Transaction) -> UpcomingAnswer:
+        context, schedule = transaction.context, require_schedule(transaction.connection, caller, ref)
+        [agenda] = with_occurrences(transaction.connection, [schedule])
+        runs = planned_runs(agenda, request.count, context)
+        notes = _Notes(dropped=[], warnings=[])
+        if runs:
+            stored = context.calendar(caller.project_id, schedule.calendar) if schedule.calendar else None
+            notes = _calendar_notes(
+                timetable_of(schedule, context),
+                calendar_rule(agenda.settings, stored),
+                context.now,
+                runs[-1].planned_for,
+                timing_warnings(schedule.recurrence, context.now, context.tzdata),
+            )
+        return {
+            "description": timing_in_words(schedule),
+            "times": list(map(views.upcoming_view, runs)),
+            **notes,
+        }
 
-    agenda, now = await caller.read(query)
-    runs = planned_runs(agenda, request.count, tzdata)
-    warnings = timing_warnings(agenda.schedule.recurrence, now, tzdata) if runs else []
-    return {
-        "description": timing_in_words(agenda.schedule),
-        "times": [views.upcoming_view(run) for run in runs],
-        "warnings": [{"code": code, "detail": detail} for code, detail in warnings],
-    }
+    return await caller.rehearse(query)

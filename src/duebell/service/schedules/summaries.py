@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from duebell.definition.stored import read_settings
+from duebell.rules.calendars import in_words
 from duebell.rules.schedules.planning import UNCOMPUTABLE
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.upcoming import planned_runs
@@ -15,7 +17,6 @@ from duebell.service.schedules import schedules
 from duebell.store.queries import agendas
 from duebell.store.queries.summaries import RecentRun, recent_runs
 from duebell.store.rows.records import SCHEDULES
-from duebell.timing.describe import describe
 
 RECENT_RUNS = 12
 NEXT_RUNS = 5
@@ -34,7 +35,7 @@ class ScheduleDetails(NamedTuple):
 
 def timing_in_words(schedule: Schedule) -> str:
     try:
-        return describe(schedule.recurrence)
+        return in_words(schedule.recurrence, read_settings(schedule.settings))
     except UNCOMPUTABLE:
         return "Its timing cannot be read"
 
@@ -44,7 +45,10 @@ async def read_summaries(caller: Caller, ids: Sequence[str]) -> dict[str, Schedu
 
     def query(connection: Connection) -> dict[str, ScheduleSummary]:
         found = SCHEDULES.by_ids(connection, ids)
-        return _summaries(connection, [each for each in found if each.project_id == caller.project_id])
+        return _summaries(
+            connection,
+            [each for each in found if each.project_id == caller.project_id and caller.sees(each.key)],
+        )
 
     return await caller.read(query)
 
@@ -60,7 +64,14 @@ async def read_details(caller: Caller, ref: str) -> ScheduleDetails:
         return ScheduleDetails(
             views.schedule_view(agenda),
             _summaries(connection, [schedule])[schedule.id],
-            list(map(views.upcoming_view, planned_runs(agenda, NEXT_RUNS, caller.database.tzdata))),
+            list(
+                map(
+                    views.upcoming_view,
+                    planned_runs(
+                        agenda, NEXT_RUNS, caller.database.rehearsal(connection, [caller.project_id]).context
+                    ),
+                )
+            ),
         )
 
     return await caller.read(query)

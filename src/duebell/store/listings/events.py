@@ -5,10 +5,12 @@ from typing import get_args
 
 from sqlalchemy import Connection
 
-from duebell.rules.context import Event, EventType
+from duebell.rules.events import Event, EventType
 from duebell.store.listings.ranges import in_order, newest_of_ranges
 from duebell.store.rows.records import EVENTS
+from duebell.store.rows.sets import packed
 from duebell.store.schema.tables import events
+from duebell.timing.instants import Instant
 
 
 def event_page(
@@ -25,3 +27,19 @@ def event_page(
     rows = newest_of_ranges(connection, ranges, [c.id], [c.id < after] if after else [], limit)
     found = in_order(rows, EVENTS.by_ids(connection, [row[-1] for row in rows]))
     return [each for each in found if each.project_id == project_id]
+
+
+def first_change_from(connection: Connection, subject_id: str, instant: Instant) -> Event | None:
+    """The first event at or after an instant that changed the timing of this schedule or calendar."""
+    c = events.c
+    query = EVENTS.select(c.subject_id == subject_id, c.created_at >= instant).order_by(c.created_at, c.id)
+    return next(iter(EVENTS.fetch(connection, packed(query.limit(1)))), None)
+
+
+def last_change_before(connection: Connection, subject_id: str, instant: Instant) -> Event | None:
+    c = events.c
+    query = EVENTS.select(c.subject_id == subject_id, c.created_at < instant)
+    return next(
+        iter(EVENTS.fetch(connection, packed(query.order_by(c.created_at.desc(), c.id.desc()).limit(1)))),
+        None,
+    )

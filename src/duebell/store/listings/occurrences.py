@@ -1,19 +1,24 @@
 """Pages of occurrences, newest first."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from sqlalchemy import Column, ColumnElement, Connection, literal_column, select, tuple_
+from sqlalchemy import Column, ColumnElement, Connection, func, literal_column, select, tuple_
 
 from duebell.rules.occurrences.occurrence import Occurrence, State
+from duebell.rules.schedules.schedule import Status
 from duebell.store.listings.ranges import (
     MOST_SCANNED,
     Conditions,
     Found,
+    begins_with,
     in_order,
     newest_of_ranges,
+    unindexed,
 )
+from duebell.store.listings.schedules import has_labels
+from duebell.store.queries.owed import IS_OWED
 from duebell.store.rows.records import OCCURRENCES
 from duebell.store.rows.sets import Row, among, fetch, pack, packed
 from duebell.store.schema.tables import (
@@ -22,6 +27,7 @@ from duebell.store.schema.tables import (
     leases,
     occurrences,
     open_attempts,
+    schedules,
 )
 from duebell.timing.instants import Instant
 
@@ -42,19 +48,61 @@ class OccurrenceFilter:
     endpoint_id: str | None = None
     earliest: Instant | None = None
     latest: Instant | None = None
+    owed: bool | None = None
+    due_by: Instant | None = None
+    settled_since: Instant | None = None
+    # Of its schedule.
+    labels: Sequence[str] = ()
+    statuses: Sequence[Status] = ()
+    key_prefix: str | None = None
+
+    def unindexed_conditions(self) -> Conditions:
+        """What has to be tested row by row."""
+        conditions: Conditions = [_c.owed_at.is_(None)] if self.owed is False else []
+        if self.due_by is not None:
+            conditions.append(_c.due_at <= self.due_by)
+        if self.settled_since is not None:
+            conditions.append(func.coalesce(_c.settled_at, _c.due_at) >= self.settled_since)
+        s = schedules.c
+        of_schedule = [
+            *has_labels(self.project_id, self.labels),
+            *begins_with(unindexed(s.key), self.key_prefix),
+        ]
+        if self.statuses:
+            of_schedule.append(unindexed(s.status).in_(self.statuses))
+        if of_schedule:
+            conditions.append(
+                select(s.id).where(s.id == _c.schedule_id, *of_schedule).scalar_subquery().is_not(None)
+            )
+        return conditions
 
 
 def occurrence_page(
     connection: Connection, wanted: OccurrenceFilter, after: Position | None, limit: int
 ) -> Found[Occurrence, Position]:
-    """Only a search by endpoint, within a schedule or among planned occurrences, can stop early."""
-    rows, stopped_at = _search(connection, wanted, after, limit)
-    reached = sorted({tuple(row[:2]) for row in rows}, reverse=True)
-    shown = [row for row in reached if stopped_at is None or row >= stopped_at][:limit]
+    """A search with filters that no index serves can stop early."""
+    conditions = wanted.unindexed_conditions()
+    # Most filters match most rows, so a short look comes first.
+    for scanned in sorted({min(4 * limit, MOST_SCANNED), MOST_SCANNED}) if conditions else [limit]:
+        rows, stopped_at = _search(connection, wanted, after, scanned)
+        reached = sorted({(row[0], row[1]) for row in rows}, reverse=True)
+        reached = [row for row in reached if stopped_at is None or row >= stopped_at][:scanned]
+        if conditions:
+            stopped_at = reached[-1] if len(reached) == scanned else stopped_at
+            matches = _among(connection, [id for _, id in reached], conditions)
+            reached = sorted(((row[0], row[1]) for row in matches), reverse=True)
+        if len(reached) >= limit or stopped_at is None:
+            break
+    shown = reached[:limit]
     found = in_order(shown, OCCURRENCES.by_ids(connection, [id for _, id in shown]))
     # The endpoint may be another project's.
     own = [each for each in found if each.project_id == wanted.project_id]
     return Found(own, stopped_at if len(shown) < limit else None)
+
+
+def owner_column(wanted: OccurrenceFilter) -> Column[Any]:
+    """The narrowest that it names."""
+    return _c.schedule_id if wanted.schedule_id else _c.endpoint_id if wanted.endpoint_id else _c.project_id
 
 
 def _in_period(wanted: OccurrenceFilter, after: Position | None, order: list[Column[Any]]) -> Conditions:
@@ -72,7 +120,18 @@ def _search(
     connection: Connection, wanted: OccurrenceFilter, after: Position | None, limit: int
 ) -> tuple[list[Row], Position | None]:
     states, endpoint_id = wanted.states or get_args(State), wanted.endpoint_id
+    if wanted.due_by is not None and "planned" in states and len(states) > 1:
+        return _search_apart(connection, wanted, after, limit)
+    if wanted.due_by is not None and "planned" in states:  # none is due before its planned time
+        wanted = replace(wanted, latest=min(wanted.due_by, wanted.latest or wanted.due_by))
     period = _in_period(wanted, after, _ORDER)
+    if wanted.owed:
+        ranges = {
+            owner_column(wanted): [wanted.schedule_id or endpoint_id or wanted.project_id],
+            _c.state: states,
+        }
+        at_endpoint = [unindexed(_c.endpoint_id) == endpoint_id] if wanted.schedule_id and endpoint_id else []
+        return newest_of_ranges(connection, ranges, _ORDER, [*period, IS_OWED, *at_endpoint], limit), None
     if wanted.schedule_id:
         ranges = {_c.schedule_id: [wanted.schedule_id], _c.state: states}
         if endpoint_id:
@@ -100,6 +159,17 @@ def _search(
     ranges = {_c.project_id: [wanted.project_id], _c.state: ["planned"]}
     planned, stopped_at = _scan_for_endpoint(connection, ranges, in_project, endpoint_id)
     return rows + planned, stopped_at
+
+
+def _search_apart(
+    connection: Connection, wanted: OccurrenceFilter, after: Position | None, limit: int
+) -> tuple[list[Row], Position | None]:
+    """The planned occurrences by themselves, since most of them can be passed over unread."""
+    apart: list[list[State]] = [["planned"], [each for each in wanted.states if each != "planned"]]
+    found = [
+        _search(connection, replace(wanted, states=states), after, limit) for states in apart
+    ]
+    return [row for rows, _ in found for row in rows], max((at for _, at in found if at), default=None)
 
 
 def _awaiting_reports(

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 from sqlalchemy import Column, ColumnElement, Connection, select
 
-from duebell.rules.context import Event
+from duebell.rules.events import Event
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.schedule import Schedule
 from duebell.store.rows.sets import Row, fetch_groups, given, per_group
@@ -48,3 +48,7 @@ def newest_of_ranges(
 def in_order(rows: Sequence[Row], records: list[Listed]) -> list[Listed]:
     by_id = {record.id: record for record in records}
     return [by_id[row[-1]] for row in rows]
+
+
+def begins_with(key: ColumnElement[str], prefix: str | None) -> Conditions:
+    return [key >= prefix, key <= prefix + "\x7f"] if prefix else []

@@ -87,7 +87,7 @@ def _pick_names(wanted: ScheduleFilter, after: str | None) -> Select[str, str]:
     """Test the prefix and the labels on the schedules whose ids are given as `values`."""
     c = schedules.c
     query = select((c.key if wanted.key_prefix else c.id).label("position"), c.id)
-    query = query.where(among(c.id), *_has_labels(wanted.project_id, wanted.labels))
+    query = query.where(among(c.id), *has_labels(wanted.project_id, wanted.labels))
     if wanted.key_prefix:
         return query.where(*_has_prefix(unindexed(c.key), wanted.key_prefix, after))
     return query.where(unindexed(c.id) < after) if after else query
@@ -114,7 +114,7 @@ def _matches_on_walk(wanted: ScheduleFilter, after: str | None, last: str | None
     query = _walk(wanted, after, last).add_columns(c.id)
     if not wanted.key_prefix:
         query, labels = query.where(c.id == _first_label.c.schedule_id), labels[1:]
-    query = query.where(*_has_labels(wanted.project_id, labels))
+    query = query.where(*has_labels(wanted.project_id, labels))
     endpoint_ids = [wanted.endpoint_id] if wanted.endpoint_id else []
     for column, values in (
         (c.status, wanted.statuses),
@@ -132,7 +132,7 @@ def _has_prefix(
     return [key > after if after and after >= prefix else key >= prefix, key <= (last or prefix + "\x7f")]
 
 
-def _has_labels(project_id: str, labels: Sequence[str]) -> Conditions:
+def has_labels(project_id: str, labels: Sequence[str]) -> Conditions:
     """As values rather than EXISTS, which PostgreSQL may turn into a join that starts from the label."""
     has = schedule_labels.c
     return [

@@ -1,6 +1,6 @@
 """Look up projects and keys."""
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, true
+from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, true, update
 
 from duebell.rules.projects import ApiKey, Project
 from duebell.store.rows.records import API_KEYS, PROJECTS
@@ -8,10 +8,12 @@ from duebell.store.rows.sets import packed
 from duebell.store.schema.tables import (
     alert_groups,
     api_keys,
+    calendars,
     endpoints,
     projects,
     schedules,
 )
+from duebell.timing.instants import Instant
 
 
 def find_project(connection: Connection, ref: str) -> Project | None:
@@ -30,7 +32,7 @@ def is_project_in_use(connection: Connection, project_id: str) -> bool:
 
 def erase_project(connection: Connection, project: Project) -> None:
     """Its events and totals may be many, so they are left to retention. Nothing can read them."""
-    for table in (api_keys, alert_groups):
+    for table in (api_keys, alert_groups, calendars):
         connection.execute(delete(table).where(table.c.project_id == project.id))
     PROJECTS.delete(connection, [project])
 
@@ -49,3 +51,7 @@ def key_page(connection: Connection, project_id: str | None, after: str | None, 
         conditions.append(api_keys.c.project_id == project_id)
     query = API_KEYS.select(*conditions).order_by(api_keys.c.id).limit(limit)
     return sorted(API_KEYS.fetch(connection, packed(query)), key=lambda each: each.id)
+
+
+def note_use(connection: Connection, key_id: str, hour: Instant) -> None:
+    connection.execute(update(api_keys).where(api_keys.c.id == key_id).values(last_used_at=hour))

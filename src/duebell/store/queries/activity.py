@@ -1,15 +1,17 @@
 """Running totals per project and period."""
 
 from collections import Counter
+from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import product
 
 from sqlalchemy import Connection, Insert, select, true
 from sqlalchemy.dialects import postgresql, sqlite
 
-from duebell.rules.activity import PERIOD
+from duebell.rules.activity import DAY_CALLS, DAY_FAILED_CALLS, PERIOD
 from duebell.store.rows.sets import fetch, given, pack, packed
 from duebell.store.schema.tables import activity
-from duebell.timing.instants import Instant
+from duebell.timing.instants import DAY, Instant
 
 Tally = Counter[tuple[str, str]]  # by project and measure
 
@@ -17,6 +19,14 @@ Tally = Counter[tuple[str, str]]  # by project and measure
 def add(connection: Connection, tally: Tally, now: Instant) -> None:
     if tally:
         rows = [(project, now - now % PERIOD, measure, count) for (project, measure), count in tally.items()]
+        days: Tally = Counter()
+        for (project, measure), count in tally.items():
+            if measure.startswith("attempt:"):
+                days[project, DAY_CALLS] += count
+                days[project, DAY_FAILED_CALLS] += 0 if measure == "attempt:succeeded" else count
+        rows += [
+            (project, now - now % DAY, measure, count) for (project, measure), count in days.items() if count
+        ]
         connection.execute(_upsert(connection.dialect.name), {"rows": pack(rows)})
 
 
@@ -30,6 +40,18 @@ def periods(connection: Connection, project_id: str, starts: range) -> dict[Inst
     for period, measure, count in fetch(connection, packed(query)):
         found[period][measure] = count
     return found
+
+
+def calls_by_day(
+    connection: Connection, project_ids: Collection[str], days: Sequence[Instant]
+) -> Counter[tuple[str, Instant, str]]:
+    """By project, the start of a day, and measure."""
+    keys = given(*activity.primary_key)
+    query = select(activity).where(*(column == keys.c[column.name] for column in activity.primary_key))
+    wanted = list(product(project_ids, days, (DAY_CALLS, DAY_FAILED_CALLS)))
+    return Counter(
+        {(row[0], row[1], row[2]): row[3] for row in fetch(connection, packed(query), rows=pack(wanted))}
+    )
 
 
 @cache

@@ -11,7 +11,12 @@ SLICE = 500
 
 _OCCURRENCES = packed(select(occurrences.c.id).where(among(occurrences.c.schedule_id)).limit(SLICE))
 _ERASE_EVENTS = delete(events).where(
-    events.c.id.in_(select(events.c.id).where(among(events.c.schedule_id)).limit(SLICE).correlate(None))
+    events.c.id.in_(
+        select(events.c.id)
+        .where(among(events.c.schedule_id), events.c.type != "schedule.deleted")  # that fact stays
+        .limit(SLICE)
+        .correlate(None)
+    )
 )
 _ERASE_OCCURRENCES = (
     delete(occurrences).where(among(occurrences.c.id)),

@@ -8,6 +8,7 @@ from sqlalchemy import BigInteger, Connection, Select, case, func, select
 
 from duebell.rules.forecast.runs import Cohort
 from duebell.rules.occurrences.occurrence import WAITING
+from duebell.store.listings.ranges import begins_with, unindexed
 from duebell.store.rows.sets import PackedRows
 from duebell.store.schema.tables import endpoints, occurrences, schedules
 from duebell.timing.instants import MINUTE, SECOND, Instant
@@ -16,10 +17,10 @@ CHUNK = 500
 
 
 def cohorts(
-    connection: Connection, project_id: str, endpoint_id: str | None, end: Instant
+    connection: Connection, project_id: str, endpoint_id: str | None, key_prefix: str | None, end: Instant
 ) -> Generator[Cohort, None, None]:
     """Of everything that wakes before `end`, ordered by endpoint and read a chunk at a time."""
-    waiting = _waiting(project_id, endpoint_id, end).subquery()
+    waiting = _waiting(project_id, endpoint_id, key_prefix, end).subquery()
     counted = select(*waiting.c, func.count().label("size")).group_by(*waiting.c).subquery()
     place = func.row_number(type_=BigInteger).over(order_by=counted.c.endpoint_id)
     numbered = select(*counted.c, (place // CHUNK).label("chunk")).subquery()
@@ -30,7 +31,9 @@ def cohorts(
             yield from sorted(map(Cohort._make, msgspec.json.decode(text)), key=lambda each: each.endpoint_id)
 
 
-def _waiting(project_id: str, endpoint_id: str | None, end: Instant) -> Select[*tuple[Any, ...]]:
+def _waiting(
+    project_id: str, endpoint_id: str | None, key_prefix: str | None, end: Instant
+) -> Select[*tuple[Any, ...]]:
     """Each value that would part a cohort to no purpose is rounded or left out."""
     o, s = occurrences.c, schedules.c
     due_at = o.wake_at - o.wake_at % case((s.every_seconds % 60 != 0, SECOND), else_=MINUTE)
@@ -42,15 +45,19 @@ def _waiting(project_id: str, endpoint_id: str | None, end: Instant) -> Select[*
         (o.state == "planned").label("is_planned"),
         ((o.state != "retry_wait") & (o.origin == "schedule")).label("may_be_late"),
         case((s.has_end & (s.kind == "every"), o.wake_at), else_=due_at).label("due_at"),
-        case((s.has_end | (s.kind == "cron"), o.planned_for), else_=due_at).label("planned_for"),
+        case((s.has_end | (s.kind == "cron") | s.skips.is_not(None), o.planned_for), else_=due_at).label(
+            "planned_for"
+        ),
         s.every_seconds,
         s.cron,
         case((s.kind == "cron", s.time_zone)).label("time_zone"),
         s.settings,
         case((s.has_end, s.times_due), else_=0).label("times_due"),
+        s.skips,
     ).where(
         o.endpoint_id.in_(owned),
         o.state.in_(("planned", *WAITING)),
         o.wake_at < end,
         s.id == o.schedule_id,
+        *begins_with(unindexed(s.key), key_prefix),
     )

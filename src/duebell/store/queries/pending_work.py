@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, exists, func, select
 
 from duebell.store.queries.copies import IS_RESTORED
-from duebell.store.schema.tables import alert_groups, installation, leases, open_attempts, projects
+from duebell.store.schema.tables import alert_groups, installation, leases, open_attempts, projects, schedules
 from duebell.timing.instants import Instant
 
 _PENDING_WORK = select(
@@ -14,7 +14,12 @@ _PENDING_WORK = select(
     exists().where(leases.c.left_open),
     *(
         select(func.min(wake)).where(wake.is_not(None)).scalar_subquery()
-        for wake in (projects.c.wake_at, alert_groups.c.send_at, open_attempts.c.deadline_at)
+        for wake in (
+            projects.c.wake_at,
+            alert_groups.c.send_at,
+            open_attempts.c.deadline_at,
+            schedules.c.wake_at,
+        )
     ),
 )
 _WITH_IS_RESTORED = {dialect: _PENDING_WORK.add_columns(each) for dialect, each in IS_RESTORED.items()}
@@ -27,11 +32,16 @@ class PendingWork(NamedTuple):
     calls_at: Instant | None
     alerts_at: Instant | None
     deadlines_at: Instant | None
+    schedules_at: Instant | None
 
     @property
     def wakes(self) -> list[Instant]:
         """When the worker next has something to do."""
-        return [wake for wake in (self.calls_at, self.alerts_at, self.deadlines_at) if wake is not None]
+        return [
+            wake
+            for wake in (self.calls_at, self.alerts_at, self.deadlines_at, self.schedules_at)
+            if wake is not None
+        ]
 
 
 def pending_work(connection: Connection) -> PendingWork:

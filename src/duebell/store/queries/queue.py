@@ -4,15 +4,15 @@ So no backlog stands in front of another endpoint, and no crowd of endpoints in 
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import Connection, Integer, bindparam, select, update
+from sqlalchemy import Connection, Integer, bindparam, select
 
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import State
 from duebell.store.rows.records import ENDPOINTS
-from duebell.store.rows.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
+from duebell.store.rows.sets import fetch, fetch_groups, given, pack, packed, per_group
 from duebell.store.schema.tables import endpoints, occurrences, projects
 from duebell.timing.instants import Instant
 
@@ -32,20 +32,20 @@ _READY_ENDPOINTS = per_group(
     .order_by(endpoints.c.wake_at)
     .limit(_LIMIT),
 )
-_PROJECT_WAKES = packed(
+_FIRST_ENDPOINT_WAKES = packed(
     select(
-        projects.c.id,
-        projects.c.wake_at,
+        _projects.c.project_id,
         select(endpoints.c.wake_at)
-        .where(endpoints.c.project_id == projects.c.id, endpoints.c.wake_at.is_not(None))
+        .where(endpoints.c.project_id == _projects.c.project_id, endpoints.c.wake_at.is_not(None))
         .order_by(endpoints.c.wake_at)
         .limit(1)
         .label("first_wake"),
-    ).where(among(projects.c.id))
+    )
 )
-_new_wakes = given(projects.c.id, projects.c.wake_at)
-_SET_PROJECT_WAKES = (
-    update(projects).where(projects.c.id == _new_wakes.c.id).values(wake_at=_new_wakes.c.wake_at)
+_PARKED = packed(
+    ENDPOINTS.select(endpoints.c.project_id == bindparam("project"), endpoints.c.parked_at.is_not(None))
+    .order_by(endpoints.c.parked_at)
+    .limit(_LIMIT)
 )
 
 _queues = given(occurrences.c.endpoint_id, occurrences.c.state)
@@ -96,14 +96,15 @@ def ready_endpoints(
     return [Endpoint(*row) for _, rows in groups for row in rows]
 
 
-def project_wakes(connection: Connection, project_ids: Collection[str]) -> list[Row]:
-    """Each project's id, its place in line, and when the first of its endpoints wakes."""
-    return fetch(connection, _PROJECT_WAKES, values=pack(list(project_ids))) if project_ids else []
+def first_endpoint_wakes(connection: Connection, project_ids: Collection[str]) -> dict[str, Instant | None]:
+    """By project."""
+    rows = fetch(connection, _FIRST_ENDPOINT_WAKES, rows=pack(list(zip(project_ids)))) if project_ids else []
+    return {row[0]: row[1] for row in rows}
 
 
-def set_project_wakes(connection: Connection, wakes: Mapping[str, Instant | None]) -> None:
-    if wakes:
-        connection.execute(_SET_PROJECT_WAKES, {"rows": pack(list(wakes.items()))})
+def parked_endpoints(connection: Connection, project_id: str, limit: int) -> list[Endpoint]:
+    """Those that have waited longest for their project to have room."""
+    return ENDPOINTS.fetch(connection, _PARKED, project=project_id, limit=limit)
 
 
 def heads(

@@ -10,6 +10,7 @@ from duebell.store.schema.tables import (
     activity,
     events,
     installation,
+    key_versions,
     occurrences,
     receipts,
     schedules,
@@ -20,6 +21,7 @@ from duebell.timing.instants import Instant
 BATCH = 500
 MOST_COUNTED = 100_000
 
+_LOG_AGES = (events.c.created_at, activity.c.period, key_versions.c.noted_at)
 _EXPIRIES = (receipts.c.expires_at, sessions.c.expires_at)  # in real time
 
 
@@ -66,7 +68,7 @@ def count_older(connection: Connection, cutoff: Instant) -> list[int]:
 
 
 def anything_expired(connection: Connection, cutoff: Instant, real_now: Instant) -> bool:
-    ages = (occurrences.c.settled_at, schedules.c.finished_at, events.c.created_at, activity.c.period)
+    ages = (occurrences.c.settled_at, schedules.c.finished_at, *_LOG_AGES)
     checks = [
         *(exists().where(age < cutoff) for age in ages),
         *(exists().where(expiry < real_now) for expiry in _EXPIRIES),
@@ -81,8 +83,8 @@ def prune_occurrences(connection: Connection, cutoff: Instant) -> int:
 
 
 def prune_logs(connection: Connection, cutoff: Instant, real_now: Instant) -> bool:
-    """Events, activity, idempotency receipts and sign-ins. Says whether a batch was full."""
-    ages = ((events.c.created_at, cutoff), (activity.c.period, cutoff), *((at, real_now) for at in _EXPIRIES))
+    """Events, activity, versions, idempotency receipts and sign-ins. Says whether a batch was full."""
+    ages = (*((age, cutoff) for age in _LOG_AGES), *((at, real_now) for at in _EXPIRIES))
     statements = [
         delete(age.table).where(tuple_(*age.table.primary_key).in_(_oldest(age, before)))
         for age, before in ages

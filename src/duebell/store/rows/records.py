@@ -23,8 +23,9 @@ from sqlalchemy import (
 )
 
 from duebell.rules.alerts import AlertGroup
-from duebell.rules.context import Event
+from duebell.rules.calendars import StoredCalendar
 from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.events import Event
 from duebell.rules.occurrences.attempts import Attempt, Lease
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.open_attempts import OpenAttempt
@@ -45,6 +46,12 @@ class Receipt(Struct, array_like=True, gc=False):
     request_hash: str
     answer: str
     expires_at: Instant
+
+
+class KeyVersion(Struct, array_like=True, gc=False):
+    id: str  # a hash of the project and the key
+    version: int
+    noted_at: Instant
 
 
 class Label(Struct, array_like=True, frozen=True, gc=False):
@@ -130,3 +137,5 @@ EVENTS = Records(tables.events, Event)
 ALERT_GROUPS = Records(tables.alert_groups, AlertGroup)
 SWEEPS = Records(tables.sweeps, Sweep)
 RECEIPTS = Records(tables.receipts, Receipt)
+CALENDARS = Records(tables.calendars, StoredCalendar)
+KEY_VERSIONS = Records(tables.key_versions, KeyVersion)

@@ -31,6 +31,9 @@ class Tracked(Generic[R]):
             self.load([id])
         return self._current[id]
 
+    def loaded(self) -> list[R]:
+        return [record for record in self._current.values() if record is not None]
+
     def put(self, record: R) -> None:
         """One that the database has must have been loaded."""
         self._current[_key(record)] = record

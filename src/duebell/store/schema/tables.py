@@ -53,6 +53,17 @@ projects = Table(
     Column("created_at", BigInteger, nullable=False),
     Column("alert_endpoint_id", NAME),
     Column("wake_at", BigInteger),  # its place in the line of projects that have work
+    Column("max_schedules", BigInteger),
+    Column("max_endpoints", BigInteger),
+    Column("max_per_second", Integer),
+    Column("max_concurrency", Integer),
+    Column("suspended", Boolean, nullable=False, server_default=false()),
+    Column("allowed_destinations", Text),
+    Column("live_schedules", BigInteger, nullable=False, server_default="0"),
+    Column("endpoints", BigInteger, nullable=False, server_default="0"),
+    Column("open_calls", BigInteger, nullable=False, server_default="0"),
+    Column("next_slot_us", BigInteger, nullable=False, server_default="0"),
+    Column("has_parked_endpoints", Boolean, nullable=False, server_default=false()),
     Index("projects_by_name", "name", unique=True),
     _partial_index("projects_by_wake", "wake_at", where="wake_at IS NOT NULL"),
 )
@@ -69,6 +80,9 @@ api_keys = Table(
     Column("created_at", BigInteger, nullable=False),
     Column("is_for_metrics", Boolean, nullable=False, server_default=false()),
     Column("endpoint_id", NAME),
+    Column("expires_at", BigInteger),
+    Column("key_prefix", Text),
+    Column("last_used_at", BigInteger),
     Index("api_keys_by_hash", "hash", unique=True),
 )
 
@@ -107,11 +121,18 @@ endpoints = Table(
     Column("is_pull", Boolean, nullable=False, server_default=false()),
     Column("last_claim_at", BigInteger),
     Column("unclaimed_since", BigInteger),
+    Column("parked_at", BigInteger),
+    Column("hold", Text),
+    Column("last_halt", Text),
+    Column("halt_ended_at", BigInteger),
+    Column("last_limit", Text),
+    Column("limit_ended_at", BigInteger),
     CheckConstraint("max_concurrency > 0 AND max_per_second > 0", "endpoints_limits"),
     Index("endpoints_by_project", "project_id", "id"),
     Index("endpoints_by_url", "normal_url", "project_id", "id"),
     _partial_index("endpoints_by_name", "name", "project_id", where="name IS NOT NULL", unique=True),
     _partial_index("endpoints_by_wake", "project_id", "wake_at", where="wake_at IS NOT NULL"),
+    _partial_index("endpoints_by_parking", "project_id", "parked_at", where="parked_at IS NOT NULL"),
     postgresql_with={"fillfactor": 50},  # with room beside a row, updating it leaves the indexes alone
 )
 
@@ -149,6 +170,21 @@ schedules = Table(
     Column("plan_count", BigInteger, nullable=False, server_default="0"),
     Column("planned_through", BigInteger, nullable=False, server_default="0"),
     Column("paused_by_file", Text),
+    Column("paused_until", BigInteger),
+    Column("stop", Text),
+    Column("wake_at", BigInteger),
+    Column("calendar", NAME),
+    Column("calendar_revision", NAME),
+    Column("is_past_calendar", Boolean, nullable=False, server_default=false()),
+    Column("started_match", BigInteger),
+    Column("passed_match", BigInteger),
+    Column("started_day", Integer),
+    Column("skips", Text),
+    Column("unskipped_due_at", BigInteger),
+    Column("version", BigInteger),
+    Column("has_requested_runs", Boolean, nullable=False, server_default=false()),
+    Column("last_run_for", BigInteger),
+    Column("last_run_state", Text),
     CheckConstraint(
         "status IN ('active', 'paused', 'cancelled', 'completed', 'disabled_invalid')", "schedules_status"
     ),
@@ -167,6 +203,15 @@ schedules = Table(
         where="zone_rules IS NOT NULL AND finished_at IS NULL",
     ),
     _partial_index("schedules_by_finish", "finished_at", where="finished_at IS NOT NULL"),
+    _partial_index("schedules_by_wake", "wake_at", where="wake_at IS NOT NULL"),
+    _partial_index(
+        "schedules_by_calendar",
+        "project_id",
+        "calendar",
+        "calendar_revision",
+        "id",
+        where="calendar IS NOT NULL AND finished_at IS NULL",
+    ),
     postgresql_with={"fillfactor": 50},  # likewise: fuller pages would cost a rush a fifth of its rate
 )
 
@@ -202,6 +247,16 @@ occurrences = Table(
     Column("kept_settings", Text),
     Column("kept_data", Text),
     Column("retry_after", BigInteger),
+    Column("match", BigInteger),
+    Column("shown_locally", Text),
+    Column("own_data", Text),
+    Column("is_backfill", Boolean, nullable=False, server_default=false()),
+    Column("replay_of", NAME),
+    Column("held_by", Text),
+    Column("late_rule", Text),
+    Column("missed_count", BigInteger),
+    Column("owed_at", BigInteger),
+    Column("dismissed_at", BigInteger),
     CheckConstraint("origin IN ('schedule', 'trigger', 'replay')", "occurrences_origin"),
     CheckConstraint(
         "CASE WHEN state IN ('planned', 'retry_wait') THEN settled_at IS NULL AND wake_at IS NOT NULL "
@@ -225,6 +280,15 @@ occurrences = Table(
         "occurrences_by_waiting_time", "schedule_id", "state", "planned_for", where=IS_WAITING_TIME
     ),
     _partial_index("occurrences_by_settling", "settled_at", where="settled_at IS NOT NULL"),
+    _partial_index(
+        "owed_by_project", "project_id", "state", "planned_for", "id", where="owed_at IS NOT NULL"
+    ),
+    _partial_index(
+        "owed_by_endpoint", "endpoint_id", "state", "planned_for", "id", where="owed_at IS NOT NULL"
+    ),
+    _partial_index(
+        "owed_by_schedule", "schedule_id", "state", "planned_for", "id", where="owed_at IS NOT NULL"
+    ),
 )
 
 leases = Table(
@@ -268,6 +332,30 @@ open_attempts = Table(
     _partial_index("open_attempts_by_deadline", "deadline_at", where="deadline_at IS NOT NULL"),
 )
 
+calendars = Table(
+    "calendars",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("project_id", NAME, nullable=False),
+    Column("name", NAME, nullable=False),
+    Column("revision", NAME, nullable=False),
+    Column("dates", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    Column("is_replanning", Boolean, nullable=False),
+    _partial_index("calendars_by_replanning", "id", where="is_replanning"),
+)
+
+# The highest version seen for a key that has no schedule, under a hash of the key.
+key_versions = Table(
+    "key_versions",
+    metadata,
+    Column("id", NAME, primary_key=True),
+    Column("version", BigInteger, nullable=False),
+    Column("noted_at", BigInteger, nullable=False),
+    Index("key_versions_by_age", "noted_at"),
+)
+
 sweeps = Table(
     "sweeps",
     metadata,
@@ -305,9 +393,13 @@ events = Table(
     Column("schedule_id", NAME),
     Column("created_at", BigInteger, nullable=False),
     Column("data", Text, nullable=False),
+    Column("actor", Text),
+    Column("subject_id", NAME),
+    Column("earlier", Text),
     Index("events_by_project", "project_id", "type", "id"),
     _partial_index("events_by_schedule", "schedule_id", "type", "id", where="schedule_id IS NOT NULL"),
     Index("events_by_age", "created_at"),
+    _partial_index("events_by_subject", "subject_id", "created_at", "id", where="subject_id IS NOT NULL"),
 )
 
 alert_groups = Table(

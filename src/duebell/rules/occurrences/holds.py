@@ -1,0 +1,81 @@
+"""What holds a run up. An endpoint remembers its holds, so that a run that is skipped later can name one."""
+
+from duebell.rules.context import Context
+from duebell.rules.endpoints import limits
+from duebell.rules.endpoints.endpoint import Endpoint
+from duebell.rules.occurrences.occurrence import WAITING, Hold, Occurrence, State
+from duebell.timing.instants import SECOND
+
+# Work is always in passing for a moment; it is overdue once it has waited this long.
+OVERDUE_AFTER = 5 * SECOND
+_HALTS: tuple[Hold, ...] = ("endpoint_paused", "endpoint_down", "project_suspended")
+
+
+def note_hold(endpoint: Endpoint, has_waiting: bool, context: Context) -> None:
+    """As a transaction ends."""
+    hold = _halt(endpoint, context) or (_limit(endpoint, context) if has_waiting else None)
+    if endpoint.hold in _HALTS and hold != endpoint.hold:
+        endpoint.last_halt, endpoint.halt_ended_at = endpoint.hold, context.now
+    elif endpoint.hold and hold != endpoint.hold:
+        endpoint.last_limit, endpoint.limit_ended_at = endpoint.hold, context.now
+    endpoint.hold = hold
+
+
+def hold_now(occurrence: Occurrence, endpoint: Endpoint | None, context: Context) -> Hold | None:
+    """What holds one that waits; for any other, what held it."""
+    if endpoint is None or occurrence.state not in ("planned", *WAITING):
+        return occurrence.held_by
+    if occurrence.state == "planned" and occurrence.due_at > context.now:
+        return None
+    if halt := _halt(endpoint, context):
+        return halt
+    if occurrence.wake_at is None:
+        return "previous_run"
+    if occurrence.wake_at > context.now:
+        return None
+    is_overdue = context.now - occurrence.wake_at >= OVERDUE_AFTER
+    if occurrence.state == "planned" and is_overdue:
+        return "server"
+    return _limit(endpoint, context) or (
+        "no_worker" if endpoint.is_pull else "server" if is_overdue else None
+    )
+
+
+def note_held_by(occurrence: Occurrence, was: State, endpoint: Endpoint, context: Context) -> None:
+    """For an occurrence that has just left the state `was`, in which it had not started."""
+    if occurrence.state == "skipped_overlap":
+        occurrence.held_by = "previous_run"
+        return
+    is_overdue = context.now - occurrence.due_at >= OVERDUE_AFTER
+    if not (is_overdue or occurrence.reason == "late"):
+        return
+    since = occurrence.due_at
+    halt = _halt(endpoint, context) or (endpoint.hold if endpoint.hold in _HALTS else None)
+    if halt := halt or (endpoint.last_halt if (endpoint.halt_ended_at or 0) > since else None):
+        occurrence.held_by = halt
+    elif occurrence.held_by == "previous_run" or (occurrence.is_backfill and occurrence.attempt_count):
+        occurrence.held_by = "previous_run"
+    elif was == "planned" and is_overdue:  # nothing but the server decides when a time comes due
+        occurrence.held_by = "server"
+    else:
+        limit = endpoint.hold or (endpoint.last_limit if (endpoint.limit_ended_at or 0) > since else None)
+        occurrence.held_by = limit or ("no_worker" if endpoint.is_pull else occurrence.held_by or "server")
+
+
+def _halt(endpoint: Endpoint, context: Context) -> Hold | None:
+    project = context.project(endpoint.project_id)
+    if project and project.suspended:
+        return "project_suspended"
+    if endpoint.paused:
+        return "endpoint_paused"
+    return "endpoint_down" if endpoint.down_since is not None and not endpoint.is_pull else None
+
+
+def _limit(endpoint: Endpoint, context: Context) -> Hold | None:
+    """A rate counts only while it is being used up, or a missing worker would be blamed on it."""
+    if not limits.free_slots(endpoint, context.now) or limits.is_pace_in_use(endpoint, context):
+        return "endpoint_limit"
+    project = context.project(endpoint.project_id)
+    if project and (not limits.project_room(project, context) or limits.is_pace_in_use(project, context)):
+        return "project_limit"
+    return None
