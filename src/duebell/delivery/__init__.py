@@ -1,1 +1,1 @@
-"""All outbound HTTP: the sender, signatures and the address guard."""
+"""All outbound HTTP and mail: the sender, signatures, credentials, the proxy and the address guard."""

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import socket
+import ssl
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ class Origin(NamedTuple):
     host: str
     port: int
     is_tls: bool
+    allowed_destinations: str | None = None
+    client_certificate: str | None = None
 
 
 class Connection(asyncio.Protocol):
@@ -36,8 +39,11 @@ class Connection(asyncio.Protocol):
         self.is_spoiled = False
         self.is_reused = False
         self.on_spoiled: Callable[[Connection], None] | None = None
+        self._error: Exception | None = None
 
     def require_unspoiled(self) -> None:
+        if isinstance(self._error, ssl.SSLError):
+            raise self._error
         if self.is_spoiled or self.transport.is_closing():
             raise ConnectionResetError(errno.ECONNRESET, "closed before the request was written")
 
@@ -56,6 +62,7 @@ class Connection(asyncio.Protocol):
         self.connection_lost(None)
 
     def connection_lost(self, exc: Exception | None) -> None:
+        self._error = exc
         if self.exchange:
             self.exchange.note_closed(exc)
         self._spoil()

@@ -17,8 +17,14 @@ HEAD_START_SECONDS = 0.25
 
 
 def tls_context(ca_file: Path | None) -> ssl.SSLContext:
+    """For all calls that show no client certificate."""
+    return new_tls_context(ca_file, "http/1.1")
+
+
+def new_tls_context(ca_file: Path | None, protocol: str | None) -> ssl.SSLContext:
     context = ssl.create_default_context()
-    context.set_alpn_protocols(["http/1.1"])
+    if protocol:
+        context.set_alpn_protocols([protocol])
     # As curl does, on every Python: trust a listed intermediate, and an authority that lacks an extension.
     context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     context.verify_flags &= ~ssl.VERIFY_X509_STRICT
@@ -32,12 +38,10 @@ def tls_context(ca_file: Path | None) -> ssl.SSLContext:
     return context
 
 
-async def connect(origin: Origin, address: str) -> Connection:
+async def connect(origin: Origin, address: str, port: int) -> Connection:
     loop = asyncio.get_running_loop()
     try:
-        transport, connection = await loop.create_connection(
-            partial(Connection, origin), address, origin.port
-        )
+        transport, connection = await loop.create_connection(partial(Connection, origin), address, port)
     except OSError as error:
         if error.errno == errno.EADDRNOTAVAIL and ":" not in address:  # on IPv6, it may just lack an address
             raise ShortageError("it has run out of local ports; widen ip_local_port_range") from None

@@ -16,6 +16,7 @@ class Exchange:
         self.headers: dict[bytes, bytes] = {}
         self.body = b""
         self.fault: str | None = None
+        self.closed_by: Exception | None = None
         self.keeps_alive = False
         self._room = _MAX_RESPONSE_BYTES
         self._in_body = False
@@ -68,6 +69,7 @@ class Exchange:
         if self._ended.done():
             return
         if not self._in_body:
+            self.closed_by = error
             self._end("connection_reset")
         elif error or b"content-length" in self.headers or b"transfer-encoding" in self.headers:
             self._end("body_broken")

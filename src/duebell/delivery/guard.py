@@ -35,6 +35,8 @@ _NOT_PUBLIC = tuple(
     )
 )
 _IPV4_IN_LAST_32_BITS = (IPv6Network("::ffff:0:0/96"), IPv6Network("64:ff9b::/96"))  # mapped, NAT64
+_SERVER_REMEDY = "start the server with --allow-destination {}"
+_PROJECT_REMEDY = "have the admin add {} to this project's allowedDestinations"
 
 
 class DestinationRefusedError(OSError):
@@ -44,11 +46,17 @@ class DestinationRefusedError(OSError):
 class AddressGuard:
     """Permits public addresses and those in the `allowed` networks."""
 
-    def __init__(self, allowed: Sequence[IPv4Network | IPv6Network]) -> None:
+    def __init__(self, allowed: Sequence[IPv4Network | IPv6Network], remedy: str = _SERVER_REMEDY) -> None:
         self._allowed = tuple(allowed)
+        self._remedy = remedy
+        self.permits = lru_cache(4096)(self._permits)
         self.foreseen_refusal = lru_cache(4096)(self._foreseen_refusal)
 
-    def permits(self, address: str) -> bool:
+    def for_project(self, allowed_destinations: str | None) -> "AddressGuard":
+        """A project's own networks, separated by spaces, replace this guard's."""
+        return self if allowed_destinations is None else _project_guard(allowed_destinations)
+
+    def _permits(self, address: str) -> bool:
         destination = _destination(address)
         if any(destination in network for network in self._allowed):
             return True
@@ -59,10 +67,8 @@ class AddressGuard:
         if permitted := [address for address in addresses if self.permits(address)]:
             return permitted
         destination = _destination(addresses[0])
-        raise DestinationRefusedError(
-            f"{destination} is not a public address; to call it, start the server with "
-            f"--allow-destination {destination}/{destination.max_prefixlen}."
-        )
+        remedy = self._remedy.format(f"{destination}/{destination.max_prefixlen}")
+        raise DestinationRefusedError(f"{destination} is not a public address; to call it, {remedy}.")
 
     def _foreseen_refusal(self, url: str) -> str | None:
         """Why calls to a URL will be refused, where its host shows that without a look-up."""
@@ -74,6 +80,11 @@ class AddressGuard:
         except ValueError:  # a name
             pass
         return None
+
+
+@lru_cache(maxsize=1024)
+def _project_guard(allowed_destinations: str) -> AddressGuard:
+    return AddressGuard([ip_network(each) for each in allowed_destinations.split()], _PROJECT_REMEDY)
 
 
 def _destination(address: str) -> IPv4Address | IPv6Address:

@@ -1,18 +1,20 @@
 """The node's connections to receivers: how many there may be, and which are kept for another call."""
 
 import asyncio
-import ssl
 from collections import OrderedDict
 from dataclasses import dataclass, field
 from functools import partial
+from pathlib import Path
 from time import monotonic
 
 from duebell.delivery import dialling
+from duebell.delivery.client_certificates import ClientCertificates
 from duebell.delivery.connection import Connection, Origin
 from duebell.delivery.exchange import Exchange
 from duebell.delivery.guard import AddressGuard
+from duebell.delivery.proxy import Proxy, unreachable_proxy
 from duebell.delivery.resolver import Resolver
-from duebell.delivery.shortage import ShortageError
+from duebell.delivery.shortage import ShortageError, raise_if_shortage
 
 # Under the 2 to 5 s after which common servers close an idle connection: a request that
 # crosses with that close is an ambiguous attempt.
@@ -39,13 +41,15 @@ class _Reuse:
 class Pool:
     """Uses at most `files` open files, counting idle connections and name look-ups."""
 
-    def __init__(self, guard: AddressGuard, tls: ssl.SSLContext, files: int) -> None:
+    def __init__(self, guard: AddressGuard, ca_file: Path | None, files: int, proxy: Proxy | None) -> None:
         look_ups = max(1, min(MOST_LOOK_UPS, files // 8 // FILES_PER_LOOK_UP))
         self._free_files = files - look_ups * FILES_PER_LOOK_UP
         # The rest is for calls that dial a second address beside a slow first one.
         self.most_calls = self._free_files - self._free_files // 16
         self._guard = guard
-        self._tls = tls
+        self._tls = dialling.tls_context(ca_file)
+        self._certificates = ClientCertificates(ca_file)
+        self._proxy = proxy
         self._resolver = Resolver(look_ups)
         self._reuse: OrderedDict[Origin, _Reuse] = OrderedDict()  # least recently dialled first
         self._idle: OrderedDict[Connection, float] = OrderedDict()  # with when to close each; oldest first
@@ -69,7 +73,7 @@ class Pool:
         return connection
 
     async def open(self, origin: Origin, timeout_seconds: float) -> Connection:
-        """A new connection. The timeout covers DNS, TCP and TLS."""
+        """A new connection. The timeout covers DNS, TCP, the proxy and TLS."""
         try:
             async with asyncio.timeout(timeout_seconds):
                 return await self._open(origin)
@@ -111,13 +115,20 @@ class Pool:
             self._sweep.cancel()
 
     async def _open(self, origin: Origin) -> Connection:
-        addresses = self._guard.permitted(await self._resolver.addresses(origin.host))
-        connection = await dialling.first_to_connect(addresses, partial(self._dial, origin), self._close)
+        guard, tls = self._guard.for_project(origin.allowed_destinations), self._tls
+        addresses = guard.permitted(await self._resolver.addresses(origin.host))
+        if origin.is_tls and origin.client_certificate is not None:
+            tls = await self._certificates.tls_context(origin.client_certificate)
+        if self._proxy:
+            dial = partial(self._tunnel, self._proxy, origin)
+        else:
+            dial = partial(self._dial, origin, origin.port)
+        connection = await dialling.first_to_connect(addresses, dial, self._close)
         try:
             connection.require_unspoiled()
             connection.turn_on_keepalive()
             if origin.is_tls:
-                await dialling.start_tls(connection, self._tls)
+                await dialling.start_tls(connection, tls)
                 connection.require_unspoiled()
         except BaseException:
             self._close(connection)
@@ -125,7 +136,24 @@ class Pool:
         self._remember(origin)
         return connection
 
-    async def _dial(self, origin: Origin, address: str) -> Connection:
+    async def _tunnel(self, proxy: Proxy, origin: Origin, address: str) -> Connection:
+        if proxy.is_bypassed(origin.host, address):
+            return await self._dial(origin, origin.port, address)
+        try:
+            addresses = await self._resolver.addresses(proxy.host)  # the operator's choice, so not guarded
+            dial = partial(self._dial, origin, proxy.port)
+            connection = await dialling.first_to_connect(addresses, dial, self._close)
+        except OSError as error:
+            raise_if_shortage(error)
+            raise unreachable_proxy(error) from None
+        try:
+            await proxy.open_tunnel(connection, address)
+        except BaseException:
+            self._close(connection)
+            raise
+        return connection
+
+    async def _dial(self, origin: Origin, port: int, address: str) -> Connection:
         is_full = not self._free_files
         if is_full:
             if not self._idle:
@@ -135,7 +163,7 @@ class Pool:
         try:
             if is_full:
                 await asyncio.sleep(0)  # a transport closes its file in the loop's next pass
-            return await dialling.connect(origin, address)
+            return await dialling.connect(origin, address, port)
         except BaseException:
             self._free_files += 1
             raise

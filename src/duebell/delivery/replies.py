@@ -28,12 +28,25 @@ _FAULT_DETAILS = {
     "body_compressed": "The body was compressed, so it was not kept; honour Accept-Encoding: identity.",
     "body_binary": "The body was binary, so its record is not exact; answer with text or with nothing.",
 }
+# What a receiver says in the TLS handshake when it wants another client certificate.
+_CERTIFICATE_ALERT = re.compile(r"ALERT_(\w*CERTIFICATE\w*|UNKNOWN_CA)")
+
+
+class UnsentError(Exception):
+    """Why a request was not sent, in words that hold no secret."""
+
+    def __init__(self, code: str, detail: str, body: str = "", retry_after_ms: int | None = None) -> None:
+        super().__init__(detail)
+        self.code, self.body, self.retry_after_ms = code, body, retry_after_ms
 
 
 def sent_reply(exchange: Exchange, secrets: Secrets, now: float, duration_ms: int) -> Reply:
     """The reply for a request that went out. A status decides the outcome, whatever followed it."""
     status = exchange.status
-    body, fault = _kept_body(exchange, secrets)
+    if status is None and exchange.closed_by and _certificate_alert(exchange.closed_by):
+        # In TLS 1.3 the request is written before the receiver has judged the certificate.
+        return unsent_reply(exchange.closed_by, duration_ms)
+    body, fault = _kept_body(exchange, secrets) if exchange.body else ("", exchange.fault)
     if status is None or 200 <= status < 300:
         outcome: Outcome = "ambiguous" if status is None else "succeeded"
         return Reply(
@@ -47,6 +60,8 @@ def sent_reply(exchange: Exchange, secrets: Secrets, now: float, duration_ms: in
 
 def unsent_reply(error: Exception, duration_ms: int) -> Reply:
     """The reply for a request that never got out."""
+    if isinstance(error, UnsentError):
+        return Reply("failed", None, error.code, str(error), error.body, error.retry_after_ms, duration_ms)
     code, detail = _explain(error)
     return Reply("failed", error=code, detail=detail, duration_ms=duration_ms)
 
@@ -67,7 +82,7 @@ def retry_after_ms(header: str, now: float) -> int | None:
 def _kept_body(exchange: Exchange, secrets: Secrets) -> tuple[str, str | None]:
     """The start of the body, masked, as text that any database takes; and the response's fault, if any."""
     body, is_cut = exchange.body, not exchange.is_whole
-    if body and exchange.headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
+    if exchange.headers.get(b"content-encoding", b"").lower() not in (b"", b"identity"):
         if (exchange.status or 0) < 300:
             return "", "body_compressed"
         # A failure's body is what explains it, and so is worth unpacking.
@@ -83,6 +98,11 @@ def _kept_body(exchange: Exchange, secrets: Secrets) -> tuple[str, str | None]:
     return text, exchange.fault
 
 
+def _certificate_alert(error: Exception) -> str | None:
+    alert = _CERTIFICATE_ALERT.search(str(error)) if isinstance(error, ssl.SSLError) else None
+    return alert[1].lower().replace("_", " ") if alert else None
+
+
 def _explain(error: Exception) -> tuple[str, str]:
     """Libraries' messages can quote a URL or a header's value, so none is passed on."""
     match error:
@@ -94,6 +114,11 @@ def _explain(error: Exception) -> tuple[str, str]:
             return "certificate_untrusted", (
                 f"The certificate was not accepted ({error.verify_message.rstrip('.')}); "
                 "replace it, or name a private authority with --ca-file."
+            )
+        case ssl.SSLError() if alert := _certificate_alert(error):
+            return "client_certificate_refused", (
+                f"The TLS handshake was refused ({alert}); give the endpoint a clientCertificate "
+                "that the receiver trusts."
             )
         case ssl.SSLError():
             return "tls_failed", "The TLS handshake failed; check that this port serves HTTPS with TLS 1.2+."

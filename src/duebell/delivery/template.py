@@ -15,10 +15,16 @@ _USER_AGENT = f"Duebell/{version('duebell')}"
 
 
 class RequestTemplate:
-    """What all calls with one method, URL and set of headers share. Bad ones raise ValueError."""
+    """What all calls to one endpoint with one method share. A bad URL or header raises ValueError."""
 
     def __init__(
-        self, method: str, url: str, headers: tuple[tuple[str, str], ...], content_type: str
+        self,
+        method: str,
+        url: str,
+        headers: tuple[tuple[str, str], ...],
+        content_type: str,
+        allowed_destinations: str | None,
+        client_certificate: str | None,
     ) -> None:
         parts = _ORIGIN_AND_TARGET.match(url)
         if parts is None:
@@ -26,7 +32,9 @@ class RequestTemplate:
         origin = URL(parts[1])
         if not origin.raw_host or origin.port is None:
             raise ValueError("no host")
-        self.origin = Origin(origin.raw_host, origin.port, origin.scheme == "https")
+        self.origin = Origin(
+            origin.raw_host, origin.port, origin.scheme == "https", allowed_destinations, client_certificate
+        )
         self._states_length = method not in ("GET", "DELETE")
         defaults = {
             "Host": origin.host_port_subcomponent,

@@ -11,7 +11,7 @@ from itertools import islice
 import msgspec
 from msgspec import Struct
 
-from duebell.definition.stored_json import read_texts
+from duebell.definition.stored_json import read_or, read_texts
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.occurrences.attempts import Attempt
@@ -39,6 +39,8 @@ class Secrets(Struct, frozen=True, gc=False):
     secret_headers: str
     secret_values: str
     signing: tuple[str, ...]
+    auth: str | None = None
+    tokens: tuple[str, ...] = ()  # never stored, so only the node that made the call knows them
 
     @classmethod
     def of(cls, endpoint: Endpoint, signing: tuple[str, ...]) -> "Secrets":
@@ -89,6 +91,9 @@ def _spellings(secrets: Secrets) -> tuple[tuple[bytes, bytes], ...]:
     for value in read_texts(secrets.secret_values).values():
         parts = [part for part in re.split(rb"[/&=]", value.encode()) if len(part) >= _SHORTEST_IN_URL]
         texts += [value.encode(), *parts[:_MOST_PARTS]]
+    if secrets.auth and (client_secret := read_or(secrets.auth, dict, {}).get("clientSecret")):
+        texts.append(str(client_secret).encode())
+    texts += [token.encode() for token in secrets.tokens]
     # A receiver may quote what it has decoded, and forms write a space as +.
     decoded = {each for text in texts for each in (text, _unescape(text)[0], text.replace(b"+", b" "))}
     spellings = {each for text in decoded for each in (text, text.replace(b" ", b"+")) if each}
