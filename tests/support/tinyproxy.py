@@ -44,7 +44,7 @@ def tinyproxy(folder: Path, more_settings: str = "") -> Iterator[Tinyproxy]:
     )
     with subprocess.Popen([program, "-d", "-c", settings]) as process:
         try:
-            eventually(lambda: accepts_connections(proxy.port))
+            eventually(lambda: proxy.log.exists() and accepts_connections(proxy.port))
             yield proxy
         finally:
             process.kill()
