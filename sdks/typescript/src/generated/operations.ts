@@ -1,0 +1,181 @@
+// Written by `make generate`. Do not edit.
+
+import type { Operation } from "../requests.js";
+import type * as types from "./types.js";
+
+export const OPERATIONS = {
+  "schedules.create": { method: "POST", path: "/v1/schedules", body: true, query: ["dryRun", "upcoming"], headers: { idempotencyKey: "Idempotency-Key" } },
+  "schedules.list": { method: "GET", path: "/v1/schedules", paged: true },
+  "schedules.read": { method: "GET", path: "/v1/schedules/{ref}" },
+  "schedules.replace": { method: "PUT", path: "/v1/schedules/{ref}", body: true, query: ["dryRun", "upcoming"], headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.update": { method: "PATCH", path: "/v1/schedules/{ref}", body: true, query: ["dryRun", "upcoming"], headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.delete": { method: "DELETE", path: "/v1/schedules/{ref}", headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.upcoming": { method: "GET", path: "/v1/schedules/{ref}/upcoming" },
+  "schedules.pause": { method: "POST", path: "/v1/schedules/{ref}/pause", headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.resume": { method: "POST", path: "/v1/schedules/{ref}/resume", headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.cancel": { method: "POST", path: "/v1/schedules/{ref}/cancel", headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.trigger": { method: "POST", path: "/v1/schedules/{ref}/trigger", headers: { idempotencyKey: "Idempotency-Key", ifMatch: "If-Match" } },
+  "schedules.batch": { method: "POST", path: "/v1/batch", body: true, query: ["include"], headers: { idempotencyKey: "Idempotency-Key" } },
+  "schedules.bulk": { method: "POST", path: "/v1/bulk/schedules", body: true, headers: { idempotencyKey: "Idempotency-Key" }, slow: true },
+  "schedules.preview": { method: "POST", path: "/v1/preview", body: true },
+  "occurrences.list": { method: "GET", path: "/v1/occurrences", paged: true },
+  "occurrences.read": { method: "GET", path: "/v1/occurrences/{id}" },
+  "occurrences.attempts": { method: "GET", path: "/v1/occurrences/{id}/attempts", paged: true },
+  "occurrences.replay": { method: "POST", path: "/v1/occurrences/{id}/replay", headers: { idempotencyKey: "Idempotency-Key" } },
+  "occurrences.bulkReplay": { method: "POST", path: "/v1/bulk/replay", body: true, headers: { idempotencyKey: "Idempotency-Key" }, slow: true },
+  "events.list": { method: "GET", path: "/v1/events", paged: true },
+  "forecast.read": { method: "GET", path: "/v1/forecast", slow: true },
+  "endpoints.create": { method: "POST", path: "/v1/endpoints", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.list": { method: "GET", path: "/v1/endpoints", paged: true },
+  "endpoints.batch": { method: "POST", path: "/v1/batch/endpoints", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.read": { method: "GET", path: "/v1/endpoints/{id}" },
+  "endpoints.update": { method: "PATCH", path: "/v1/endpoints/{id}", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.delete": { method: "DELETE", path: "/v1/endpoints/{id}", headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.pause": { method: "POST", path: "/v1/endpoints/{id}/pause", headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.resume": { method: "POST", path: "/v1/endpoints/{id}/resume", headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.probe": { method: "POST", path: "/v1/endpoints/{id}/probe", headers: { idempotencyKey: "Idempotency-Key" } },
+  "endpoints.claim": { method: "POST", path: "/v1/endpoints/{id}/claim", body: true },
+  "endpoints.rotateSecret": { method: "POST", path: "/v1/endpoints/{id}/rotate-secret", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "alerts.read": { method: "GET", path: "/v1/alerts" },
+  "alerts.configure": { method: "PUT", path: "/v1/alerts", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "projects.create": { method: "POST", path: "/v1/projects", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "projects.list": { method: "GET", path: "/v1/projects", paged: true },
+  "projects.read": { method: "GET", path: "/v1/projects/{ref}" },
+  "projects.delete": { method: "DELETE", path: "/v1/projects/{ref}", headers: { idempotencyKey: "Idempotency-Key" } },
+  "keys.create": { method: "POST", path: "/v1/keys", body: true, headers: { idempotencyKey: "Idempotency-Key" } },
+  "keys.list": { method: "GET", path: "/v1/keys", paged: true },
+  "keys.revoke": { method: "DELETE", path: "/v1/keys/{id}", headers: { idempotencyKey: "Idempotency-Key" } },
+  "tzdata.status": { method: "GET", path: "/v1/tzdata" },
+  "tzdata.zones": { method: "GET", path: "/v1/tzdata/zones" },
+  "tzdata.timings": { method: "GET", path: "/v1/tzdata/timings", paged: true },
+  "backups.status": { method: "GET", path: "/v1/restore" },
+  "backups.release": { method: "POST", path: "/v1/release", headers: { idempotencyKey: "Idempotency-Key" } },
+  "clock.read": { method: "GET", path: "/v1/clock" },
+  "clock.advance": { method: "POST", path: "/v1/clock", body: true, headers: { idempotencyKey: "Idempotency-Key" }, slow: true },
+  "attempts.report": { method: "POST", path: "/v1/reports/{token}", body: true },
+} satisfies Record<string, Operation>;
+
+export interface Methods {
+  readonly schedules: {
+    /** Create a schedule. Needs the scope schedules:write. */
+    create(fields?: types.SchedulesCreateFields): Promise<types.CreateAnswer>;
+    /** List schedules. Needs the scope schedules:read. */
+    list(fields?: types.SchedulesListFields): AsyncGenerator<types.ScheduleDocument>;
+    /** Read a schedule. Needs the scope schedules:read. */
+    read(ref: string, fields?: types.SchedulesReadFields): Promise<types.ScheduleAnswer>;
+    /** Replace a schedule, or create it by key. Needs the scope schedules:write. */
+    replace(ref: string, fields?: types.SchedulesReplaceFields): Promise<types.PutAnswer>;
+    /** Change some of a schedule's fields. Needs the scope schedules:write. */
+    update(ref: string, fields?: types.SchedulesUpdateFields): Promise<types.PutAnswer>;
+    /** Cancel a schedule and erase its history. Needs the scope schedules:write. */
+    delete(ref: string, fields?: types.SchedulesDeleteFields): Promise<types.InFlightAnswer>;
+    /** List a schedule's next runs. Needs the scope schedules:read. */
+    upcoming(ref: string, fields?: types.SchedulesUpcomingFields): Promise<types.UpcomingAnswer>;
+    /** Pause a schedule. Needs the scope schedules:write. */
+    pause(ref: string, fields?: types.SchedulesPauseFields): Promise<types.ScheduleAnswer>;
+    /** Resume a paused or cancelled schedule. Needs the scope schedules:write. */
+    resume(ref: string, fields?: types.SchedulesResumeFields): Promise<types.ScheduleAnswer>;
+    /** Cancel a schedule and its retries. Needs the scope schedules:write. */
+    cancel(ref: string, fields?: types.SchedulesCancelFields): Promise<types.CancelAnswer>;
+    /** Run a schedule now. Needs the scope schedules:write. */
+    trigger(ref: string, fields?: types.SchedulesTriggerFields): Promise<types.ScheduleAnswer>;
+    /** Make up to 1,000 changes to schedules. Needs the scope schedules:write. */
+    batch(fields: types.SchedulesBatchFields): Promise<types.BatchAnswer>;
+    /** Pause, resume or cancel by filter. Needs the scope schedules:write. */
+    bulk(fields: types.SchedulesBulkFields): Promise<types.BulkSchedulesAnswer>;
+    /** Show when a timing would run. Needs any key. */
+    preview(fields?: types.SchedulesPreviewFields): Promise<types.PreviewAnswer>;
+  };
+  readonly occurrences: {
+    /** List occurrences, newest first. Needs the scope schedules:read. */
+    list(fields?: types.OccurrencesListFields): AsyncGenerator<types.OccurrenceDocument>;
+    /** Read an occurrence. Needs the scope schedules:read. */
+    read(id: string, fields?: types.OccurrencesReadFields): Promise<types.OccurrenceAnswer>;
+    /** List an occurrence's attempts. Needs the scope schedules:read. */
+    attempts(id: string, fields?: types.OccurrencesAttemptsFields): AsyncGenerator<types.AttemptDocument>;
+    /** Run a settled occurrence again. Needs the scope schedules:write. */
+    replay(id: string, fields?: types.OccurrencesReplayFields): Promise<types.OccurrenceAnswer>;
+    /** Replay by filter. Needs the scope schedules:write. */
+    bulkReplay(fields?: types.OccurrencesBulkReplayFields): Promise<types.BulkAnswer>;
+  };
+  readonly events: {
+    /** List events, newest first. Needs the scope schedules:read. */
+    list(fields?: types.EventsListFields): AsyncGenerator<types.EventDocument>;
+  };
+  readonly forecast: {
+    /** Forecast the calls to come. Needs the scope schedules:read. */
+    read(fields?: types.ForecastReadFields): Promise<types.ForecastAnswer>;
+  };
+  readonly endpoints: {
+    /** Create an endpoint. Needs the scope endpoints:write. */
+    create(fields?: types.EndpointsCreateFields): Promise<types.NewEndpointAnswer>;
+    /** List endpoints. Needs the scope endpoints:read. */
+    list(fields?: types.EndpointsListFields): AsyncGenerator<types.EndpointDocument>;
+    /** Create or change up to 1,000 endpoints. Needs the scope endpoints:write. */
+    batch(fields: types.EndpointsBatchFields): Promise<types.EndpointBatchAnswer>;
+    /** Read an endpoint. Needs the scope endpoints:read. */
+    read(id: string, fields?: types.EndpointsReadFields): Promise<types.EndpointAnswer>;
+    /** Change an endpoint. Needs the scope endpoints:write. */
+    update(id: string, fields?: types.EndpointsUpdateFields): Promise<types.UpdatedEndpointAnswer>;
+    /** Delete an endpoint that nothing uses. Needs the scope endpoints:write. */
+    delete(id: string, fields?: types.EndpointsDeleteFields): Promise<types.EndpointAnswer>;
+    /** Hold an endpoint's calls. Needs the scope endpoints:write. */
+    pause(id: string, fields?: types.EndpointsPauseFields): Promise<types.EndpointAnswer>;
+    /** Let an endpoint's calls go again. Needs the scope endpoints:write. */
+    resume(id: string, fields?: types.EndpointsResumeFields): Promise<types.EndpointAnswer>;
+    /** Try an endpoint that is down now. Needs the scope endpoints:write. */
+    probe(id: string, fields?: types.EndpointsProbeFields): Promise<types.EndpointAnswer>;
+    /** Take calls from a pull endpoint. Needs the scope endpoints:claim. */
+    claim(id: string, fields?: types.EndpointsClaimFields): Promise<types.ClaimAnswer>;
+    /** Make a new signing secret. Needs the scope endpoints:write. */
+    rotateSecret(id: string, fields?: types.EndpointsRotateSecretFields): Promise<types.SecretAnswer>;
+  };
+  readonly alerts: {
+    /** Read where alerts go. Needs the scope endpoints:read. */
+    read(fields?: types.AlertsReadFields): Promise<types.AlertsAnswer>;
+    /** Choose where alerts go. Needs the scope endpoints:write. */
+    configure(fields: types.AlertsConfigureFields): Promise<types.AlertsAnswer>;
+  };
+  readonly projects: {
+    /** Create a project. Needs the admin key. */
+    create(fields: types.ProjectsCreateFields): Promise<types.ProjectAnswer>;
+    /** List projects. Needs the admin key. */
+    list(fields?: types.ProjectsListFields): AsyncGenerator<types.ProjectDocument>;
+    /** Read a project. Needs the admin key. */
+    read(ref: string, fields?: types.ProjectsReadFields): Promise<types.ProjectAnswer>;
+    /** Delete an empty project and its keys. Needs the admin key. */
+    delete(ref: string, fields?: types.ProjectsDeleteFields): Promise<types.ProjectAnswer>;
+  };
+  readonly keys: {
+    /** Create a key. Needs the admin key. */
+    create(fields?: types.KeysCreateFields): Promise<types.NewKeyAnswer>;
+    /** List keys. Needs the admin key. */
+    list(fields?: types.KeysListFields): AsyncGenerator<types.KeyDocument>;
+    /** Revoke a key. Needs the admin key. */
+    revoke(id: string, fields?: types.KeysRevokeFields): Promise<types.KeyAnswer>;
+  };
+  readonly tzdata: {
+    /** Read the tzdata release and what is left to recompute. Needs the admin key. */
+    status(fields?: types.TzdataStatusFields): Promise<types.TzdataStatusAnswer>;
+    /** Read the rules of the zones in use. Needs the admin key. */
+    zones(fields?: types.TzdataZonesFields): Promise<types.ZoneRulesAnswer>;
+    /** List the timings in a zone, for a dry run. Needs the admin key. */
+    timings(fields?: types.TzdataTimingsFields): AsyncGenerator<types.TimingGroupDocument>;
+  };
+  readonly backups: {
+    /** Read whether a restore holds the calls. Needs the admin key. */
+    status(fields?: types.BackupsStatusFields): Promise<types.RestoreStatus>;
+    /** Let a restored database make calls. Needs the admin key. */
+    release(fields?: types.BackupsReleaseFields): Promise<types.ReleaseAnswer>;
+  };
+  readonly clock: {
+    /** Read the scheduling clock. Needs any key. */
+    read(fields?: types.ClockReadFields): Promise<types.ClockAnswer>;
+    /** Move the test clock. Needs the admin key. */
+    advance(fields: types.ClockAdvanceFields): Promise<types.ClockAnswer>;
+  };
+  readonly attempts: {
+    /** Send a job's heartbeat or result. Needs no key. */
+    report(token: string, fields: types.AttemptsReportFields): Promise<types.ReportAnswer>;
+  };
+}
