@@ -65,9 +65,9 @@ async function types() {
     { openapi: document.openapi, info: document.info, components: { schemas } },
     { transform: typeOf, defaultNonNullable: false },
   );
-  const aliases = Object.keys(schemas)
-    .filter((name) => !name.startsWith("Page_"))
-    .map((name) => `export type ${name} = components["schemas"]["${name}"];\n`);
+  const aliases = Object.keys(schemas).map(
+    (name) => `export type ${name} = components["schemas"]["${name}"];\n`,
+  );
   return astToString(ast.filter((node) => node.name?.text === "components")) + aliases.join("");
 }
 
