@@ -117,6 +117,7 @@ def test_csv_is_read_as_people_save_it(text):
         ("date\n2027-12-25\nDecember 2027", "days:3: 'December 2027' is not a date"),
         ("from,to\n2027-12-24,2027-12-31", "days:2: this row has two dates"),
         ('2027-12-24,"Eve\n2027-12-25,Day', "quotation marks"),
+        ("date,name\n46746,Christmas", "days:2: '46746' looks like a spreadsheet"),
         ("0227-12-25", "days:1: "),
         ("date,name\n", "holds no dates"),
         pytest.param("2027-12-25\n" * 30_000, "more than 20,000", id="long"),

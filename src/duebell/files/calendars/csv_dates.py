@@ -9,7 +9,7 @@ from datetime import date, datetime
 from itertools import islice
 from typing import NamedTuple
 
-from dateutil.parser import parse, parserinfo
+from dateutil.parser import parse, parserinfo  # type: ignore[import-untyped]
 
 from duebell.files.calendars.limits import MAX_DATES
 from duebell.files.format.problems import FileError, Problem
@@ -36,7 +36,7 @@ class _Row(NamedTuple):
 
 def read_csv(source: Source) -> Iterator[tuple[int, date, str]]:
     """Each date, with its line and its name."""
-    delimiter = max(";\t,", key=lambda each: _fit(source, each))
+    delimiter = max(",;\t", key=lambda each: _fit(source, each))
     try:
         rows = list(islice(_rows(source, delimiter, strict=True), MAX_DATES + _OPENING_ROWS + 1))
     except csv.Error as error:
@@ -95,6 +95,8 @@ def _first_date(source: Source, rows: list[_Row]) -> tuple[int, int]:
 
 def _problem(row: _Row, column: int, readings: list[date]) -> str | None:
     text = quote(row.cell(column))
+    if re.fullmatch(r"\d{5}", row.cell(column)):
+        return f"{text} looks like a spreadsheet's day number. Format the column as dates and save it again."
     if not readings:
         return f"{text} is not a date with a day, a month and a year. Write it like 2027-12-25."
     if len(readings) > 1:
@@ -124,6 +126,7 @@ def _readings(text: str) -> list[date]:
 
 def _whole_date(text: str, day_first: bool, year_first: bool) -> date:
     # The parser fills in what is missing from its default, so two defaults show whether anything is.
+    one: date
     one, other = (
         parse(text, default=default, dayfirst=day_first, yearfirst=year_first, ignoretz=True).date()
         for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))

@@ -7,7 +7,7 @@ from datetime import date, datetime, time, timedelta
 from itertools import chain, takewhile
 from typing import Any
 
-from dateutil.rrule import rrulestr
+from dateutil.rrule import rrulestr  # type: ignore[import-untyped]
 from icalendar import Component, Event, vRecur
 
 from duebell.files.calendars.limits import MAX_DATES
