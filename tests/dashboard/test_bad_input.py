@@ -130,3 +130,15 @@ def test_markup_in_a_refused_form_or_an_address_comes_back_as_text(visitor, thin
         assert markup in pages[-1].forms[-1].values.values()
 
     assert [page.url for page in pages if ("img", {"id": "injected"}) in page.tags] == []
+
+
+@only_sqlite
+def test_a_mistyped_address_is_a_page_for_a_browser_and_a_problem_for_a_program(server, visitor):
+    visitor.http.headers["Accept"] = "text/html,application/xhtml+xml,*/*;q=0.8"
+
+    for path in ("/scheduels", "/schedules/", "/endpoints/a/b/c", "/static/none.css", "/sign-out"):
+        page = visitor.open(path)
+        assert (page.status, "No page has this address" in page.text) == (404, True)
+        assert page.follow("Overview").url.path == "/"
+    assert visitor.http.get("/v1/scheduels").json()["code"] == "not_found"
+    assert server.refusal("GET", "/scheduels")["code"] == "not_found"

@@ -1,13 +1,16 @@
 """Every address of the dashboard."""
 
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from duebell.dashboard.gate import Gate, route
+from duebell.dashboard.gate import Gate, refused, route
 from duebell.dashboard.pages import accounts, endpoint_form, endpoints, failures, schedule_form, schedules
 from duebell.dashboard.pages.overview import OverviewPage
 from duebell.dashboard.pages.sign_in import SignIn
-from duebell.dashboard.rendering import STATIC
+from duebell.dashboard.rendering import STATIC, respond
+from duebell.rules.refusals import Refusal
 from duebell.service.access import sessions
 from duebell.service.access.authentication import Authenticator
 from duebell.store.database import Database
@@ -37,6 +40,11 @@ def routes(database: Database, authenticator: Authenticator) -> list[BaseRoute]:
         route("/sign-out", sign_in.leave, ["POST"]),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]
+
+
+async def no_such_page(request: Request) -> Response:
+    fix = "Remove the slash at its end." if request.scope["path"].endswith("/") else "Check its spelling."
+    return await respond(request, refused(Refusal("not_found", f"No page has this address. {fix}")))
 
 
 async def sign_in_link(database: Database, base_url: str) -> str:

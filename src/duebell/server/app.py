@@ -2,6 +2,8 @@
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
 from starlette.routing import BaseRoute
 
 from duebell.api import problems, reference
@@ -34,8 +36,16 @@ def build_app(
         routes += reference.routes()
         routes += dashboard.routes(database, authenticator)
     routes += [*health.routes(), gate.route("/metrics", {"GET": metrics.answer})]
-    app = Starlette(
-        routes=routes, exception_handlers={HTTPException: problems.unrouted, Exception: problems.crashed}
-    )
+    unrouted = problems.unrouted if options.role == "worker" else _page_or_problem
+    app = Starlette(routes=routes, exception_handlers={HTTPException: unrouted, Exception: problems.crashed})
     app.router.redirect_slashes = False  # a redirect would name this node, not the proxy in front of it
     return app
+
+
+async def _page_or_problem(request: Request, error: Exception) -> Response:
+    """The API answers in JSON whoever asks."""
+    is_mistyped = isinstance(error, HTTPException) and error.status_code in (404, 405)
+    wants_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+    if is_mistyped and wants_page and not request.scope["path"].startswith("/v1/"):
+        return await dashboard.no_such_page(request)
+    return await problems.unrouted(request, error)
