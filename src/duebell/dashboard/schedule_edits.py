@@ -1,18 +1,16 @@
 """What a person changed in the schedule form: the only thing that a save changes."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 import msgspec
 
 from duebell.dashboard import forms
 from duebell.dashboard.schedule_fields import FIELDS, KINDS, read_labels
 from duebell.definition import fields as definition
-from duebell.definition.patching import patched
+from duebell.definition.patching import has_offset, patched
 from duebell.definition.reading import Body
+from duebell.definition.stored_json import read_texts
 from duebell.rules.refusals import invalid
-from duebell.timing.errors import TimingError
-from duebell.timing.instants import parse_date_time
 
 
 def with_snapshot(values: Mapping[str, str]) -> dict[str, str]:
@@ -24,9 +22,7 @@ class Edits:
     def __init__(self, typed: Mapping[str, str]) -> None:
         """With no snapshot, whatever is filled in counts as edited."""
         self._typed = dict.fromkeys(FIELDS, "") | dict(typed)
-        self._shown = dict.fromkeys((*FIELDS, "kind", "status"), "")
-        with suppress(msgspec.DecodeError):
-            self._shown |= msgspec.json.decode(typed.get("snapshot", ""), type=dict[str, str])
+        self._shown = dict.fromkeys((*FIELDS, "kind", "status"), "") | read_texts(typed.get("snapshot", ""))
         self._kind = typed.get("kind", "")
         if self._kind not in KINDS:
             raise invalid("", "Choose a kind of timing.")
@@ -39,7 +35,7 @@ class Edits:
                 raise invalid(f"/{name}", "This is required.")
         if "labels" in values:
             values["labels"] = self._label_edits()
-        if "at" in values and _offset_of(values["at"]) is not None:
+        if "at" in values and has_offset(values["at"]):
             if (values["timeZone"] or "UTC").upper() != "UTC":
                 raise invalid(
                     "/timeZone",
@@ -105,10 +101,3 @@ class Edits:
 
     def _shown_labels(self) -> dict[str, str]:
         return forms.read_fields(self._shown, {"labels": read_labels})["labels"] or {}
-
-
-def _offset_of(at: str) -> int | None:
-    try:
-        return parse_date_time(at, "at")[1]
-    except TimingError:  # reported when the request is checked
-        return None

@@ -20,7 +20,7 @@ def _removal_of_displaced(patch: Body) -> Body:
     paths = ["endpoint"] if patch.get("url") is not None else []
     if kind := kind_of(patch):
         paths += [*KINDS, *(path for path, field in FIELDS.items() if kind not in field.only_with)]
-        if kind == "at" and _has_offset(patch["at"]):
+        if kind == "at" and has_offset(patch["at"]):
             paths.append("timeZone")
     removal: Body = {}
     for path in paths:
@@ -40,7 +40,7 @@ def _merge(target: Any, patch: Any) -> Any:
     return merged
 
 
-def _has_offset(at: str) -> bool:
+def has_offset(at: str) -> bool:
     try:
         return parse_date_time(at, "at")[1] is not None
     except TimingError:  # reported when the result is read
