@@ -11,8 +11,9 @@ PARAMETERS = {
     "/schedules": ["keyPrefix", "status", "label", "endpoint", "cursor"],
     "/schedules/report": ["cursor", "done", "n"],
     "/failures": ["show", "schedule", "endpoint", "within", "cursor"],
+    "/replay-all": ["show", "schedule", "endpoint", "within"],
     "/endpoints": ["find", "cursor"],
-    "/keys": ["project", "cursor"],
+    "/keys": ["project", "endpoint", "cursor"],
     "/projects": ["cursor"],
     "/new-schedule": ["endpoint"],
     "/sign-in": ["link", "next"],
@@ -55,7 +56,7 @@ def test_nonsense_in_every_field_at_once_changes_nothing(server, visitor, things
     before, token = everything(server), visitor.token()
     forms = [visitor.open(path).form("Save changes") for path in things.editors[:2]]
     forms += [visitor.open(path).form("Pause") for path in (things.details[0], things.details[2])]
-    forms.append(visitor.open("/failures").press("Replay all…").form("Replay 1 run"))
+    forms.append(visitor.open("/replay-all").form("Replay 1 run"))
     for value in ("", *NONSENSE[:2]):
         for form in forms:
             for kept in (("token",), ("token", "snapshot", "kind")):

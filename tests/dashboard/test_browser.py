@@ -4,7 +4,7 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.dashboard.browsing import follow, press
+from tests.dashboard.browsing import follow, press, sign_in
 from tests.support.marks import only_sqlite
 
 pytestmark = only_sqlite
@@ -137,3 +137,97 @@ def test_a_discarded_choice_does_not_come_back(page, server, endpoint):
     press(page, "Save changes")
 
     assert server.schedule("job") == before
+
+
+def test_a_refresh_goes_on_around_focus_scrolling_and_open_details(page, server, receiver, endpoint):
+    receiver.answer = (500, {}, b"line\n" * 200)
+    server.put("job", cron="@hourly", endpoint=endpoint, retry={"maxAttempts": 1})
+    server.advance("2027-01-01T01:00:00Z")
+    page.goto("/failures")
+    page.locator("summary").press("Enter")
+    body = page.get_by_label("Response body").last
+    body.evaluate("pre => pre.scrollTop = 90")
+
+    for hour, place in enumerate(("summary", "li a.name", "li button"), 2):
+        focused = page.locator(place).last
+        focused.focus()
+        server.advance(f"2027-01-01T0{hour}:00:00Z")
+        page.clock.fast_forward(10_000)
+
+        expect(page.locator("li.run")).to_have_count(hour)
+        expect(focused).to_be_focused()
+        assert body.evaluate("pre => pre.scrollTop") == 90
+
+
+def test_a_refresh_puts_no_other_button_under_the_keyboard_and_notices_a_deletion(page, server, endpoint):
+    tab = page.context.new_page()  # whose console may report the 404
+    tab.goto("/endpoints/mailer")
+    tab.get_by_role("button", name="Pause").focus()
+    server.post("/v1/endpoints/mailer/pause")
+    tab.clock.fast_forward(10_000)
+    expect(tab.get_by_role("button", name="Resume")).not_to_be_focused()
+
+    server.call("DELETE", "/v1/endpoints/mailer")
+    tab.clock.fast_forward(10_000)
+    expect(tab.locator("h1")).to_have_text("Not found")
+
+
+def test_a_slash_reaches_the_search_and_replay_all_takes_what_is_typed(page, server, receiver, endpoint):
+    receiver.answer = 500
+    for key in ("one", "other"):
+        server.put(key, delaySeconds=60, endpoint=endpoint, retry={"maxAttempts": 1})
+    server.advance("2027-01-01T00:02:00Z")
+    with page.expect_navigation():
+        page.keyboard.press("/")
+    expect(page.get_by_label("Search by key")).to_be_focused()
+
+    follow(page, "Failures")
+    with page.expect_navigation():
+        page.keyboard.type("/other\n")
+    expect(page.locator("h1")).to_have_text("Failures")
+    page.get_by_label("Schedule", exact=True).fill("one")
+    press(page, "Replay all…")
+    expect(page.locator("main")).to_contain_text("failed runs of the schedule one.")
+    press(page, "Replay 1 run")
+
+    assert [len(server.history(key)) for key in ("one", "other")] == [2, 1]
+
+
+def test_no_filter_is_clipped_and_no_long_project_name_hides_a_button(page, server, endpoint):
+    clipped = """fields => fields.filter((field) => {
+        const copy = document.createElement("span");
+        copy.textContent = field.placeholder ?? [...field.options].map((each) => each.text).join("\\n");
+        Object.assign(copy.style, { position: "absolute", whiteSpace: "pre", fontSize: "16px" });
+        return field.form.appendChild(copy).offsetWidth > field.clientWidth - 20;
+    }).map((field) => field.name)"""
+    covered = """buttons => buttons.filter((button) => {
+        button.scrollIntoView({ block: "center" });
+        const { x, y, width, height } = button.getBoundingClientRect();
+        return document.elementFromPoint(x + width / 2, y + height / 2) !== button;
+    }).map((button) => button.textContent)"""
+    page.set_viewport_size({"width": 360, "height": 700})
+    for path in ("/schedules", "/failures"):
+        page.goto(path)
+        assert page.locator(".filters :is(select, [placeholder])").evaluate_all(clipped) == []
+
+    project = server.post("/v1/projects", {"name": "w" * 200})["project"]["id"]
+    key = server.with_key(project=project).key
+    for width in (360, 1100):
+        page.set_viewport_size({"width": width, "height": 700})
+        for path in ("/keys", "/projects"):
+            page.goto(path)
+            assert page.locator("button").evaluate_all(covered) == [], (path, width)
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+    page.goto("/sign-in")
+    sign_in(page, key)
+    assert page.locator("header.top").bounding_box()["height"] < 60
+
+
+def test_choosing_pull_hides_the_fields_that_it_lacks(page):
+    page.goto("/new-endpoint")
+    page.get_by_label("Mode").select_option("pull")
+
+    for label in ("URL", "While it is down", "Secret headers", "Secret values"):
+        expect(page.get_by_label(label, exact=True)).to_be_hidden()
+    press(page, "Create endpoint")
+    expect(page.locator("main")).to_contain_text("Workers claim its calls at")

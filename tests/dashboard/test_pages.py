@@ -74,7 +74,7 @@ def test_the_overview_names_each_trouble_once_until_it_is_dealt_with(server, vis
     assert "upstream timed out" in text
 
     receiver.answer = 200
-    visitor.open("/failures").press("Replay all…").press("Replay 7 runs")
+    visitor.open("/replay-all").press("Replay 7 runs")
     visitor.open(f"/endpoints/{held}").press("Resume")
     server.advance("2027-01-01T01:01:00Z")
     assert attention() == ""
@@ -209,7 +209,7 @@ def test_failures_are_filtered_and_replayed_one_or_all(server, visitor, receiver
     assert "disk full" in visitor.open("/failures", schedule="old").text
 
     assert "Replay queued" in visitor.open("/failures", schedule="old").press("Replay").text
-    page = visitor.open("/failures", endpoint=endpoint).press("Replay all…").press("Replay 1 run")
+    page = visitor.open("/replay-all", endpoint=endpoint).press("Replay 1 run")
     server.advance("2027-01-01T02:31:00Z")
 
     assert "Replays queued: 1." in page.text
@@ -262,3 +262,69 @@ def test_with_no_worker_the_overdue_runs_are_listed_with_that_reason(start_serve
     page = visitor.open("/failures", show="waiting")
     assert listed(page) == ["job"]
     assert "Waiting job No worker has started it yet" in page.text
+
+
+@only_sqlite
+def test_the_next_retry_has_its_time_and_what_holds_it(server, visitor, receiver, endpoint):
+    receiver.answer = 500
+    retry = {"initialDelaySeconds": 3600, "maxDelaySeconds": 3600}
+    server.put("job", delaySeconds=60, endpoint=endpoint, retry=retry)
+    server.advance("2027-01-01T00:01:00Z")
+    server.post("/v1/endpoints/mailer/pause")
+
+    for now, sentence in (
+        ("00:01", "is due Fri 1 Jan 01:01 (in 1 h)"),
+        ("02:01", "was due Fri 1 Jan 01:01 (1 h ago)"),
+    ):
+        server.advance(f"2027-01-01T{now}:00Z")
+        assert f"Attempt 2 {sentence}. The endpoint is paused" in visitor.open("/schedules/job").text
+
+
+@only_sqlite
+def test_a_forecast_warning_is_in_the_dashboards_words(server, visitor, receiver):
+    slow = server.add_endpoint(receiver.url(), maxPerSecond=1)
+    job = {"cron": "0 9 * * *", "endpoint": slow, "lateness": {"maxStalenessSeconds": 1}}
+    server.put_many({f"job:{n}": job for n in range(20)})
+    [expected] = server.get("/v1/forecast")["endpoints"]
+
+    text = eventually(lambda: "peaking" in (text := visitor.open("/").text) and text)
+
+    assert f"At 1 a second, about {expected['tooLate']} runs would be skipped" in text
+    assert "2027-01-01T" not in text
+
+
+@only_sqlite
+def test_an_endpoint_is_found_by_name_id_or_url(visitor, receiver, endpoint):
+    for sought in ("mailer", f" {endpoint} ", receiver.url("/hook")):
+        assert visitor.open("/endpoints", find=sought).follow("mailer").status == 200
+    assert "No endpoint has that" in visitor.open("/endpoints", find="ep_none").text
+
+
+@only_sqlite
+def test_keys_stay_with_their_project_and_confirmations_name_what_goes(server, visitor):
+    def questions(page) -> str:
+        return " ".join(attributes.get("data-confirm", "") for _, attributes in page.tags)
+
+    billing = server.post("/v1/projects", {"name": "billing"})["project"]["id"]
+    made = visitor.open("/keys", project="billing").press("Create key", description="CI")
+    [key] = server.items("/v1/keys", project=billing)
+
+    assert f"“CI” ({key['id']}) of the project billing?" in questions(visitor.open("/keys"))
+    assert "the project billing and its keys?" in questions(visitor.open("/projects"))
+    for page in (made.follow("Go to the keys"), visitor.open("/keys").press("Revoke")):
+        assert page.form("Create key").values["project"] == billing
+
+
+@only_sqlite
+def test_a_key_that_only_writes_meets_no_dead_end(server, receiver):
+    writer = Visitor.signed_in(server.with_key("schedules:write", "endpoints:write"))
+    start = writer.open("/")
+    forms = [start.follow("New endpoint"), start.follow("New schedule")]
+    saved = [
+        forms[0].press("Create endpoint", url=receiver.url(), name="mailer"),
+        forms[1].press("Create schedule", endpoint="mailer", key="job"),
+    ]
+
+    assert server.schedule("job")["id"] in saved[1].text
+    addresses = {address for page in (start, *forms, *saved) for address, _ in page.links}
+    assert {writer.open(each).status for each in addresses if not each.endswith("/docs")} == {200}

@@ -84,7 +84,7 @@ def test_another_projects_things_do_not_exist(server, things):
         assert not re.search("report|mailer|it broke", outsider.open(path).html)
     assert statuses(outsider, things.changes_to_things, outsider.token()) == {404}
     assert statuses(outsider, [("/preview", {"id": things.schedule})], outsider.token()) == {404}
-    assert "Nothing to replay" in outsider.post("/failures", {"token": outsider.token()}).text
+    assert "Nothing to replay" in outsider.open("/replay-all").text
     assert everything(server) == before
 
 

@@ -51,6 +51,7 @@ class Things(NamedTuple):
             *self.lists,
             *self.details,
             *self.editors,
+            "/replay-all",
             "/new-schedule",
             "/new-endpoint",
             "/keys",
@@ -74,7 +75,7 @@ class Things(NamedTuple):
         return [
             *self.changes_to_things,
             ("/new-schedule", self._definition),
-            ("/failures", {"to": "2027-01-02T00:00:00Z"}),
+            ("/replay-all", {"to": "2027-01-02T00:00:00Z"}),
             ("/new-endpoint", {"url": "http://127.0.0.1/new"}),
             ("/keys", {"project": "default", "schedules:read": "on"}),
             (f"/keys/{self.key}/revoke", {}),

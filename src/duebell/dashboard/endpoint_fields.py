@@ -28,6 +28,7 @@ _MAPS: dict[str, Reader] = {
     "secretHeaders": forms.pairs(": "),
     "secretValues": forms.pairs("="),
 }
+_PUSH_ONLY = ("url", "circuitBreaker", *SECRET_MAPS)
 
 
 class Conflict(NamedTuple):
@@ -74,15 +75,13 @@ class Snapshot(msgspec.Struct):
             for name, reader in _SETTINGS.items()
             if not forms.is_untouched(values.get(name, ""), self.settings[name])
         }
-        edits = forms.read_fields(values, touched | _MAPS)
-        if not values.get("url", "").strip():
-            raise invalid("/url", "This is required.")
+        edits = _read_for_mode(values, touched | _MAPS)
         typed, shown = edits["headers"] or {}, self.maps["headers"]
         edits["headers"] = {name: None for name in shown if name not in typed}
         edits["headers"] |= {name: value for name, value in typed.items() if shown.get(name) != value}
         for field in SECRET_MAPS:
             removed = {name: None for name in self.maps[field] if values.get(f"remove:{field}:{name}")}
-            edits[field] = removed | (edits[field] or {})
+            edits[field] = removed | (edits.get(field) or {})
         return {name: value for name, value in edits.items() if name in _SETTINGS or value}
 
     def conflicts(self, stored: "Snapshot", values: Mapping[str, str]) -> Iterator[Conflict]:
@@ -111,8 +110,18 @@ class Snapshot(msgspec.Struct):
 
 
 def typed_input(values: Mapping[str, str]) -> EndpointInput:
-    typed = forms.read_fields(values, _SETTINGS | _MAPS | {"secret": str})
+    typed = _read_for_mode(values, _SETTINGS | _MAPS | {"mode": str, "secret": str})
     return parse(EndpointInput, {name: value for name, value in typed.items() if value is not None})
+
+
+def _read_for_mode(values: Mapping[str, str], readers: Mapping[str, Reader]) -> dict[str, Any]:
+    """A form hides the fields that a pull endpoint lacks, but still sends them."""
+    if values.get("mode") == "pull":
+        return forms.read_fields(values, {name: readers[name] for name in readers if name not in _PUSH_ONLY})
+    typed = forms.read_fields(values, readers)
+    if not values.get("url", "").strip():
+        raise invalid("/url", "This is required.")
+    return typed
 
 
 def _entry(entries: Mapping[str, str], name: str) -> str | None:

@@ -31,10 +31,20 @@ def _form_field(field: DefinitionField) -> Field:
     read, show = _SPELLINGS.get(field.type, (str, str))
     if field.type in ("seconds", "count") and field.most:
         read = _within(field.least, field.most, read, show)
-    varies = field.one_shot_default is not None or field.default_when is not None
-    default = "Default" if varies else show(field.default) if field.default else "None"
     choices = ("yes", "no") if field.type == "switch" else field.choices
-    return Field(field.label, read, show, field.explanation if varies else field.help, choices, default)
+    usual = show(field.default) if field.default else "None"
+    if other := _other_default(field, show):
+        hint = f"{field.help} By default {usual if field.default else 'none'}, or {other}."
+        return Field(field.label, read, show, hint, choices, "Default")
+    return Field(field.label, read, show, field.help, choices, usual)
+
+
+def _other_default(field: DefinitionField, show: Callable[[Any], str]) -> str | None:
+    if field.path == "delivery.completion":
+        return "callback for a pull endpoint"
+    if when := field.default_when:
+        return f"{show(when.default)} with {when.value}"
+    return None if field.one_shot_default is None else f"{show(field.one_shot_default)} for a one-shot"
 
 
 def _within(least: int, most: int, read: Reader, show: Callable[[Any], str]) -> Reader:

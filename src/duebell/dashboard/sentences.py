@@ -8,6 +8,7 @@ from duebell.definition.settings import Settings
 from duebell.definition.stored import read_settings
 from duebell.rules.occurrences.attempts import GONE, Attempt
 from duebell.rules.occurrences.occurrence import Reason, State
+from duebell.rules.occurrences.open_attempts import ACCEPTED
 from duebell.service.answers.documents import EndpointDocument, EventDocument
 from duebell.service.history.overview import OVERDUE_AFTER
 from duebell.service.history.runs import Run
@@ -48,6 +49,10 @@ _CALLED_OFF: dict[Reason | None, str] = {
     "moved": "the schedule was moved to another time",
     "disabled": "the schedule could no longer be computed",
 }
+_UNREPORTED = {
+    "report_timeout": "The job reported no result within its time limit.",
+    "heartbeat_lost": "The job sent no heartbeat in time, and reported no result.",
+}
 # Fewer failures in a row than this are everyday noise.
 _FAILING_AFTER = 3
 _NO_WORKER = "No worker has started it yet: the workers are busy, or none is running."
@@ -57,7 +62,26 @@ def state_badge(state: State, reason: Reason | None) -> Badge:
     return Badge("Replaced", "idle") if reason == "replaced" else _STATES[state]
 
 
+def run_badge(run: Run, clock: Clock) -> Badge:
+    occurrence = run.occurrence
+    if occurrence.state == "planned" and occurrence.due_at < clock.now:
+        return _STATES["due"]
+    if accepted_at(run):
+        return Badge("Running", "busy")
+    if occurrence.state == "ambiguous" and _last_error(run) in _UNREPORTED:
+        return Badge("No report", "bad")
+    return state_badge(occurrence.state, occurrence.reason)
+
+
+def accepted_at(run: Run) -> str | None:
+    """Set while a job is under way, and is to report its result."""
+    attempt = run.view["openAttempt"]
+    return attempt["acceptedAt"] if attempt else None
+
+
 def health_badge(endpoint: EndpointDocument) -> Badge:
+    if endpoint["status"] == "down" and endpoint["mode"] == "pull":
+        return Badge("No worker", "bad")
     if endpoint["status"] == "active":
         if endpoint["circuit"]["state"] == "recovering":
             return Badge("Recovering", "busy")
@@ -82,7 +106,11 @@ def explain_run(run: Run, clock: Clock) -> str:
 
 
 def explain_attempt(attempt: Attempt) -> str:
-    if attempt.response_status is None:
+    if attempt.error in _UNREPORTED:
+        return _UNREPORTED[attempt.error]
+    if _is_reported_success(attempt):
+        return "The job reported that it succeeded."
+    if attempt.response_status is None or attempt.error == "reported":
         return attempt.error_detail or "No answer came."
     phrase = responses.get(attempt.response_status, "")
     answered = f"The receiver answered {attempt.response_status} {phrase}".strip()
@@ -100,11 +128,16 @@ def explain_hold(endpoint: EndpointDocument | None, clock: Clock) -> str | None:
         return "The endpoint is paused, so calls wait until it is resumed."
     if circuit["downSince"]:
         since = clock.time(circuit["downSince"])
+        if endpoint["mode"] == "pull":
+            return f"No worker has asked for the endpoint's calls, which began to wait {since}."
         return f"The endpoint has been down since {since}, so calls wait until a probe succeeds."
     if circuit["state"] == "recovering":
         return "The endpoint is recovering, so calls are let through a few at a time."
     if endpoint["openCalls"] >= endpoint["maxConcurrency"]:
         return f"The endpoint is at its limit of {counted(endpoint['maxConcurrency'], 'open call')}."
+    if endpoint["mode"] == "pull":
+        pace = f", at most {endpoint['maxPerSecond']:,} a second" if endpoint["maxPerSecond"] else ""
+        return f"Calls wait for a worker to claim them{pace}."
     if endpoint["maxPerSecond"]:
         return f"The endpoint is limited to {counted(endpoint['maxPerSecond'], 'call')} a second."
     return None
@@ -140,19 +173,18 @@ def _what_happened(run: Run, clock: Clock) -> str:
     tries = counted(occurrence.attempt_count, "attempt")
     match occurrence.state:
         case "planned" if occurrence.due_at > clock.now:
-            is_halted = run.endpoint is not None and run.endpoint["status"] != "active"
-            hold = explain_hold(run.endpoint, clock) if is_halted else ""
-            return f"Runs {clock.relative(occurrence.due_at)}. {hold}".strip()
+            return f"Runs {clock.relative(occurrence.due_at)}. {_halt(run, clock)}".strip()
         case "planned" | "due":
             return _why_waiting(run, clock)
+        case "dispatching" if accepted := accepted_at(run):
+            return (
+                f"Attempt {occurrence.attempt_count} was accepted {clock.time(accepted)}, "
+                "and the job has yet to report its result."
+            )
         case "dispatching":
             return f"Attempt {occurrence.attempt_count} is waiting for the receiver's answer."
         case "retry_wait":
-            retry_at = occurrence.wake_at or clock.now
-            coming = f"Attempt {occurrence.attempt_count + 1} is due {clock.relative(retry_at)}."
-            return (
-                f"{_last_attempt(run)} {coming} {_why_waiting(run, clock) if retry_at <= clock.now else ''}"
-            )
+            return f"{_last_attempt(run)} {_next_retry(run, clock)}".strip()
         case "succeeded":
             again = f" It took {tries}." if occurrence.attempt_count > 1 else ""
             late = run.attempts[0].started_at - occurrence.due_at if run.attempts else 0
@@ -164,7 +196,8 @@ def _what_happened(run: Run, clock: Clock) -> str:
         case "terminal_failed":
             return f"{_last_attempt(run)} Gave up after {tries}{_why_no_retry(run)}."
         case "ambiguous":
-            doubt = "The receiver may have acted on the call, so check before you replay it."
+            doer = "job" if _last_error(run) in _UNREPORTED else "receiver"
+            doubt = f"The {doer} may have acted on the call, so check before you replay it."
             return f"{_last_attempt(run)} Gave up after {tries}{_why_no_retry(run)}. {doubt}"
         case "skipped_overlap":
             return "An earlier run had not finished, and this schedule skips a run that would overlap."
@@ -179,6 +212,31 @@ def _what_happened(run: Run, clock: Clock) -> str:
 
 def _last_attempt(run: Run) -> str:
     return explain_attempt(run.attempts[-1]) if run.attempts else ""
+
+
+def _last_error(run: Run) -> str | None:
+    return run.attempts[-1].error if run.attempts else None
+
+
+def _is_reported_success(attempt: Attempt) -> bool:
+    """A callback's receiver may instead finish at once, and say so with any other 2xx."""
+    status = attempt.response_status
+    is_answer = status is not None and 200 <= status < 300 and status != ACCEPTED
+    return attempt.outcome == "succeeded" and attempt.report_hash is not None and not is_answer
+
+
+def _next_retry(run: Run, clock: Clock) -> str:
+    at = run.occurrence.wake_at or clock.now
+    tense = "was" if at <= clock.now - SECOND else "is"
+    hold = _why_waiting(run, clock) if at <= clock.now else _halt(run, clock)
+    number = run.occurrence.attempt_count + 1
+    return f"Attempt {number} {tense} due {clock.time(at)} ({clock.relative(at)}). {hold}"
+
+
+def _halt(run: Run, clock: Clock) -> str:
+    """The holds that may last until a time still to come."""
+    is_halted = run.endpoint is not None and run.endpoint["status"] != "active"
+    return (is_halted and explain_hold(run.endpoint, clock)) or ""
 
 
 def _why_waiting(run: Run, clock: Clock) -> str:
@@ -205,7 +263,7 @@ def _why_no_retry(run: Run) -> str:
         return ", all that this schedule allows"
     if run.occurrence.state == "ambiguous" and settings.on_ambiguous == "stop":
         return ", as this schedule never repeats a call that may have arrived"
-    if settings.max_age_seconds:
+    if settings.max_age_seconds and _last_error(run) != "reported":  # a job may itself refuse a retry
         return f", as this schedule retries for only {roughly(settings.max_age_seconds * SECOND)}"
     return ""
 

@@ -3,6 +3,7 @@
 from typing import get_args
 
 from duebell.dashboard.forms import Form
+from duebell.dashboard.pages.endpoints import endpoint_names
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.projects import Scope
 from duebell.rules.refusals import Refusal, invalid
@@ -18,13 +19,18 @@ MOST_PROJECTS = 1000
 async def keys(visit: Visit, form: Form | None = None) -> View:
     page = await accounts.list_keys(visit.caller, parse(KeyQuery, visit.query("project", "cursor")))
     found = await accounts.list_projects(visit.caller, parse(ListQuery, {"limit": MOST_PROJECTS}))
-    blank = {"project": visit.caller.project_id, "schedules:read": "on", "endpoints:read": "on"}
+    wanted = visit.query("project").get("project", visit.caller.project_id)
+    chosen = (await accounts.read_project(visit.caller, wanted))["project"]
+    tie = visit.query("endpoint")
+    scopes = ["endpoints:claim"] if tie else ["schedules:read", "endpoints:read"]
+    tied = {each["endpoint"] for each in page["items"] if each["endpoint"]}
     context = {
         "keys": page["items"],
         "cursor": page["nextCursor"],
-        "projects": {each["id"]: each["name"] for each in found["items"]},
+        "projects": {each["id"]: each["name"] for each in (*found["items"], chosen)},
+        "endpoint_names": await endpoint_names(visit, list(tied)),
         "scopes": SCOPES,
-        "form": form or Form(blank | visit.query("project")),
+        "form": form or Form({"project": chosen["id"]} | tie | dict.fromkeys(scopes, "on")),
     }
     return View("keys.html", context, 400 if form else 200)
 
@@ -37,6 +43,7 @@ async def create_key(visit: Visit) -> View:
         "description": form.get("description", "").strip() or None,
         "scopes": [scope for scope in SCOPES if form.get(scope)],
         "metrics": bool(form.get("metrics")),
+        "endpoint": form.get("endpoint", "").strip() or None,
     }
     try:
         return View("key_secret.html", await accounts.create_key(visit.caller, parse(KeyInput, request)))
@@ -45,8 +52,9 @@ async def create_key(visit: Visit) -> View:
 
 
 async def revoke_key(visit: Visit) -> Redirect:
-    await accounts.revoke_key(visit.caller, visit.ref)
-    return Redirect("keys", "revoke")
+    """The next key is likely to replace this one, so the form stays with its project."""
+    key = (await accounts.revoke_key(visit.caller, visit.ref))["key"]
+    return Redirect(f"keys?project={key['project']}", "revoke")
 
 
 async def projects(visit: Visit, form: Form | None = None) -> View:

@@ -37,6 +37,7 @@ async def edit(visit: Visit) -> View:
 
 async def save(visit: Visit) -> View | Redirect:
     endpoint = await _read_for_change(visit)
+    visit.form["mode"] = endpoint["mode"]
     shown = Snapshot.sent_with(visit.form)
     try:
         patch = parse(EndpointPatch, shown.edits(visit.form) | {"merge": True})

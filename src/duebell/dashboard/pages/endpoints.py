@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.refusals import Refusal, invalid
+from duebell.service.answers.documents import EndpointDocument, Page
 from duebell.service.endpoints import endpoints
 from duebell.service.endpoints.endpoints import EndpointQuery
 from duebell.service.history.history import OccurrenceQuery, list_occurrences
@@ -48,8 +49,7 @@ async def endpoint_names(visit: Visit, ids: list[str]) -> dict[str, str]:
 
 async def listing(visit: Visit) -> View:
     sought = visit.query("find").get("find")
-    query = visit.query("cursor") | ({"url" if "://" in sought else "name": sought} if sought else {})
-    page = await endpoints.list_endpoints(visit.caller, parse(EndpointQuery, query))
+    page = await _search(visit, sought)
     rows = await read_backlogs(visit.caller, page["items"], visit.clock.now)
     return View("endpoints.html", {"rows": rows, "cursor": page["nextCursor"], "sought": sought})
 
@@ -73,3 +73,15 @@ async def control(visit: Visit) -> Redirect:
         raise invalid("", "There is no such action.")
     id = (await _CONTROLS[action](visit.caller, visit.ref))["endpoint"]["id"]
     return Redirect("endpoints" if action == "delete" else f"endpoints/{id}", f"{action}-endpoint")
+
+
+async def _search(visit: Visit, sought: str | None) -> Page[EndpointDocument]:
+    if sought is None or "://" in sought:
+        query = parse(EndpointQuery, visit.query("cursor") | {"url": sought})
+        return await endpoints.list_endpoints(visit.caller, query)
+    try:
+        return {"items": [(await endpoints.read(visit.caller, sought))["endpoint"]], "nextCursor": None}
+    except Refusal as refusal:
+        if refusal.code != "not_found":
+            raise
+        return {"items": [], "nextCursor": None}

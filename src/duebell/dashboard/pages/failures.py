@@ -2,7 +2,7 @@
 
 from urllib.parse import urlencode
 
-from duebell.dashboard.pages.endpoints import endpoint_choices
+from duebell.dashboard.pages.endpoints import endpoint_choices, endpoint_names
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.occurrences.occurrence import FAILED
 from duebell.rules.refusals import invalid
@@ -39,19 +39,25 @@ async def listing(visit: Visit) -> View:
     return View("failures.html", context)
 
 
-async def replay_all(visit: Visit) -> View | Redirect:
-    """Counts first. The confirmation carries the counted period, so that it does not slide meanwhile."""
+async def before_replaying_all(visit: Visit) -> View:
+    """The confirmation carries the counted period, so that it does not slide meanwhile."""
+    wanted = _wanted(visit) | {"to": format_instant(visit.clock.now)}
+    counted = await replay_occurrences(visit.caller, parse(BulkReplayInput, wanted | {"dryRun": True}))
+    names = await endpoint_names(visit, list(visit.query("endpoint").values()))
+    context = {"count": counted["count"], "wanted": wanted, "endpoint_names": names, "back": _back(visit)}
+    return View("replay_all.html", context)
+
+
+async def replay_all(visit: Visit) -> Redirect:
     period = {name: visit.form[name] for name in ("from", "to") if name in visit.form}
-    is_confirmed = "to" in period
-    wanted = _wanted(visit) | {"to": format_instant(visit.clock.now)} | period
-    if not is_confirmed:
-        visit.caller.idempotency = None  # a count is worth repeating
-    request = parse(BulkReplayInput, wanted | {"dryRun": not is_confirmed})
-    count = (await replay_occurrences(visit.caller, request))["count"]
-    back = "failures?" + urlencode(visit.query(*_FILTERS))
-    if is_confirmed:
-        return Redirect(back, "replay-all", count)
-    return View("replay_all.html", {"count": count, "wanted": wanted, "back": back})
+    if "to" not in period:
+        raise invalid("", "Nothing was confirmed. Open Failures again from the menu.")
+    replayed = await replay_occurrences(visit.caller, parse(BulkReplayInput, _wanted(visit) | period))
+    return Redirect(_back(visit), "replay-all", replayed["count"])
+
+
+def _back(visit: Visit) -> str:
+    return "failures?" + urlencode(visit.query(*_FILTERS))
 
 
 async def _unnoticed(visit: Visit) -> list[str]:

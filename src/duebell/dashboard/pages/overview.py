@@ -15,8 +15,8 @@ class OverviewPage:
 
     async def show(self, visit: Visit) -> View | Redirect:
         caller, clock = visit.caller, visit.clock
-        if not caller.may("schedules:read") and caller.may("endpoints:read"):
-            return Redirect("endpoints")
+        if not caller.may("schedules:read"):
+            return Redirect("endpoints") if caller.may("endpoints:read") else View("nothing_to_read.html", {})
         overview = await read_overview(caller, clock.now)
         if overview.is_empty:
             return View("first_steps.html", {})

@@ -38,7 +38,7 @@ async def new(visit: Visit) -> View:
 async def create(visit: Visit) -> View | Redirect:
     visit.caller.require("schedules:write")
     try:
-        return _saved(await schedules.create(visit.caller, _request(visit.form, None)), "created")
+        return _saved(visit, await schedules.create(visit.caller, _request(visit.form, None)), "created")
     except Refusal as refusal:
         return await _page(visit, _refused(visit, refusal, None), status=400)
 
@@ -61,7 +61,7 @@ async def save(visit: Visit) -> View | Redirect:
         if refusal.code == "revision_mismatch":  # it changed in the moment since it was read
             return await _page(visit, Form(visit.form), schedule, {}, 409)
         return await _page(visit, _refused(visit, refusal, schedule), schedule, status=400)
-    return _saved(answer, "unchanged" if answer["result"] == "unchanged" else "saved")
+    return _saved(visit, answer, "unchanged" if answer["result"] == "unchanged" else "saved")
 
 
 async def preview(visit: Visit) -> View:
@@ -118,15 +118,17 @@ def _in_form_terms(refusal: Refusal) -> Refusal:
 
 def _refused(visit: Visit, refusal: Refusal, schedule: ScheduleDocument | None) -> Form:
     def check(values: Mapping[str, str]) -> None:
-        _request(values, schedule).definition(visit.clock.now, visit.clock.tzdata)
+        # The key may not read the endpoint's mode, so nothing is marked that a pull endpoint would allow.
+        may_be_pulled = bool(values.get("endpoint")) and not values.get("delivery.completion")
+        _request(values, schedule).definition(visit.clock.now, visit.clock.tzdata, may_be_pulled)
 
     form = Form.refused(visit.form, _in_form_terms(refusal))
     form.mark_the_rest(check, STAND_INS)
     return form
 
 
-def _saved(answer: CreateAnswer, done: str) -> View | Redirect:
-    if answer["warnings"] or "secret" in answer:
+def _saved(visit: Visit, answer: CreateAnswer, done: str) -> View | Redirect:
+    if answer["warnings"] or "secret" in answer or not visit.caller.may("schedules:read"):
         return View("schedule_saved.html", {"answer": answer, "done": done})
     return Redirect(f"schedules/{answer['schedule']['id']}", done)
 

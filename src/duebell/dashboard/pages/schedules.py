@@ -6,7 +6,10 @@ from duebell.dashboard.forms import json_text
 from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.schedule_fields import changed_settings
 from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.definition.settings import Settings
 from duebell.definition.text import is_name
+from duebell.rules.occurrences.open_attempts import PULL_HEARTBEAT_SECONDS
+from duebell.rules.occurrences.overlap import overlap_applies
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers.documents import Page, ScheduleDocument
 from duebell.service.endpoints import endpoints
@@ -65,12 +68,17 @@ async def detail(visit: Visit) -> View:
     endpoint = None
     with suppress(Refusal):  # deleted, or not this key's to read
         endpoint = (await endpoints.read(caller, schedule["endpoint"]))["endpoint"]
+    delivery, is_pulled = schedule["delivery"], endpoint is not None and endpoint["mode"] == "pull"
+    length = Settings(completion=delivery["completion"], max_duration_seconds=delivery["maxDurationSeconds"])
     context = {
         "schedule": schedule,
         "details": details,
         "data": json_text(schedule["data"]) if "data" in schedule["definition"] else None,
         "settings": changed_settings(schedule["definition"]),
         "endpoint": endpoint,
+        "is_pulled": is_pulled,
+        "heartbeat": delivery["heartbeatSeconds"] or (PULL_HEARTBEAT_SECONDS if is_pulled else None),
+        "has_overlap_rule": overlap_applies(length, schedule["recurrence"]["kind"] != "at"),
         "timeline": await read_timeline(caller, schedule["id"], query),
     }
     return View("schedule.html", context)

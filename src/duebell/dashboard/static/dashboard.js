@@ -26,15 +26,36 @@ function tidyAddress() {
   history.replaceState(null, "", address);
 }
 
-function replaceRegion(region, fresh) {
-  if (!getSelection().isCollapsed && region.contains(getSelection().anchorNode)) return;
-  for (const open of all("details[open]", region)) one(`#${open.id}`, fresh)?.setAttribute("open", "");
-  // A button must not become another under the keyboard, nor text jump back to its top.
-  const focused = region.contains(document.activeElement) ? document.activeElement : null;
-  if (focused?.matches(":focus-visible:not(a)") || all("pre", region).some((pre) => pre.scrollTop)) return;
-  region.replaceWith(fresh);
-  const href = focused?.getAttribute("href");
-  if (href) one(`a[href="${CSS.escape(href)}"]`, fresh)?.focus({ preventScroll: true });
+// What makes a node the same one after a refresh. A row is known by its first link and a form by its
+// button, so that neither becomes another under the keyboard.
+function identityOf(node) {
+  if (!(node instanceof Element)) return node.nodeName;
+  const link = node.matches("li:not([id]), tr") ? one("a", node) : node;
+  const form = node.matches("form") ? [node.getAttribute("action"), node.textContent] : [];
+  return [node.nodeName, node.id, node.getAttribute("class"), link?.getAttribute("href")?.split("?")[0], ...form].join();
+}
+
+// Nodes are changed in place, so that focus, selection, scrolling and open details all outlast a refresh.
+function updateNode(node, fresh) {
+  if (node.isEqualNode(fresh)) return;
+  if (!(node instanceof Element)) return void (node.data = fresh.data);
+  for (const name of node.getAttributeNames()) if (name !== "open" && !fresh.hasAttribute(name)) node.removeAttribute(name);
+  for (const { name, value } of fresh.attributes) node.setAttribute(name, value);
+
+  const unused = Map.groupBy(node.childNodes, identityOf);
+  const children = [...fresh.childNodes].map((child) => {
+    const kept = unused.get(identityOf(child))?.shift();
+    if (kept) updateNode(kept, child);
+    return kept ?? child;
+  });
+  for (const child of [...unused.values()].flat()) child.remove();
+  let next = node.firstChild;
+  for (const child of children) {
+    // A moved element loses its scrolling, so text that is in its way moves instead.
+    while (child.parentNode === node && next !== child && next instanceof Text) next = next.nextSibling;
+    if (child === next) next = next.nextSibling;
+    else node.insertBefore(child, next);
+  }
 }
 
 // Old good news must not pass for the present.
@@ -58,12 +79,15 @@ async function refresh() {
       const name = one(".account .chip", page).textContent;
       return markStale(`This browser is now signed in to the project ${name}, so this page is no longer refreshed.`);
     }
+    if (response.status === 404 && token) return location.reload(); // what it shows has been deleted
     if (!response.ok || !token) throw new Error(response.statusText);
     for (const field of all("[name=token]")) field.value = token;
+    const focused = document.activeElement;
     for (const region of all("[data-live]")) {
       const fresh = page.getElementById(region.id);
-      if (fresh) replaceRegion(region, fresh);
+      if (fresh) updateNode(region, fresh);
     }
+    focused.focus({ preventScroll: true }); // its row may have changed places
     Object.assign(one("#refreshing span"), { textContent: "Refreshing", className: "" });
     one("#stale")?.remove();
   } catch {
@@ -106,9 +130,16 @@ function previewWhileTyping(form) {
   one("#timeZone").addEventListener("focus", (event) => event.target.select());
 }
 
+function focusSearch() {
+  const search = one("[type=search]");
+  search?.focus();
+  search?.select();
+  return search;
+}
+
 let lastKey = "";
 function onKey(event) {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, textarea, select")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input:not([type=checkbox]), textarea, select")) return;
   const follows = lastKey;
   lastKey = event.key;
   if (follows === "g") return all("[data-go]").find((link) => link.dataset.go === event.key)?.click();
@@ -117,9 +148,8 @@ function onKey(event) {
     rows[Math.max(0, rows.indexOf(document.activeElement) + (event.key === "j" ? 1 : -1))]?.focus();
   } else if (event.key === "/") {
     event.preventDefault();
-    const search = one("[type=search]");
-    if (search) search.select();
-    else one("[data-go=s]")?.click();
+    const list = one("[data-go=s], [data-go=e]");
+    if (!focusSearch() && list) location.assign(`${list.href}#search`);
   }
 }
 
@@ -158,4 +188,5 @@ shareZone();
 tidyAddress();
 if (one("main [data-live]")) keepFresh();
 if (one("[data-preview]")) previewWhileTyping(one("[data-preview]"));
+if (location.hash === "#search") focusSearch();
 one("[aria-invalid]")?.focus();
