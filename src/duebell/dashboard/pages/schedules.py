@@ -1,6 +1,8 @@
 """The list of schedules, one schedule with its timeline, one run, and the buttons on them."""
 
+from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from duebell.dashboard.forms import json_text
 from duebell.dashboard.pages.endpoints import endpoint_choices
@@ -63,7 +65,7 @@ async def listing(visit: Visit) -> View | Redirect:
 async def detail(visit: Visit) -> View:
     caller = visit.caller
     details = await read_details(caller, visit.ref)
-    schedule = details.schedule
+    schedule: Mapping[str, Any] = details.schedule  # its type does not list the settings
     query = parse(ListQuery, {"limit": TIMELINE_LENGTH, **visit.query("cursor")})
     endpoint = None
     with suppress(Refusal):  # deleted, or not this key's to read
