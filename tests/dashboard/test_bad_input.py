@@ -11,8 +11,9 @@ PARAMETERS = {
     "/schedules": ["keyPrefix", "status", "label", "endpoint", "cursor"],
     "/schedules/report": ["cursor", "done", "n"],
     "/failures": ["show", "schedule", "endpoint", "within", "cursor"],
+    "/replay-all": ["show", "schedule", "endpoint", "within"],
     "/endpoints": ["find", "cursor"],
-    "/keys": ["project", "cursor"],
+    "/keys": ["project", "endpoint", "cursor"],
     "/projects": ["cursor"],
     "/new-schedule": ["endpoint"],
     "/sign-in": ["link", "next"],
@@ -55,7 +56,7 @@ def test_nonsense_in_every_field_at_once_changes_nothing(server, visitor, things
     before, token = everything(server), visitor.token()
     forms = [visitor.open(path).form("Save changes") for path in things.editors[:2]]
     forms += [visitor.open(path).form("Pause") for path in (things.details[0], things.details[2])]
-    forms.append(visitor.open("/failures").press("Replay all…").form("Replay 1 run"))
+    forms.append(visitor.open("/replay-all").form("Replay 1 run"))
     for value in ("", *NONSENSE[:2]):
         for form in forms:
             for kept in (("token",), ("token", "snapshot", "kind")):
@@ -130,3 +131,15 @@ def test_markup_in_a_refused_form_or_an_address_comes_back_as_text(visitor, thin
         assert markup in pages[-1].forms[-1].values.values()
 
     assert [page.url for page in pages if ("img", {"id": "injected"}) in page.tags] == []
+
+
+@only_sqlite
+def test_a_mistyped_address_is_a_page_for_a_browser_and_a_problem_for_a_program(server, visitor):
+    visitor.http.headers["Accept"] = "text/html,application/xhtml+xml,*/*;q=0.8"
+
+    for path in ("/scheduels", "/schedules/", "/endpoints/a/b/c", "/static/none.css", "/sign-out"):
+        page = visitor.open(path)
+        assert (page.status, "No page has this address" in page.text) == (404, True)
+        assert page.follow("Overview").url.path == "/"
+    assert visitor.http.get("/v1/scheduels").json()["code"] == "not_found"
+    assert server.refusal("GET", "/scheduels")["code"] == "not_found"
