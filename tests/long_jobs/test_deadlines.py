@@ -1,0 +1,109 @@
+"""Jobs that fall silent or run over, and the outages that are not their fault."""
+
+from sqlalchemy import true
+
+from duebell.store.queries.open_attempts import pull_back_deadlines
+from duebell.store.rows.records import OPEN_ATTEMPTS
+from duebell.timing.instants import format_instant, parse_instant
+from tests.long_jobs.jobs import at, endings, endpoint_of, report
+from tests.support.marks import only_sqlite
+
+ONCE = {"maxAttempts": 1}
+DAY = 86_400
+
+
+def test_a_killed_job_is_noticed_by_its_heartbeat_and_retried(server, receiver, start_job):
+    first = start_job(heartbeatSeconds=30)
+    server.advance(at(29))
+    report(first, "running")
+    server.advance(at(58.999))
+    assert server.states("job") == ["dispatching"]
+
+    server.advance(at(70))
+    assert endings(server, "job") == [("ambiguous", "heartbeat_lost")]
+    assert [report(first, status) for status in ("running", "failed", "succeeded")] == ["state_conflict"] * 3
+    second = receiver.calls[1].headers
+    assert (second["webhook-id"], second["duebell-attempt"]) == (first["webhook-id"], "2")
+    assert (report(second, "succeeded"), server.states("job")) == ("go on", ["succeeded"])
+
+
+@only_sqlite
+def test_heartbeats_do_not_lift_the_limit_on_the_whole_attempt(server, start_job):
+    start_job("quiet", ONCE)
+    beating = start_job("beating", ONCE, heartbeatSeconds=60, maxDurationSeconds=100)
+    for seconds in (50, 99):
+        server.advance(at(seconds))
+        assert report(beating, "running") == "go on"
+    server.advance(at(100))
+    assert endings(server, "beating") == [("ambiguous", "report_timeout")]
+
+    server.advance(at(3599))
+    assert server.states("quiet") == ["dispatching"]
+    server.advance(at(3600))
+    assert (server.states("quiet"), endings(server, "quiet")) == (["ambiguous"], endings(server, "beating"))
+    assert endpoint_of(server, "app")["openCalls"] == 0
+
+
+def test_a_late_success_is_believed(server, receiver, start_job):
+    jobs = {
+        "ended": start_job("ended", ONCE, heartbeatSeconds=10),
+        "waiting": start_job("waiting", heartbeatSeconds=10),
+    }
+    server.advance(at(11))
+    assert [server.states(key) for key in jobs] == [["ambiguous"], ["retry_wait"]]
+
+    for key, job in jobs.items():
+        assert [report(job, "succeeded", message="late") for _ in range(2)] == ["go on"] * 2
+        assert (server.states(key), endings(server, key)) == (["succeeded"], [("succeeded", None)])
+        assert server.schedule(key)["status"] == "completed"
+    server.advance(at(DAY))
+    assert len(receiver.calls) == 2
+
+
+def test_after_an_outage_a_job_has_a_heartbeat_or_else_a_minute(server, start_job):
+    start_job("beating", ONCE, heartbeatSeconds=20)
+    start_job("quiet", ONCE)
+    finished = start_job("finished", ONCE)
+    server.advance(at(DAY), outage=True)
+    assert (report(finished, "failed"), endings(server, "finished")) == ("go on", [("failed", "reported")])
+
+    for key, seconds, error in (("beating", 20, "heartbeat_lost"), ("quiet", 60, "report_timeout")):
+        server.advance(at(DAY + seconds - 0.001))
+        assert server.states(key) == ["dispatching"]
+        server.advance(at(DAY + seconds))
+        assert endings(server, key) == [("ambiguous", error)]
+
+
+def test_a_restart_is_an_outage(server, start_server, start_job):
+    job = start_job(retry=ONCE, heartbeatSeconds=20)
+    server.stop()
+
+    later = start_server(clock=at(600))
+    later.advance(at(619))
+    assert (report(job, "running", later), later.states("job")) == ("go on", ["dispatching"])
+    later.advance(at(639))
+    assert endings(later, "job") == [("ambiguous", "heartbeat_lost")]
+
+
+@only_sqlite
+def test_daily_outages_do_not_put_a_deadline_off_for_ever(server, start_job):
+    start_job(retry=ONCE, heartbeatSeconds=DAY, maxDurationSeconds=7 * DAY)
+    for noon in (DAY // 2, DAY + DAY // 4):
+        server.advance(at(noon - 5))
+        server.advance(at(noon), outage=True)
+    server.advance(at(DAY + DAY // 2))
+
+    assert endings(server, "job") == [("ambiguous", "heartbeat_lost")]
+
+
+def test_a_clock_that_leaps_ahead_and_back_leaves_no_deadline_far_off(server, start_job):
+    start_job("before", heartbeatSeconds=20)
+    start_job("before-quiet")
+    server.advance(at(365 * DAY), outage=True)
+    start_job("during")
+
+    with server.node.database.backend.writing() as connection:
+        assert not pull_back_deadlines(connection, parse_instant(at(5), "now"))
+        stored = sorted(OPEN_ATTEMPTS.where(connection, true()), key=lambda each: each.deadline_at)
+
+    assert [format_instant(each.deadline_at) for each in stored] == [at(25), at(3600), at(3605)]
