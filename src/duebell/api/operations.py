@@ -2,12 +2,13 @@
 
 from duebell.api.operation import MEBIBYTE, Operation
 from duebell.service.access import keys, me, projects, usage
+from duebell.service.alerts import destinations
 from duebell.service.calendars import calendars
-from duebell.service.endpoints import alerts, endpoints, forecast
 from duebell.service.endpoints import batch as endpoint_batch
+from duebell.service.endpoints import endpoints, forecast
 from duebell.service.history import bulk as bulk_history
 from duebell.service.history import counts, explain, history
-from duebell.service.installation import clock, restores, tzdata
+from duebell.service.installation import clock, encryption, restores, tzdata
 from duebell.service.long_jobs import claims, reports
 from duebell.service.schedules import backfill, batch, bulk, preview, schedules, versions
 
@@ -105,11 +106,21 @@ OPERATIONS = (
               claims.claim, "endpoints:claim", (200, 409), waits=True),
     Operation("endpoints.rotateSecret", "POST /v1/endpoints/{id}/rotate-secret", "Make a new signing secret",
               endpoints.rotate_secret, "endpoints:write", (200, 409)),
-    Operation("alerts.read", "GET /v1/alerts", "Read where alerts go",
-              alerts.read, "endpoints:read"),
-    Operation("alerts.configure", "PUT /v1/alerts", "Choose where alerts go",
-              alerts.configure, "endpoints:write", (200, 404)),
+    Operation("alerts.read", "GET /v1/alerts", "Read the endpoint of the alerts named default",
+              destinations.read_default, "endpoints:read"),
+    Operation("alerts.configure", "PUT /v1/alerts", "Set the endpoint of the alerts named default",
+              destinations.set_default, "endpoints:write", (200, 404)),
 
+    Operation("destinations.list", "GET /v1/alert-destinations", "List where alerts go",
+              destinations.list_destinations, "endpoints:read"),
+    Operation("destinations.put", "PUT /v1/alerts/{name}", "Create or replace an alert destination",
+              destinations.put, "endpoints:write"),
+    Operation("destinations.read", "GET /v1/alerts/{name}", "Read an alert destination",
+              destinations.read, "endpoints:read"),
+    Operation("destinations.delete", "DELETE /v1/alerts/{name}", "Delete an alert destination",
+              destinations.delete, "endpoints:write"),
+    Operation("destinations.test", "POST /v1/alerts/{name}/test", "Send a test alert now",
+              destinations.test, "endpoints:write"),
     Operation("projects.create", "POST /v1/projects", "Create a project",
               projects.create_project, "admin", (201, 409)),
     Operation("projects.list", "GET /v1/projects", "List projects",
@@ -141,6 +152,10 @@ OPERATIONS = (
     Operation("backups.release", "POST /v1/release", "Let a restored database make calls",
               restores.release, "admin"),
 
+    Operation("encryption.status", "GET /v1/encryption", "Read which keys the secrets are under",
+              encryption.read_status, "admin"),
+    Operation("encryption.rotate", "POST /v1/encryption/rotate", "Put every secret under the first key",
+              encryption.finish_rotation, "admin", (200, 409)),
     Operation("clock.read", "GET /v1/clock", "Read the scheduling clock",
               clock.read, None),
     Operation("clock.advance", "POST /v1/clock", "Move the test clock",

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, NamedTuple, NotRequired, get_args
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from duebell.rules.occurrences.occurrence import Origin
 from duebell.rules.alerts import NAMED_PER_NOTICE, AlertType
+from duebell.rules.occurrences.occurrence import Origin
 from duebell.service.answers.documents import Timestamp
 
 _HEADERS = {
@@ -47,7 +47,13 @@ class Envelope(TypedDict):
     data: Any
 
 
+class AlertCauseDocument(TypedDict):
+    detail: str
+    count: int
+
+
 class AlertData(TypedDict):
+    causes: list[AlertCauseDocument]
     project: str
     count: int
     firstAt: Timestamp

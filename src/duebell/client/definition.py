@@ -126,7 +126,7 @@ class Definition(Timing, total=False):
     labels: Mapping[str, str | None] | None
     """Names and values to filter by."""
     once_per_day: bool | None
-    """Run each local date once, whatever edits change its time or zone."""
+    """Run each local date once, through any edit of time or zone."""
     lateness: LatenessOptions | None
     """What happens to a run that cannot start on time."""
     delivery: DeliveryOptions | None
@@ -210,7 +210,7 @@ class ScheduleSettings(Struct, frozen=True, kw_only=True, rename="camel"):
     calendar: CalendarSettings
     """Keep runs off the dates on which a business calendar is closed."""
     once_per_day: bool
-    """Run each local date once, whatever edits change its time or zone."""
+    """Run each local date once, through any edit of time or zone."""
     spread_seconds: int
     """Delay every run by one fixed offset of up to this."""
     lateness: LatenessSettings

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from duebell.rules.refusals import FieldError, Refusal, invalid_fields
-from duebell.service.requests.caller import decode_json
+from duebell.service.requests.json_values import decode_json
 
 Reader = Callable[[str], Any]
 

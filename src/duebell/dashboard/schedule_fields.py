@@ -14,7 +14,7 @@ from duebell.definition.field import Field as DefinitionField
 from duebell.definition.reading import Body, kind_of
 from duebell.files.format.durations import parse_duration
 from duebell.service.answers.documents import ScheduleDocument
-from duebell.service.requests.caller import decode_json, encode_json
+from duebell.service.requests.json_values import decode_json, encode_json
 from duebell.timing.instants import SECOND
 
 

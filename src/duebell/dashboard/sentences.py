@@ -7,10 +7,10 @@ from duebell.dashboard.clock import Clock, counted, roughly
 from duebell.definition.settings import Settings
 from duebell.definition.stored import read_settings
 from duebell.rules.occurrences.attempts import GONE, Attempt
+from duebell.rules.occurrences.holds import OVERDUE_AFTER
 from duebell.rules.occurrences.occurrence import Reason, State
 from duebell.rules.occurrences.open_attempts import ACCEPTED
 from duebell.service.answers.documents import EndpointDocument, EventDocument
-from duebell.service.history.overview import OVERDUE_AFTER
 from duebell.service.history.runs import Run
 from duebell.timing.instants import SECOND
 

@@ -158,6 +158,7 @@ class Settings(NamedTuple):
 
     # Duebell's own notices, whose failures raise no alert. With no Field, no request can set it.
     is_alert: bool = False
+    alert_name: str = "default"  # of its destination
 
     @property
     def moves_runs(self) -> bool:

@@ -2,15 +2,12 @@
 
 import html
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from duebell.rules.alerts import NAMED_PER_NOTICE, AlertType
+from duebell.rules.alerts import MOST_CAUSES, NAMED_PER_NOTICE, AlertType
 from duebell.timing.instants import Instant, to_datetime
 
-MessageType = AlertType | Literal["test", "destination.failed"]
-
-MOST_CAUSES = 5
 NAMED_IN_SLACK = 10  # a channel is no place for a hundred lines
 
 _LONGEST_NAME = 200
@@ -18,7 +15,7 @@ _LONGEST_CAUSE = 300
 
 
 class AlertFacts(NamedTuple):
-    type: MessageType
+    type: AlertType
     project: str  # its name
     count: int  # type: ignore[assignment]  # it hides tuple.count
     first_at: Instant

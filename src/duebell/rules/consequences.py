@@ -21,6 +21,9 @@ class Consequences:
     context: Context
     totals: Counter[tuple[str, str]] = field(default_factory=Counter)  # by project and measure
     alert_causes: list[alerts.AlertCause] = field(default_factory=list)
+    notices: list[tuple[str, Occurrence]] = field(
+        default_factory=list
+    )  # just attempted, with their destinations
     # The planned times, each with its schedule's id, whose other occurrences decide what is owed.
     accounts: set[tuple[str, Instant]] = field(default_factory=set)
 
@@ -39,6 +42,8 @@ class Consequences:
             self.totals[occurrence.project_id, settled_measure(occurrence)] += 1
             if cause := alerts.cause_in_occurrence(agenda, occurrence):
                 self.alert_causes.append(cause)
+        if was == "dispatching" and occurrence.last_outcome and agenda.settings.is_alert:
+            self.notices.append((agenda.settings.alert_name, occurrence))
         if may_change_what_is_owed(occurrence, was, context.now):
             if has_one_occurrence_a_time(schedule):
                 settle_account([occurrence], context.real_now)

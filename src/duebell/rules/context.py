@@ -29,6 +29,7 @@ class Context:
     project: Callable[[str], Project | None] = lambda id: None
     open_calls_of: Callable[[Project], int] = lambda project: project.open_calls
     actor: str = SYSTEM  # who asked for the change in hand
+    traceparent: str | None = None  # of that request
     events: list[Event] = field(default_factory=list)
     sweeps: list[str] = field(default_factory=list)  # schedules whose change may not fit one transaction
 

@@ -15,7 +15,6 @@ class Project(Struct, array_like=True, gc=False):
     id: str
     name: str
     created_at: Instant
-    alert_endpoint_id: str | None = None
     max_schedules: int | None = None
     max_endpoints: int | None = None
     max_per_second: int | None = None

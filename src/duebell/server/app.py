@@ -26,7 +26,11 @@ def build_app(
 ) -> Starlette:
     guard = AddressGuard(options.allowed_destinations)
     authenticator = Authenticator(
-        database, lambda key, project: Caller(database, key, project, guard, workers), options.rate_limit
+        database,
+        lambda key, project: Caller(
+            database, key, project, guard.for_project(project.allowed_destinations), workers
+        ),
+        options.rate_limit,
     )
     gate = Gate(authenticator)
     routes: list[BaseRoute] = [report_route(database)]

@@ -6,6 +6,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
+from duebell import tracing
 from duebell.api.health import Health
 from duebell.api.metrics import Metrics
 from duebell.delivery.guard import AddressGuard
@@ -13,8 +14,9 @@ from duebell.delivery.sender import Sender
 from duebell.server import open_files
 from duebell.server.app import build_app
 from duebell.server.http_server import HttpServer
-from duebell.server.opening import listen, open_database
+from duebell.server.opening import explained, listen, open_database
 from duebell.server.options import Options, StartupError
+from duebell.service.installation.encryption import seal_what_is_clear
 from duebell.service.long_jobs.waiting_workers import WaitingWorkers
 from duebell.store.database import Database
 from duebell.timing.errors import TzdataError
@@ -43,9 +45,19 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
         files = open_files.share_out(options)
         try:
             tzdata = Tzdata.load(options.tzdata)
-            sender = Sender(AddressGuard(options.allowed_destinations), options.ca_file, files.calls)
+            sender = Sender(
+                AddressGuard(options.allowed_destinations),
+                options.ca_file,
+                files.calls,
+                proxy=options.proxy,
+                no_proxy=options.no_proxy,
+                smtp_url=options.smtp_url,
+                mail_from=options.mail_from,
+            )
+            tracing.start()
         except (TzdataError, ValueError) as error:
             raise StartupError(str(error)) from None
+        stack.callback(tracing.shut_down)
         listener = stack.enter_context(listen(options.host, options.port))
         url = _url(options.host, listener.getsockname()[1])
         database = Database(open_database(options, tzdata.version), tzdata, options.public_url or url)
@@ -53,6 +65,8 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
         stack.callback(database.backend.stop_waiting)
         await stack.enter_async_context(sender)
 
+        with explained(database.backend):
+            await seal_what_is_clear(database)
         await wait_for_witnesses(database)
         before_work()
         clock_loop = Loop("clock", partial(keep_clock_once, database), database.obstacles)
@@ -66,7 +80,9 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
         health = Health(database, worker)
         waiting_workers = WaitingWorkers(database, metrics.observe_lateness)
         http = HttpServer(
-            build_app(options, database, health, metrics, waiting_workers), listener, files.clients
+            tracing.traced(build_app(options, database, health, metrics, waiting_workers)),
+            listener,
+            files.clients,
         )
         serving = asyncio.create_task(http.serve())
         if options.role != "worker" or options.public_url is None:  # so reports come to this node

@@ -10,6 +10,8 @@ from duebell.service.installation import joining
 from duebell.service.installation.retention import settle_retention
 from duebell.store.connections.backend import Backend
 from duebell.store.errors import StoreError, Unavailable
+from duebell.store.keyring import Keyring
+from duebell.store.queries.encryption import join_keys
 from duebell.store.queries.installation import is_installed
 from duebell.store.schema.upgrade import migrate
 
@@ -31,7 +33,9 @@ def open_database(options: Options, tzdata_version: str) -> Backend:
     with ExitStack() as on_failure, explained(backend):
         on_failure.callback(backend.close)
         migrate(backend)
-        _join(backend, options, tzdata_version)
+        keyring = Keyring(options.encryption_keys)
+        _join(backend, options, tzdata_version, keyring)
+        backend.keyring = keyring
         on_failure.pop_all()
     return backend
 
@@ -54,11 +58,12 @@ def explained(backend: Backend) -> Iterator[None]:
         raise StartupError(f"Cannot use {backend.name}: {error}") from None
 
 
-def _join(backend: Backend, options: Options, tzdata_version: str) -> None:
+def _join(backend: Backend, options: Options, tzdata_version: str, keyring: Keyring) -> None:
     path = options.admin_key_file
     with backend.writing() as connection:
         is_new = not is_installed(connection)
         joining.join(connection, tzdata_version, options.test_clock, options.allow_tzdata_downgrade)
+        join_keys(connection, keyring, is_new)
         settle_retention(connection, options.retention_days, is_new)
         if options.admin_key:
             joining.set_admin_key(connection, options.admin_key)

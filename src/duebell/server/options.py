@@ -27,6 +27,11 @@ class Options:
     role: Role = "all"
     allowed_destinations: tuple[IPv4Network | IPv6Network, ...] = ()
     ca_file: Path | None = None
+    proxy: str | None = field(default=None, repr=False)
+    no_proxy: tuple[str, ...] = ()
+    smtp_url: str | None = field(default=None, repr=False)
+    mail_from: str | None = None
+    encryption_keys: tuple[str, ...] = field(default=(), repr=False)
     test_clock: int | None = None
     tzdata: Path | None = None
     allow_tzdata_downgrade: bool = False

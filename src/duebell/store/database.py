@@ -13,6 +13,7 @@ from duebell.obstacles import Obstacles
 from duebell.store.connections.backend import READERS, Backend
 from duebell.store.connections.threads import DatabaseThreads
 from duebell.store.flushing import flush
+from duebell.store.keyring import Keyring
 from duebell.store.locks import EVERYTHING, NO_PROJECT, Locks, writing
 from duebell.store.queries.activity import Tally
 from duebell.store.queries.installation import Moment
@@ -47,6 +48,11 @@ class Database:
         self._writers = DatabaseThreads("write", backend.writers)
         self._queue = WriteQueue(self.write_at_once, max(1, backend.writers - UNQUEUED_WRITERS))
         self._written = asyncio.Event()
+
+    @property
+    def keyring(self) -> Keyring:
+        assert self.backend.keyring is not None
+        return self.backend.keyring
 
     async def read(self, query: Callable[[Connection], T]) -> T:
         return await self._readers.run(partial(self._read, query))

@@ -33,7 +33,8 @@ def flush(transaction: Transaction) -> None:
     for tracked in (transaction.open_attempts, transaction.calendars, transaction.key_versions):
         tracked.flush()
     consequences.note_events(transaction.agendas)
-    alerts.note(connection, consequences.alert_causes, context.now)
+    broken = alerts.note_deliveries(connection, consequences.notices, context.now)
+    alerts.note(connection, consequences.alert_causes + broken, context.now)
     transaction.tally.update(consequences.totals)
     activity.add(connection, transaction.tally, context.now)
     EVENTS.insert(connection, context.events)

@@ -223,6 +223,10 @@ class Transaction:
         ENDPOINTS.insert(self.connection, [endpoint])
         self.track_endpoints([endpoint])
 
+    def remove_endpoint(self, endpoint: Endpoint) -> None:
+        ENDPOINTS.delete(self.connection, [endpoint])
+        endpoint.open_calls = 0  # those of deleted schedules, which its project must stop counting
+
     def load_receipts(self, ids: Iterable[str]) -> None:
         if absent := set(ids) - self._receipts.keys():
             self._receipts.update(dict.fromkeys(absent))

@@ -3,11 +3,14 @@
 from msgspec.structs import astuple
 from sqlalchemy import Connection
 
-from duebell.rules.alerts import send
+from duebell.definition.stored_json import read_or
+from duebell.rules.alert_notices import notice
+from duebell.rules.alerts import empty
+from duebell.rules.endpoints.urls import origin
 from duebell.store.database import Database
 from duebell.store.queries import alerts
 from duebell.store.queries.installation import read_moment
-from duebell.store.rows.records import ALERT_GROUPS, PROJECTS
+from duebell.store.rows.records import ALERT_GROUPS, ENDPOINTS
 from duebell.store.transaction import Transaction
 
 
@@ -28,10 +31,17 @@ def _send_ready(transaction: Transaction) -> None:
     for group in alerts.ready(connection, transaction.context.now):
         if not transaction.holds(group.project_id):
             continue
-        project = PROJECTS.by_id(connection, group.project_id)
-        if project and project.alert_endpoint_id:
+        found = (
+            each
+            for each in alerts.destinations_of(connection, [group.project_id])
+            if each.name == group.destination
+        )
+        if destination := next(found, None):
+            endpoints = ENDPOINTS.by_ids(connection, read_or(group.endpoints, list[str], []))
+            names = {each.id: each.name or origin(each.url) for each in endpoints}
+            transaction.add(notice(group, destination, names, transaction.context))
             before = astuple(group)
-            transaction.add(send(group, project.alert_endpoint_id, transaction.context))
+            empty(group, transaction.context.now)
             ALERT_GROUPS.save(connection, before, group)
         else:
             ALERT_GROUPS.delete(connection, [group])

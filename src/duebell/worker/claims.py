@@ -43,7 +43,7 @@ def make_claim(
     if occurrence.attempt_count == 1:
         lateness_ms = started_at - occurrence.due_at
         transaction.tally[occurrence.project_id, lateness_measure(lateness_ms)] += 1
-    settings = agenda.settings_of(occurrence)
+    settings, project = agenda.settings_of(occurrence), context.project(endpoint.project_id)
     call = Call(
         _url(endpoint.url, endpoint.secret_values),
         settings.method,
@@ -55,6 +55,10 @@ def make_claim(
         settings.max_duration_seconds,
         has_retry_to_spare(settings, occurrence, started_at),
         content_type(settings),
+        allowed_destinations=project.allowed_destinations if project else None,
+        auth=endpoint.auth,
+        client_certificate=endpoint.client_certificate,
+        scheduled_by=agenda.scheduled_by(occurrence),
     )
     expires_at = context.real_now + LEASE
     id = attempt_id(context.new_id("att"), occurrence.id)

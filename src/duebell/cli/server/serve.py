@@ -10,6 +10,8 @@ import typer
 
 from duebell.server.options import LogFormat, Options, Role
 
+_SHORTEST_ENCRYPTION_KEY = 32
+
 
 def _flag(name: str, help: str, **settings: Any) -> Any:
     return typer.Option(
@@ -59,6 +61,17 @@ def serve(
     role: Annotated[Role, _flag("role", "What this node does.", case_sensitive=False)] = Options.role,
     ca_file: Annotated[
         Path | None, _flag("ca-file", "Extra certificate authorities to trust, in PEM.", metavar="FILE")
+    ] = None,
+    proxy: Annotated[
+        str | None, _flag("proxy", "An HTTP proxy to send calls through.", metavar="URL")
+    ] = None,
+    no_proxy: Annotated[
+        list[str] | None,
+        _flag("no-proxy", "A domain or network that is called directly. Repeatable.", metavar="HOST"),
+    ] = None,
+    smtp_url: Annotated[str | None, _flag("smtp-url", "The mail server for alerts.", metavar="URL")] = None,
+    mail_from: Annotated[
+        str | None, _flag("mail-from", "The address that alerts come from.", metavar="ADDRESS")
     ] = None,
     test_clock: Annotated[
         str | None, _flag("test-clock", "Freeze scheduling time here, for tests.", metavar="INSTANT")
@@ -110,6 +123,11 @@ def serve(
         role=role,
         allowed_destinations=_networks(allow_destination or []),
         ca_file=ca_file,
+        proxy=proxy,
+        no_proxy=tuple(each for text in no_proxy or () for each in text.replace(",", " ").split()),
+        smtp_url=smtp_url,
+        mail_from=mail_from,
+        encryption_keys=_encryption_keys(),
         test_clock=_instant(test_clock),
         tzdata=tzdata,
         allow_tzdata_downgrade=allow_tzdata_downgrade,
@@ -131,6 +149,16 @@ def _admin_key() -> str | None:
             "it travels in a header, so use printable ASCII.", param_hint="DUEBELL_ADMIN_KEY"
         )
     return key or None
+
+
+def _encryption_keys() -> tuple[str, ...]:
+    keys = tuple(os.environ.get("DUEBELL_ENCRYPTION_KEY", "").replace(",", " ").split())
+    if any(len(key) < _SHORTEST_ENCRYPTION_KEY for key in keys):
+        raise typer.BadParameter(
+            f"a key needs {_SHORTEST_ENCRYPTION_KEY} characters or more. Try `openssl rand -base64 32`.",
+            param_hint="DUEBELL_ENCRYPTION_KEY",
+        )
+    return keys
 
 
 def _public_url(text: str | None) -> str | None:

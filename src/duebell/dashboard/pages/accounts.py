@@ -7,8 +7,10 @@ from duebell.dashboard.pages.endpoints import endpoint_names
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.projects import Scope
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.access import accounts
-from duebell.service.access.accounts import KeyInput, KeyQuery, ProjectInput
+from duebell.service.access import keys as key_service
+from duebell.service.access import projects as project_service
+from duebell.service.access.keys import KeyInput, KeyQuery
+from duebell.service.access.projects import ProjectInput
 from duebell.service.requests.paging import ListQuery
 from duebell.service.requests.validation import parse
 
@@ -17,10 +19,10 @@ MOST_PROJECTS = 1000
 
 
 async def keys(visit: Visit, form: Form | None = None) -> View:
-    page = await accounts.list_keys(visit.caller, parse(KeyQuery, visit.query("project", "cursor")))
-    found = await accounts.list_projects(visit.caller, parse(ListQuery, {"limit": MOST_PROJECTS}))
+    page = await key_service.list_keys(visit.caller, parse(KeyQuery, visit.query("project", "cursor")))
+    found = await project_service.list_projects(visit.caller, parse(ListQuery, {"limit": MOST_PROJECTS}))
     wanted = visit.query("project").get("project", visit.caller.project_id)
-    chosen = (await accounts.read_project(visit.caller, wanted))["project"]
+    chosen = (await project_service.read_project(visit.caller, wanted))["project"]
     tie = visit.query("endpoint")
     scopes = ["endpoints:claim"] if tie else ["schedules:read", "endpoints:read"]
     tied = {each["endpoint"] for each in page["items"] if each["endpoint"]}
@@ -46,19 +48,19 @@ async def create_key(visit: Visit) -> View:
         "endpoint": form.get("endpoint", "").strip() or None,
     }
     try:
-        return View("key_secret.html", await accounts.create_key(visit.caller, parse(KeyInput, request)))
+        return View("key_secret.html", await key_service.create_key(visit.caller, parse(KeyInput, request)))
     except Refusal as refusal:
         return await keys(visit, Form.refused(form | {"scopes": ""}, refusal))
 
 
 async def revoke_key(visit: Visit) -> Redirect:
     """The next key is likely to replace this one, so the form stays with its project."""
-    key = (await accounts.revoke_key(visit.caller, visit.ref))["key"]
+    key = (await key_service.revoke_key(visit.caller, visit.ref))["key"]
     return Redirect(f"keys?project={key['project']}", "revoke")
 
 
 async def projects(visit: Visit, form: Form | None = None) -> View:
-    page = await accounts.list_projects(visit.caller, parse(ListQuery, visit.query("cursor")))
+    page = await project_service.list_projects(visit.caller, parse(ListQuery, visit.query("cursor")))
     context = {"projects": page["items"], "cursor": page["nextCursor"], "form": form or Form({})}
     return View("projects.html", context, 400 if form else 200)
 
@@ -67,7 +69,7 @@ async def create_project(visit: Visit) -> View | Redirect:
     visit.caller.require_admin()
     try:
         request = parse(ProjectInput, {"name": visit.form.get("name", "").strip()})
-        project = (await accounts.create_project(visit.caller, request))["project"]
+        project = (await project_service.create_project(visit.caller, request))["project"]
     except Refusal as refusal:
         taken = refusal.code == "state_conflict"
         form = Form.refused(visit.form, invalid("/name", refusal.detail) if taken else refusal)
@@ -76,5 +78,5 @@ async def create_project(visit: Visit) -> View | Redirect:
 
 
 async def delete_project(visit: Visit) -> Redirect:
-    await accounts.delete_project(visit.caller, visit.ref)
+    await project_service.delete_project(visit.caller, visit.ref)
     return Redirect("projects", "delete-project")

@@ -4,13 +4,13 @@ from urllib.parse import urlencode
 
 from duebell.dashboard.pages.endpoints import endpoint_choices, endpoint_names
 from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.rules.occurrences.holds import OVERDUE_AFTER
 from duebell.rules.occurrences.occurrence import FAILED
 from duebell.rules.refusals import invalid
+from duebell.service.history.bulk import BulkOccurrencesInput, replay_occurrences
 from duebell.service.history.history import OccurrenceQuery, list_occurrences
-from duebell.service.history.overview import OVERDUE_AFTER
 from duebell.service.history.runs import read_runs
 from duebell.service.requests.validation import parse
-from duebell.service.schedules.bulk import BulkReplayInput, replay_occurrences
 from duebell.timing.instants import DAY, HOUR, format_instant
 
 GROUPS = {
@@ -42,7 +42,7 @@ async def listing(visit: Visit) -> View:
 async def before_replaying_all(visit: Visit) -> View:
     """The confirmation carries the counted period, so that it does not slide meanwhile."""
     wanted = _wanted(visit) | {"to": format_instant(visit.clock.now)}
-    counted = await replay_occurrences(visit.caller, parse(BulkReplayInput, wanted | {"dryRun": True}))
+    counted = await replay_occurrences(visit.caller, parse(BulkOccurrencesInput, wanted | {"dryRun": True}))
     names = await endpoint_names(visit, list(visit.query("endpoint").values()))
     context = {"count": counted["count"], "wanted": wanted, "endpoint_names": names, "back": _back(visit)}
     return View("replay_all.html", context)
@@ -52,7 +52,7 @@ async def replay_all(visit: Visit) -> Redirect:
     period = {name: visit.form[name] for name in ("from", "to") if name in visit.form}
     if "to" not in period:
         raise invalid("", "Nothing was confirmed. Open Failures again from the menu.")
-    replayed = await replay_occurrences(visit.caller, parse(BulkReplayInput, _wanted(visit) | period))
+    replayed = await replay_occurrences(visit.caller, parse(BulkOccurrencesInput, _wanted(visit) | period))
     return Redirect(_back(visit), "replay-all", replayed["count"])
 
 

@@ -29,10 +29,12 @@ def refuse_if_damaged(endpoint: Endpoint) -> None:
 def _damaged_fields(endpoint: Endpoint) -> list[str]:
     """By the API's names."""
     readable = {
-        "url": endpoint.is_pull or _URL.fullmatch(endpoint.url),
+        "url": endpoint.is_pull or endpoint.alert_name or _URL.fullmatch(endpoint.url),
         "headers": _holds(endpoint.headers, dict[str, str]),
         "secretHeaders": _holds(endpoint.secret_headers, dict[str, str]),
         "secretValues": _holds(endpoint.secret_values, dict[str, str]),
+        "auth": _holds(endpoint.auth or "{}", dict[str, str]),
+        "clientCertificate": _holds(endpoint.client_certificate or "{}", dict[str, str]),
         "secret": _SECRET.fullmatch(endpoint.secret) and _holds(endpoint.old_secrets, dict[str, int]),
     }
     return [name for name, is_readable in readable.items() if not is_readable]

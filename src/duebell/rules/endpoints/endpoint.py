@@ -54,6 +54,11 @@ class Endpoint(Struct, array_like=True, gc=False):
     halt_ended_at: Instant | None = None
     last_limit: Hold | None = None
     limit_ended_at: Instant | None = None
+    auth: str | None = None  # JSON: OAuth client credentials
+    client_certificate: str | None = None  # JSON: the certificate and its private key
+    alert_name: str | None = (
+        None  # the Slack or mail destination that it belongs to, which hides it from users
+    )
 
     @property
     def connected_calls(self) -> int:

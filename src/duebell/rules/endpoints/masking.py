@@ -44,7 +44,7 @@ class Secrets(Struct, frozen=True, gc=False):
 
     @classmethod
     def of(cls, endpoint: Endpoint, signing: tuple[str, ...]) -> "Secrets":
-        return cls(endpoint.url, endpoint.secret_headers, endpoint.secret_values, signing)
+        return cls(endpoint.url, endpoint.secret_headers, endpoint.secret_values, signing, endpoint.auth)
 
     def kept_answer(self, body: bytes, is_cut: bool) -> bytes:
         """The start of the body, masked. A body that `is_cut` may end in the middle of a secret."""

@@ -51,6 +51,7 @@ def start_attempt(agenda: Agenda, occurrence: Occurrence, context: Context) -> b
 def finish_attempt(agenda: Agenda, occurrence: Occurrence, reply: Reply, context: Context) -> None:
     now = context.now
     occurrence.last_outcome = reply.outcome
+    occurrence.last_error = None if reply.outcome == "succeeded" else reply.detail
     if reply.outcome == "succeeded":
         occurrence.settle("succeeded", now)
     elif occurrence.reason is not None:

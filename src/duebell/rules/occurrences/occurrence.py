@@ -75,6 +75,8 @@ class Occurrence(Struct, array_like=True, gc=False):
     missed_count: int | None = None
     owed_at: Instant | None = None  # real time; set while its planned time is owed
     dismissed_at: Instant | None = None
+    last_error: str | None = None  # in words, for an alert
+    traceparent: str | None = None  # of the request for a trigger or replay
 
     def skip_as_late(self, rule: LateRule, now: Instant) -> None:
         self.settle("skipped_stale", now, "late")

@@ -88,7 +88,9 @@ class Agenda(Struct, gc=False):
     def add_requested(self, origin: Origin, planned_for: Instant, context: Context) -> Occurrence:
         self.schedule.has_requested_runs = True
         id = requested_id(planned_for, context.new_id("occ"))
-        return self._add(id, origin, "due", Time(planned_for, None), context.now)
+        occurrence = self._add(id, origin, "due", Time(planned_for, None), context.now)
+        occurrence.traceparent = context.traceparent
+        return occurrence
 
     def note_started(self, occurrence: Occurrence) -> None:
         """So that its time is never planned again."""
@@ -97,6 +99,9 @@ class Agenda(Struct, gc=False):
         schedule.started_local = occurrence.local_time
         if occurrence.match is not None:
             schedule.started_match = max(schedule.started_match or 0, occurrence.match)
+
+    def scheduled_by(self, occurrence: Occurrence) -> str | None:
+        return self.schedule.traceparent if occurrence.origin == "schedule" else occurrence.traceparent
 
     def has_expired(self, now: Instant) -> bool:
         expires_at = self.settings.expires_at

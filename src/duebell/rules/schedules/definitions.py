@@ -31,7 +31,7 @@ def create(
     schedule = Schedule(context.new_id("sch"), project_id, key, "paused" if paused else "active", now, now)
     schedule.anchor = now
     schedule.set_recurrence(definition.recurrence)
-    _adopt(schedule, definition)
+    _adopt(schedule, definition, context)
     agenda = Agenda(schedule, [])
     start_plan(agenda, context)
     return agenda
@@ -67,7 +67,7 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     _carry_over_started_match(schedule, definition, context)
     if schedule.time_zone != old_zone:
         schedule.started_day, schedule.started_local = schedule.last_day_started, None
-    _adopt(schedule, definition)
+    _adopt(schedule, definition, context)
     schedule.revision += 1
     schedule.set_status("paused" if schedule.status == "paused" else "active", now)
     changes = changes_between(before, definition_of(schedule) | {"status": schedule.status})
@@ -94,7 +94,8 @@ def _carry_over_started_match(schedule: Schedule, definition: Definition, contex
             schedule.started_match = None
 
 
-def _adopt(schedule: Schedule, definition: Definition) -> None:
+def _adopt(schedule: Schedule, definition: Definition, context: Context) -> None:
+    schedule.traceparent = context.traceparent
     schedule.endpoint_id = definition.endpoint_id
     schedule.settings = write_settings(definition.settings)
     schedule.has_end = (definition.settings.last_instant, definition.settings.max_occurrences) != (None, None)

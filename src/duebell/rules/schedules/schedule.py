@@ -64,6 +64,7 @@ class Schedule(Struct, array_like=True, gc=False):
     has_requested_runs: bool = False  # ever; so one planned time may have several occurrences
     last_run_for: Instant | None = None
     last_run_state: State | None = None
+    traceparent: str | None = None  # of the request that gave it its definition
 
     @property
     def last_day_started(self) -> int:

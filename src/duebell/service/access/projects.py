@@ -111,7 +111,9 @@ async def delete_project(caller: Caller, ref: str) -> ProjectAnswer:
         if project.id == DEFAULT_PROJECT:
             raise Refusal("state_conflict", "The admin key lives in the default project, so that one stays.")
         if accounts.is_project_in_use(transaction.connection, project.id):
-            raise Refusal("state_conflict", "This project has schedules or endpoints. Delete those first.")
+            raise Refusal(
+                "state_conflict", "This project has schedules, endpoints or alerts. Delete those first."
+            )
         accounts.erase_project(transaction.connection, project)
         # In the admin's own project, since nobody can read the deleted one's.
         changes = changes_between({"name": project.name}, {})

@@ -197,6 +197,18 @@ class CircuitDocument(TypedDict):
     nextProbeAt: Timestamp | None
 
 
+class AuthDocument(TypedDict):
+    tokenUrl: str
+    clientId: str
+    scope: str | None
+    audience: str | None
+
+
+class CertificateDocument(TypedDict):
+    subject: str
+    expiresAt: Timestamp
+
+
 class EndpointDocument(TypedDict):
     id: str
     name: str | None
@@ -209,6 +221,8 @@ class EndpointDocument(TypedDict):
     headers: dict[str, str]
     secretHeaders: list[str]
     secretValues: list[str]
+    auth: AuthDocument | None
+    clientCertificate: CertificateDocument | None
     oldSecretsEndAt: list[Timestamp]
     maxConcurrency: int
     maxPerSecond: int | None

@@ -6,6 +6,7 @@ from typing import cast
 
 import msgspec
 
+from duebell.definition.endpoint_credentials import certificate_summary
 from duebell.definition.reading import Body
 from duebell.definition.stored import read_settings
 from duebell.definition.stored_json import is_json, read_or, read_texts
@@ -25,6 +26,8 @@ from duebell.rules.schedules.upcoming import UpcomingRun
 from duebell.service.answers.documents import (
     ActorDocument,
     AttemptDocument,
+    AuthDocument,
+    CertificateDocument,
     EndpointDocument,
     EventDocument,
     Problem,
@@ -171,6 +174,10 @@ def endpoint_view(endpoint: Endpoint, caller: Caller, now: Instant) -> EndpointD
         "headers": read_texts(endpoint.headers),
         "secretHeaders": list(read_texts(endpoint.secret_headers)),
         "secretValues": list(read_texts(endpoint.secret_values)),
+        "auth": _auth_view(read_texts(endpoint.auth or "{}"), caller),
+        "clientCertificate": _certificate_view(
+            read_texts(endpoint.client_certificate or "{}").get("certificate")
+        ),
         "oldSecretsEndAt": list(map(format_instant, sorted(endpoint.old_secrets_in_use(now).values()))),
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
@@ -189,6 +196,25 @@ def endpoint_view(endpoint: Endpoint, caller: Caller, now: Instant) -> EndpointD
         "createdAt": format_instant(endpoint.created_at),
         "updatedAt": format_instant(endpoint.updated_at),
     }
+
+
+def _auth_view(auth: dict[str, str], caller: Caller) -> AuthDocument | None:
+    if not (url := auth.get("tokenUrl")):
+        return None
+    return {
+        "tokenUrl": url if caller.may("endpoints:write") else url.partition("?")[0],
+        "clientId": auth.get("clientId", ""),
+        "scope": auth.get("scope"),
+        "audience": auth.get("audience"),
+    }
+
+
+@lru_cache(maxsize=1024)
+def _certificate_view(certificate: str | None) -> CertificateDocument | None:
+    if certificate is None:
+        return None
+    subject, expires_at = certificate_summary(certificate)
+    return {"subject": subject, "expiresAt": format_instant(expires_at)}
 
 
 def _next_run_at(agenda: Agenda) -> Instant | None:

@@ -31,6 +31,8 @@ def _fields(endpoint: Endpoint) -> dict[str, object]:
         "secretValues": hidden(endpoint.secret_values),
         "secret": Hidden((endpoint.secret, endpoint.old_secrets)),
         "maxConcurrency": endpoint.max_concurrency,
+        "auth": hidden(endpoint.auth or "{}"),
+        "clientCertificate": endpoint.client_certificate and Hidden(endpoint.client_certificate),
         "maxPerSecond": endpoint.max_per_second,
         "circuitBreaker": bool(endpoint.circuit_breaker),
         "paused": bool(endpoint.paused),

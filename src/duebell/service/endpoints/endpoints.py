@@ -9,6 +9,7 @@ from typing import Annotated
 
 from msgspec.structs import astuple
 from pydantic import Field
+from pydantic.alias_generators import to_camel
 from sqlalchemy import Connection
 
 from duebell.definition.models import NO_NUL
@@ -43,8 +44,8 @@ from duebell.service.requests.quotas import count_new_endpoint
 from duebell.store.listings.endpoints import endpoint_page
 from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.listings.schedules import ScheduleFilter, schedule_page
+from duebell.store.queries.alerts import destinations_of
 from duebell.store.queries.installation import read_moment
-from duebell.store.rows.records import ENDPOINTS, PROJECTS
 from duebell.store.transaction import Transaction
 
 _PLAIN_ROTATION = RotationInput.model_validate({})
@@ -208,16 +209,15 @@ async def delete(caller: Caller, id: str) -> EndpointAnswer:
                 "state_conflict",
                 f"Schedules still use this endpoint, {users[0]} among them. Cancel them or move them first.",
             )
-        if any(
-            project.alert_endpoint_id == endpoint.id for project in PROJECTS.by_ids(connection, [project_id])
-        ):
+        if users := [
+            each.name for each in destinations_of(connection, [project_id]) if each.endpoint_id == endpoint.id
+        ]:
             raise Refusal(
-                "state_conflict", "Alerts go to this endpoint. Change that with PUT /v1/alerts first."
+                "state_conflict", f"Alerts go to this endpoint. Change the destination {users[0]} first."
             )
-        ENDPOINTS.delete(connection, [endpoint])
+        transaction.remove_endpoint(endpoint)
         if project := transaction.projects.get(project_id):
             project.endpoints -= 1
-            project.open_calls -= endpoint.open_calls  # of deleted schedules
         record_endpoint("endpoint.deleted", endpoint, None, transaction.context)
 
     return await _change(caller, id, apply)
@@ -252,9 +252,11 @@ def _check_mode(endpoint: Endpoint, request: EndpointInput | EndpointPatch) -> N
         return
     if request.url:
         raise invalid("/url", "A pull endpoint is never called. Remove this.")
-    if request.secret_headers or request.secret_values:
-        pointer = "/secretHeaders" if request.secret_headers else "/secretValues"
-        raise invalid(pointer, "Whoever claims a call would read these. Keep them with the worker instead.")
+    for field in ("secret_headers", "secret_values", "auth", "client_certificate"):
+        if getattr(request, field):
+            raise invalid(
+                f"/{to_camel(field)}", "A pull endpoint is never called. Keep secrets with its worker."
+            )
 
 
 def _probe_at_once(endpoint: Endpoint, context: Context) -> None:

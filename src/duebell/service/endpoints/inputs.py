@@ -18,6 +18,7 @@ from duebell.definition.http_fields import (
 )
 from duebell.definition.models import WHOLE, Description, any_case, name_rule
 from duebell.definition.text import NAME_PATTERN
+from duebell.service.endpoints.credentials import AuthInput, CertificateInput
 from duebell.service.requests.validation import Input
 
 
@@ -53,6 +54,8 @@ class EndpointFields(Input):
     max_concurrency: Annotated[MaxConcurrency, WHOLE] | None = None
     max_per_second: Annotated[MaxPerSecond, WHOLE] | None = None
     circuit_breaker: bool | None = None
+    auth: AuthInput | None = None
+    client_certificate: CertificateInput | None = None
 
 
 class EndpointInput(EndpointFields):

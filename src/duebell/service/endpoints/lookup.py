@@ -17,7 +17,8 @@ def find_endpoint(connection: Connection, caller: Caller, ref: str) -> Endpoint:
 
 def find_for_change(transaction: Transaction, caller: Caller, ref: str) -> Endpoint:
     id = ref if ref.startswith("ep_") else find_endpoint(transaction.connection, caller, ref).id
-    return _required(transaction.endpoint(caller.project_id, id) if is_name(id) else None)
+    found = transaction.endpoint(caller.project_id, id) if is_name(id) else None
+    return _required(found if found and found.alert_name is None else None)
 
 
 def filter_id(connection: Connection, caller: Caller, ref: str | None) -> str | None:

@@ -9,6 +9,7 @@ from duebell.definition.http_fields import MOST_HEADERS
 from duebell.definition.stored_json import read_texts
 from duebell.rules.endpoints.endpoint import DEFAULT_MAX_CONCURRENCY, Endpoint
 from duebell.rules.refusals import invalid
+from duebell.service.endpoints.credentials import auth_text, certificate_text
 from duebell.service.endpoints.inputs import EndpointFields
 from duebell.service.requests.validation import pointer_to
 
@@ -34,11 +35,17 @@ def configure(endpoint: Endpoint, request: EndpointFields, merge: bool = False) 
         setattr(
             endpoint, field, _changed_map(field, getattr(endpoint, field), getattr(request, field), merge)
         )
+    if "auth" in request.model_fields_set:
+        endpoint.auth = auth_text(request.auth, endpoint.auth)
+    if "client_certificate" in request.model_fields_set:
+        endpoint.client_certificate = certificate_text(request.client_certificate)
     names = [
         name.lower() for text in (endpoint.headers, endpoint.secret_headers) for name in read_texts(text)
     ]
     if repeated := next((name for name in names if names.count(name) > 1), None):
         raise invalid("/headers", f"{repeated} is given twice in headers and secretHeaders. Keep one.")
+    if endpoint.auth and "authorization" in names:
+        raise invalid("/auth", "The token goes in the header Authorization, which is set too. Keep one.")
 
 
 def _changed_map(field: str, stored: str, given: Mapping[str, str | None] | None, merge: bool) -> str:

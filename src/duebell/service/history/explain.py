@@ -161,7 +161,7 @@ class _Inquiry:
         at, starts_at = self._at, read_settings(then.settings).starts_at
         if closed := timetable.closed_match_at(at):
             name = f" ({closed.holiday})" if closed.holiday else ""
-            fate = f"moved to {format_instant(closed.moved_to.at)}" if closed.moved_to else "was dropped"
+            fate = f"moved to {format_instant(closed.time.at)}" if closed.time else "was dropped"
             return self._say(
                 "closed_date", f"Its calendar is closed on {closed.date}{name}, so the run {fate}."
             )

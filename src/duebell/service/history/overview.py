@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from duebell.rules.activity import PERIOD
-from duebell.rules.occurrences.holds import OVERDUE_AFTER as OVERDUE_AFTER  # TEMP
+from duebell.rules.occurrences.holds import OVERDUE_AFTER
 from duebell.rules.occurrences.occurrence import FAILED, State
 from duebell.rules.schedules.schedule import Schedule
 from duebell.service.answers import views

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -14,8 +14,6 @@ from duebell.rules.events import Actor, ActorType
 from duebell.rules.projects import ApiKey, Project, Scope
 from duebell.rules.refusals import Refusal
 from duebell.service.long_jobs.waiting_workers import WaitingWorkers
-from duebell.service.requests.json_values import decode_json as decode_json  # TEMP
-from duebell.service.requests.json_values import encode_json as encode_json
 from duebell.service.requests.receipts import kept_answer, repeated_answer
 from duebell.store.database import Database
 from duebell.store.errors import OtherSchema, Unavailable
@@ -25,6 +23,7 @@ from duebell.store.sweeping import sweep_slice
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import DAY
 from duebell.timing.zones import Tzdata
+from duebell.tracing import current_traceparent
 
 T = TypeVar("T")
 Item = TypeVar("Item")
@@ -65,18 +64,15 @@ class Caller:
     database: Database
     key: ApiKey
     project: Project  # the key's own, or one that the admin has entered; up to a second old
-    guard: AddressGuard  # this node's, to warn of calls that it would refuse
+    guard: AddressGuard  # this node's for the project, to warn of calls that it would refuse
     waiting_workers: WaitingWorkers
     idempotency: Idempotency | None = None
     via: ActorType = "key"
+    traceparent: str | None = field(default_factory=current_traceparent)
 
     @property
     def project_id(self) -> str:
         return self.project.id
-
-    @property
-    def actor(self) -> str:
-        return Actor(self.via, self.key.id, self.key.name).text()
 
     def may(self, scope: Scope) -> bool:
         if self.key.is_admin:
@@ -144,7 +140,7 @@ class Caller:
 
         def query(transaction: Transaction) -> T:
             refuse_if_overtaken(transaction)
-            transaction.context.actor = self.actor
+            self._sign(transaction)
             return change(transaction)
 
         return await self.look(query)
@@ -187,11 +183,16 @@ class Caller:
                     unswept = await self.database.write(partial(sweep_slice, unswept), self.project_id)
         return answer
 
+    def _sign(self, transaction: Transaction) -> None:
+        """Changes share commits, so each says anew who asks."""
+        transaction.context.actor = Actor(self.via, self.key.id, self.key.name).text()
+        transaction.context.traceparent = self.traceparent
+
     def _once(
         self, transaction: Transaction, change: Callable[[Transaction], T], unkept: str | None = None
     ) -> T:
         """Apply the change, unless its Idempotency-Key has an answer already."""
-        transaction.context.actor = self.actor
+        self._sign(transaction)
         if self.idempotency is None or self._receipt_id is None:
             return change(transaction)
         earlier: T | None = self._earlier_answer(transaction)
@@ -231,7 +232,7 @@ class Caller:
         self, change: Callable[[Transaction], T], transaction: Transaction
     ) -> tuple[T, list[str], Transaction]:
         """Gives the answer, and the schedules that this change, and no other in its commit, wants swept."""
-        transaction.context.actor = self.actor
+        self._sign(transaction)
         sweeps = transaction.context.sweeps
         before = len(sweeps)
         return change(transaction), sweeps[before:], transaction

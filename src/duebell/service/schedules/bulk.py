@@ -122,5 +122,3 @@ def _in_flight(wanted: ScheduleFilter, connection: Connection) -> list[str]:
     owners = SCHEDULES.by_ids(connection, set(opened.values()))
     matching = {each.id for each in owners if _matches(each, wanted)}
     return sorted(id for id, schedule_id in opened.items() if schedule_id in matching)
-
-

@@ -130,6 +130,8 @@ class ScheduleChanges:
         self, ref: str, if_match: str | None, planned_for: Instant | None, data: str | None
     ) -> ScheduleAnswer:
         agenda = self.runnable(ref, if_match)
+        if data is not None and agenda.settings.is_alert:  # or a key could send any mail through the operator
+            raise invalid("/data", "An alert says only what Duebell wrote. Remove this.")
         if data is not None and agenda.settings.encoding == "text" and not data.startswith('"'):
             raise invalid("/data", "This schedule sends text, so this must be a string.")
         occurrence = controls.trigger(agenda, self.transaction.context, planned_for, data)
@@ -223,7 +225,7 @@ class ScheduleChanges:
             result = "created"
         else:
             if agenda.settings.is_alert:  # which no request can say
-                settings = definition.settings._replace(is_alert=True)
+                settings = definition.settings._replace(is_alert=True, alert_name=agenda.settings.alert_name)
                 definition = msgspec.structs.replace(definition, settings=settings)
             result = "replaced" if definitions.replace(agenda, definition, context) else "unchanged"
         warnings: list[WarningDocument] = [

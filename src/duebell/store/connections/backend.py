@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 from duebell.store.connections.node_clock import NodeClock
 from duebell.store.connections.sqlite import Sqlite
 from duebell.store.errors import StoreError, Unavailable, first_line
+from duebell.store.keyring import Keyring
 
 if TYPE_CHECKING:
     from duebell.store.connections.postgresql import Postgresql
@@ -45,6 +46,7 @@ class Backend:
         self.file = path
         self.writers = self._driver.writers  # how many write transactions a node may have open
         self._clock = NodeClock()
+        self.keyring: Keyring | None = None  # set once a node has joined
 
     def reading(self, most_seconds: float | None = None) -> AbstractContextManager[Connection]:
         """One consistent view of the data. A query that outlasts the limit raises Unavailable."""
@@ -82,6 +84,7 @@ class Backend:
             with engine.connect() as connection:
                 begin(connection)
                 self._clock.attach(connection)
+                connection.info["keyring"] = self.keyring
                 yield connection
                 connection.commit()
         except DBAPIError as error:

@@ -17,6 +17,7 @@ OLDEST_VERSION = (3, 38)  # for the ->> operator
 
 STEPS_BETWEEN_CHECKS = 1_000_000  # of a query, about 20 ms
 _WRITER_PRAGMAS = (
+    "secure_delete = ON",  # what is erased or encrypted must not stay in the file's free space
     "journal_mode = WAL",
     "synchronous = FULL",
     "fullfsync = ON",

@@ -19,7 +19,9 @@ def endpoint_page(
     name: str | None = None,
 ) -> list[Endpoint]:
     c = endpoints.c
-    query = ENDPOINTS.select(c.project_id == project_id, *([c.id < after] if after else []))
+    query = ENDPOINTS.select(
+        c.project_id == project_id, c.alert_name.is_(None), *([c.id < after] if after else [])
+    )
     if url is None and name is None:
         query = query.order_by(c.id.desc()).limit(limit)
     query = query.where(
@@ -37,7 +39,7 @@ def endpoint_by_ref(connection: Connection, project_id: str, ref: str) -> Endpoi
     if not ref.startswith("ep_"):
         return next(iter(endpoint_page(connection, project_id, name=ref)), None)
     found = ENDPOINTS.by_id(connection, ref)
-    return found if found and found.project_id == project_id else None
+    return found if found and found.project_id == project_id and found.alert_name is None else None
 
 
 def endpoint_ids_by_name(connection: Connection, project_id: str, names: set[str]) -> dict[str, str]:

@@ -166,9 +166,7 @@ def _search_apart(
 ) -> tuple[list[Row], Position | None]:
     """The planned occurrences by themselves, since most of them can be passed over unread."""
     apart: list[list[State]] = [["planned"], [each for each in wanted.states if each != "planned"]]
-    found = [
-        _search(connection, replace(wanted, states=states), after, limit) for states in apart
-    ]
+    found = [_search(connection, replace(wanted, states=states), after, limit) for states in apart]
     return [row for rows, _ in found for row in rows], max((at for _, at in found if at), default=None)
 
 

@@ -1,13 +1,17 @@
 """The causes that projects have yet to be told about."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from itertools import product
 
 from msgspec.structs import astuple
 from sqlalchemy import Connection, bindparam
 
 from duebell.rules import alerts
+from duebell.rules.alert_destinations import Destination, note_delivery
 from duebell.rules.alerts import AlertCause, AlertGroup, AlertType
-from duebell.store.rows.records import ALERT_GROUPS, PROJECTS
+from duebell.rules.occurrences.occurrence import Occurrence
+from duebell.store.rows.records import ALERT_GROUPS, DESTINATIONS
 from duebell.store.rows.sets import packed
 from duebell.store.schema.tables import alert_groups
 from duebell.timing.instants import Instant
@@ -21,15 +25,18 @@ _READY = packed(
 )
 
 
+def destinations_of(connection: Connection, project_ids: Collection[str]) -> list[Destination]:
+    return sorted(DESTINATIONS.by_ids(connection, project_ids), key=lambda each: each.name)
+
+
 def note(connection: Connection, causes: list[AlertCause], now: Instant) -> None:
-    projects = PROJECTS.by_ids(connection, {cause.project_id for cause in causes})
-    listeners = {each.id: each.alert_endpoint_id for each in projects if each.alert_endpoint_id}
-    wanted: defaultdict[tuple[str, AlertType], list[AlertCause]] = defaultdict(list)
-    for cause in causes:
-        listener = listeners.get(cause.project_id)
-        if listener and not alerts.is_about_alerts(cause, listener):
-            wanted[cause.project_id, cause.type].append(cause)
-    stored = {(each.project_id, each.type): each for each in ALERT_GROUPS.by_ids(connection, listeners)}
+    destinations = destinations_of(connection, {cause.project_id for cause in causes})
+    wanted: defaultdict[tuple[str, str, AlertType], list[AlertCause]] = defaultdict(list)
+    for destination, cause in product(destinations, causes):
+        if cause.project_id == destination.project_id and alerts.concerns(cause, destination):
+            wanted[cause.project_id, destination.name, cause.type].append(cause)
+    groups = ALERT_GROUPS.by_ids(connection, {project_id for project_id, _, _ in wanted})
+    stored = {(each.project_id, each.destination, each.type): each for each in groups}
     for identity, members in wanted.items():
         group = stored.get(identity) or AlertGroup(*identity)
         before = astuple(group)
@@ -38,6 +45,21 @@ def note(connection: Connection, causes: list[AlertCause], now: Instant) -> None
             ALERT_GROUPS.save(connection, before, group)
         else:
             ALERT_GROUPS.insert(connection, [group])
+
+
+def note_deliveries(
+    connection: Connection, notices: list[tuple[str, Occurrence]], now: Instant
+) -> list[AlertCause]:
+    """Gives a cause for each destination that has now turned out to be broken."""
+    causes = []
+    for destination in destinations_of(connection, {notice.project_id for _, notice in notices}):
+        before = astuple(destination)
+        for name, notice in notices:
+            is_its_own = (name, notice.endpoint_id) == (destination.name, destination.endpoint_id)
+            if is_its_own and note_delivery(destination, notice, now):
+                causes.append(alerts.cause_in_destination(destination))
+        DESTINATIONS.save(connection, before, destination)
+    return causes
 
 
 def ready(connection: Connection, now: Instant) -> list[AlertGroup]:

@@ -23,6 +23,7 @@ from duebell.rules.clock.counting import Count, Reading
 from duebell.rules.clock.record import ClockRecord
 from duebell.store.connections.node_clock import NodeClock, timer
 from duebell.store.errors import OtherSchema
+from duebell.store.keyring import Keyring
 from duebell.store.queries.copies import IS_RESTORED
 from duebell.store.schema.tables import installation, projects
 from duebell.store.schema.upgrade import REVISION, VERSION_TABLE
@@ -38,6 +39,7 @@ _READ = {
         installation.c.test_now,
         installation.c.tzdata_release,
         IS_RESTORED[dialect],
+        installation.c.encryption_keys,
     )
     for dialect, clock in {
         "postgresql": literal_column(
@@ -83,12 +85,16 @@ def read_moment_and_wake(connection: Connection) -> tuple[Moment, Instant | None
 def _read(connection: Connection, query: Select[*tuple[Any, ...]]) -> tuple[Moment, list[Any]]:
     """Also gives the columns that were added to `_READ`."""
     asked_at, timer_before = time.monotonic(), timer()
-    revision, instant, record, test_now, tzdata_version, is_restored, *added = connection.execute(query).one()
+    revision, instant, record, test_now, tzdata_version, is_restored, keys, *added = connection.execute(
+        query
+    ).one()
     if revision != REVISION:
         raise OtherSchema(
             f"It has schema {revision}, and this node knows {REVISION}. "
             "Restart the node with the release that the database is on."
         )
+    if (keyring := Keyring.of(connection)) and (conflict := keyring.conflict_with(keys.split())):
+        raise OtherSchema(conflict)
     reading = Reading(instant or time.time_ns() // 1_000_000, _decode_record(record), timer_before, timer())
     answered_at = time.monotonic()
     count = NodeClock.of(connection).judge(reading)

@@ -93,7 +93,7 @@ def ready_endpoints(
 ) -> list[Endpoint]:
     """Up to `limit` of each project."""
     groups = fetch_groups(connection, _READY_ENDPOINTS, list(zip(project_ids)), until=until, limit=limit)
-    return [Endpoint(*row) for _, rows in groups for row in rows]
+    return ENDPOINTS.opened(connection, (row for _, rows in groups for row in rows))
 
 
 def first_endpoint_wakes(connection: Connection, project_ids: Collection[str]) -> dict[str, Instant | None]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache
-from itertools import compress, starmap
+from itertools import compress, product, starmap
 from operator import ne, or_
 from typing import Any, Generic, TypeVar
 
@@ -22,6 +22,7 @@ from sqlalchemy import (
     update,
 )
 
+from duebell.rules.alert_destinations import Destination
 from duebell.rules.alerts import AlertGroup
 from duebell.rules.calendars import StoredCalendar
 from duebell.rules.endpoints.endpoint import Endpoint
@@ -32,6 +33,7 @@ from duebell.rules.occurrences.open_attempts import OpenAttempt
 from duebell.rules.projects import ApiKey, Project
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.sweeps import Sweep
+from duebell.store.keyring import SEALED, Keyring
 from duebell.store.rows.sets import Packed, Row, among, fetch, given, pack, packed
 from duebell.store.schema import tables
 from duebell.timing.instants import Instant
@@ -124,9 +126,58 @@ class Records(Generic[R]):
         )
 
 
+class SealedRecords(Records[R]):
+    """Some of its fields are secrets, which the database holds encrypted if the node has a key."""
+
+    def __init__(self, table: Table, struct: type[R], secrets: Sequence[str]) -> None:
+        super().__init__(table, struct)
+        self.secrets = secrets
+        self._places = [struct.__struct_fields__.index(name) for name in secrets]
+
+    def fetch(self, connection: Connection, packed_query: Packed, **parameters: object) -> list[R]:
+        return self.opened(connection, fetch(connection, packed_query, **parameters))
+
+    def opened(self, connection: Connection, rows: Iterable[Row]) -> list[R]:
+        records = list(starmap(self._struct, rows))
+        if (keyring := Keyring.of(connection)) and keyring.fingerprints:
+            open = keyring.open_again if self.table is tables.endpoints else keyring.open
+            for record, name in product(records, self.secrets):
+                if isinstance(text := getattr(record, name), str) and text.startswith(SEALED):
+                    setattr(record, name, open(text))
+        return records
+
+    def insert(self, connection: Connection, records: Sequence[R]) -> None:
+        super().insert(
+            connection, [self._struct(*self._sealed(connection, None, astuple(each))) for each in records]
+        )
+
+    def update(self, connection: Connection, changes: Iterable[tuple[Row, Row]]) -> None:
+        super().update(
+            connection, [(before, self._sealed(connection, before, after)) for before, after in changes]
+        )
+
+    def seal_again(self, connection: Connection, records: Sequence[R]) -> None:
+        """Under the key that writes."""
+        rows = [self._sealed(connection, None, astuple(each)) for each in records]
+        super().update(connection, zip(map(astuple, records), rows, strict=True))
+
+    def _sealed(self, connection: Connection, before: Row | None, after: Row) -> Row:
+        """Only what has changed, since sealing gives a new text each time."""
+        keyring, row = Keyring.of(connection), list(after)
+        for place in self._places if keyring else ():
+            is_new = before is None or before[place] != row[place]
+            if keyring and is_new and not str(row[place]).startswith(SEALED):
+                row[place] = keyring.seal(row[place])
+        return row
+
+
 PROJECTS = Records(tables.projects, Project)
 API_KEYS = Records(tables.api_keys, ApiKey)
-ENDPOINTS = Records(tables.endpoints, Endpoint)
+ENDPOINTS = SealedRecords(
+    tables.endpoints,
+    Endpoint,
+    ("secret", "old_secrets", "secret_headers", "secret_values", "auth", "client_certificate"),
+)
 SCHEDULES = Records(tables.schedules, Schedule)
 LABELS = Records(tables.schedule_labels, Label)
 OCCURRENCES = Records(tables.occurrences, Occurrence)
@@ -136,6 +187,7 @@ ATTEMPTS = Records(tables.attempts, Attempt)
 EVENTS = Records(tables.events, Event)
 ALERT_GROUPS = Records(tables.alert_groups, AlertGroup)
 SWEEPS = Records(tables.sweeps, Sweep)
-RECEIPTS = Records(tables.receipts, Receipt)
+RECEIPTS = SealedRecords(tables.receipts, Receipt, ("answer",))
 CALENDARS = Records(tables.calendars, StoredCalendar)
 KEY_VERSIONS = Records(tables.key_versions, KeyVersion)
+DESTINATIONS = Records(tables.alert_destinations, Destination)

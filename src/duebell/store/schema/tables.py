@@ -43,6 +43,7 @@ installation = Table(
     Column("retention_from", BigInteger),  # real time; until then it is only assumed, and history stays
     Column("moved_to", Text),  # where copy-database took the installation
     Column("outage_ended_at", BigInteger),  # since then, reports could be taken
+    Column("encryption_keys", Text, nullable=False, server_default="clear"),  # see store/keyring.py
 )
 
 projects = Table(
@@ -51,7 +52,6 @@ projects = Table(
     Column("id", NAME, primary_key=True),
     Column("name", NAME, nullable=False),
     Column("created_at", BigInteger, nullable=False),
-    Column("alert_endpoint_id", NAME),
     Column("wake_at", BigInteger),  # its place in the line of projects that have work
     Column("max_schedules", BigInteger),
     Column("max_endpoints", BigInteger),
@@ -127,6 +127,9 @@ endpoints = Table(
     Column("halt_ended_at", BigInteger),
     Column("last_limit", Text),
     Column("limit_ended_at", BigInteger),
+    Column("auth", Text),
+    Column("client_certificate", Text),
+    Column("alert_name", Text),
     CheckConstraint("max_concurrency > 0 AND max_per_second > 0", "endpoints_limits"),
     Index("endpoints_by_project", "project_id", "id"),
     Index("endpoints_by_url", "normal_url", "project_id", "id"),
@@ -185,6 +188,7 @@ schedules = Table(
     Column("has_requested_runs", Boolean, nullable=False, server_default=false()),
     Column("last_run_for", BigInteger),
     Column("last_run_state", Text),
+    Column("traceparent", Text),
     CheckConstraint(
         "status IN ('active', 'paused', 'cancelled', 'completed', 'disabled_invalid')", "schedules_status"
     ),
@@ -257,6 +261,8 @@ occurrences = Table(
     Column("missed_count", BigInteger),
     Column("owed_at", BigInteger),
     Column("dismissed_at", BigInteger),
+    Column("last_error", Text),
+    Column("traceparent", Text),
     CheckConstraint("origin IN ('schedule', 'trigger', 'replay')", "occurrences_origin"),
     CheckConstraint(
         "CASE WHEN state IN ('planned', 'retry_wait') THEN settled_at IS NULL AND wake_at IS NOT NULL "
@@ -402,12 +408,31 @@ events = Table(
     _partial_index("events_by_subject", "subject_id", "created_at", "id", where="subject_id IS NOT NULL"),
 )
 
+alert_destinations = Table(
+    "alert_destinations",
+    metadata,
+    Column("project_id", NAME, primary_key=True),
+    Column("name", NAME, primary_key=True),
+    Column("format", Text, nullable=False),
+    Column("endpoint_id", NAME, nullable=False),
+    Column("labels", Text, nullable=False),
+    Column("created_at", BigInteger, nullable=False),
+    Column("updated_at", BigInteger, nullable=False),
+    Column("last_at", BigInteger),
+    Column("last_outcome", Text),
+    Column("last_error", Text),
+    Column("last_occurrence_id", NAME),
+    Column("is_reported", Boolean, nullable=False, server_default=false()),
+)
+
 alert_groups = Table(
     "alert_groups",
     metadata,
     Column("project_id", NAME, primary_key=True),
+    Column("destination", NAME, primary_key=True),
     Column("type", NAME, primary_key=True),
     Column("count", BigInteger, nullable=False),
+    Column("causes", Text, nullable=False),
     Column("schedules", Text, nullable=False),
     Column("endpoints", Text, nullable=False),
     Column("first_at", BigInteger, nullable=False),

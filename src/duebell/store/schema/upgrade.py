@@ -11,7 +11,7 @@ from duebell.store.errors import StoreError
 from duebell.store.schema.privileges import revoke_from_other_roles
 from duebell.store.schema.tables import metadata
 
-REVISION = "0011"
+REVISION = "0012"
 VERSION_TABLE = "duebell_schema"
 MIGRATIONS = Path(__file__).with_name("migrations")
 

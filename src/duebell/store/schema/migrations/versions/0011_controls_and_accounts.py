@@ -1,9 +1,8 @@
 """Calendars and controls, what is owed and who did what, and the limits of projects and keys."""
 
-from typing import Any
-
 import base64
 import zlib
+from typing import Any
 
 import msgspec
 from alembic import op

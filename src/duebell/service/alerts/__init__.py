@@ -1,0 +1,1 @@
+"""Use cases of the destinations to which alerts go."""
