@@ -3,7 +3,7 @@
 import httpx
 
 ADMIN_KEY = "test-admin-key"
-ALL_SCOPES = ("schedules:read", "schedules:write", "endpoints:read", "endpoints:write")
+ALL_SCOPES = ("schedules:read", "schedules:write", "endpoints:read", "endpoints:write", "endpoints:claim")
 
 
 class Api:
@@ -76,6 +76,15 @@ class Api:
     def advance(self, instant: str, **options) -> None:
         self.post("/v1/clock", {"advanceTo": instant, **options})
 
-    def with_key(self, *scopes: str, project: str = "default") -> "Api":
-        answer = self.post("/v1/keys", {"project": project, "scopes": scopes or ALL_SCOPES})
+    def with_key(self, *scopes: str, project: str = "default", **fields) -> "Api":
+        answer = self.post("/v1/keys", {"project": project, "scopes": scopes or ALL_SCOPES, **fields})
         return Api(self.url, answer["secret"])
+
+    def new_project(self, name: str, **settings) -> "Api":
+        """Gives a key of it, with every scope."""
+        self.post("/v1/projects", {"name": name})
+        self.set_project(name, **settings)
+        return self.with_key(project=name)
+
+    def set_project(self, ref: str, **settings) -> None:
+        self.call("PATCH", f"/v1/projects/{ref}", settings)
