@@ -33,7 +33,7 @@ def invoke(*arguments, stdin=None):
     return CliRunner().invoke(import_app, list(arguments), input=stdin, catch_exceptions=False)
 
 
-def _import(text, *arguments):
+def run_import(text, *arguments):
     result = invoke(*arguments, stdin=text)
     assert result.exit_code in (0, 3), result.stderr
     file = parse_manifest(Source("out.yaml", result.stdout), tzdata())
@@ -41,8 +41,8 @@ def _import(text, *arguments):
 
 
 def import_crontab(text, *options, zone="UTC"):
-    return _import(text, "crontab", "-", "--time-zone", zone, *options)
+    return run_import(text, "crontab", "-", "--time-zone", zone, *options)
 
 
 def import_kubernetes(text, *options):
-    return _import(text, "kubernetes", "-", *options)
+    return run_import(text, "kubernetes", "-", *options)

@@ -40,6 +40,10 @@ _CALLS = [
     """curl -s -d '{"sent":"as a form"}' URL""",
     """curl -s -H 'content-type: application/json; charset=utf-8' --data-binary '"it'\\''s"' URL""",
     "curl -s -d '' URL",
+    "curl -s -d 'a=1&b=2' --data-urlencode 'note=50% off' URL",
+    """curl -s -d '{"spaced": "form"}' URL""",
+    "curl -s -X PUT -H 'Content-Type: text/plain' --data-binary 'Grüße, all' URL",
+    "wget -qO- --post-data 'a=1&b=two+words' URL",
     'curl -s -H "Authorization: Bearer $API_TOKEN" -H X-Team:ops URL',
     "curl -s --oauth2-bearer ${API_TOKEN} -X POST URL",
     "curl -su ops:pa55:w0rd URL",
@@ -67,7 +71,7 @@ _OTHER_COMMANDS = [
     "curl -s URL | jq .count",
     "curl -s URL && echo done",
     "curl -s URL?a=1&b=2",
-    "curl -s -d 'a=1&b=2' URL",
+    "curl -s -F a=1 URL",
     "curl -s -d @/etc/app/body.json URL",
     "curl -sI URL",
     "curl -s -H 'Host: internal.example' URL",
@@ -127,7 +131,7 @@ def sample_lines(base_url):
         for number, (spelling, variable) in enumerate(zip(spellings, environment.items(), strict=True), 1)
     ]
     chance = random.Random(7)
-    jobs = [("call", command, "") for command in _CALLS] * 6 + [("call", *_CALL_WITH_STDIN)] * 3
+    jobs = [("call", command, "") for command in _CALLS * 6][:216] + [("call", *_CALL_WITH_STDIN)] * 3
     jobs += [("other", command, "") for command in _OTHER_COMMANDS] * 2
     fillers = [("comment", text, "") for text in _COMMENTS] * 7 + [("blank", "", "")] * 15
     fillers += [

@@ -34,18 +34,17 @@ def daily(command, *options, above=""):
         (f"curl {URL} {URL}", "several URLs"),
         (f"curl -d @- {URL} < /etc/body", "input from a file"),
         (f"curl -d @body.json {URL}", "from a file"),
-        (f"curl -d a=1 {URL}", "not JSON"),
-        (f"curl {JSON} -d NaN {URL}", "not JSON"),
-        (f"""curl -d '{{"a": 1}}' {URL}""", "spacing"),
-        (f"""curl {JSON} -d '{{"a":1,"a":2}}' {URL}""", "repeats a key"),
-        (f"curl {JSON} -d null {URL}", "null"),
+        (f"curl -d 'user=ops&pass=s3cr3t' {URL}", "body holds a credential"),
+        pytest.param(f"curl -d '{'to ' * 22_000}' {URL}", "over the limit", id="long-body"),
+        (f"flock /run/a.lock curl {URL}", "waits for the lock"),
+        (f"flock -sn /run/a.lock curl {URL}", "exclusive lock"),
         (f"""curl --json '"a\\\\b"' {URL}""", "double backslash"),
         (f"curl -X DELETE --json 1 {URL}", "body with DELETE"),
         (f"curl -X post {URL}", "method"),
         (f"curl -sk {URL}", "certificate"),
         (f"wget --no-check-certificate {URL}", "certificate"),
         (f"curl --head {URL}", "HEAD"),
-        (f"curl -F a=b {URL}", "only JSON"),
+        (f"curl -F a=b {URL}", "multipart"),
         (f"curl -o /srv/feed {URL}", "saves the response"),
         (f"curl --http3 {URL}", "--http3"),
         (f"curl -H 'Webhook-Id: 1' {URL}", "controls this header"),
@@ -162,6 +161,53 @@ def test_a_call_without_a_body_has_a_content_type_only_if_the_command_gave_one()
 def test_mail_is_replaced_by_alerts_and_not_by_events():
     report = daily(f"curl {URL}", above="MAILTO=ops@example.com").report
     assert ("duebell alerts set" in report, "events" in report) == (True, False)
+
+
+@pytest.mark.parametrize("body", ["NaN", '{"a":1,"a":2}', "null", "{broken"])
+def test_a_body_that_would_change_as_json_is_sent_as_text_under_its_own_type(body):
+    schedule, endpoint = daily(f"curl {JSON} -d '{body}' {URL}").only()
+    assert (schedule["data"], schedule["delivery"]["encoding"]) == (body, "text")
+    assert endpoint["headers"] == {"Content-Type": "application/json"}
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["flock -n /run/a.lock {}", "/usr/bin/flock -xn -E 0 /run/a.lock -c '{}'", "flock --wait=0 ~/a.lock {}"],
+)
+def test_a_lock_that_is_not_waited_for_skips_overlapping_runs(command):
+    assert daily(command.format(f"curl {URL}")).only()[0]["delivery"]["onOverlap"] == "skip"
+
+
+def test_the_retries_of_a_short_call_under_a_lock_end_before_its_next_time():
+    imported = import_crontab(f"* * * * * flock -n /run/a curl -m 10 --retry 9 {URL}")
+    assert imported.only()[0]["retry"]["maxAgeSeconds"] == 50
+
+
+@pytest.mark.parametrize(
+    ("lock", "other"),
+    [("/run/a.lock", "flock -n $RUN//a.lock backup"), ("~/a", 'cd /srv && flock "${HOME}/a" backup')],
+)
+def test_a_lock_that_another_line_names_cannot_become_overlap(lock, other):
+    imported = import_crontab(f"RUN=/run\n@daily flock -n {lock} curl {URL}\n@weekly {other}\n")
+    assert "<stdin>:2: not converted: another line names its lock file" in imported.report
+
+
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [
+        ("US/Eastern", "America/New_York"),
+        ("us/pacific", "America/Los_Angeles"),
+        ("GB", "Europe/London"),
+        ("Etc/UTC", "UTC"),
+        ("Etc/GMT+0", "UTC"),
+    ],
+)
+def test_an_alias_becomes_the_zone_that_has_its_rules(typed, zone):
+    assert import_crontab(f"@daily curl {URL}", zone=typed).only()[0]["timeZone"] == zone
+
+
+def test_a_value_that_makes_debians_cron_ignore_the_file_is_pointed_out():
+    assert "ignores a whole crontab" in daily(f"curl {URL}", above="MAILTO=").report
 
 
 def test_numbers_in_a_body_keep_their_digits():

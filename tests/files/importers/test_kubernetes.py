@@ -270,7 +270,7 @@ def test_a_secret_in_any_header_becomes_a_variable():
         (cron_job(pod={"initContainers": [{"image": "setup"}]}), "several containers"),
         (cron_job(job={"completions": 3}), "completions"),
         (cron_job(schedule="@every 5m"), "everySeconds"),
-        (cron_job(timeZone="US/Eastern"), "America/New_York"),
+        (cron_job(timeZone="EST"), "America/New_York"),
         (cron_job(timezone="Europe/Paris"), "spec.timezone: Unknown field"),
         (cron_job(startingDeadlineSeconds="soon"), "spec.startingDeadlineSeconds"),
         (cron_job(concurrencyPolicy="Never"), "Allow, Forbid or Replace"),

@@ -11,7 +11,7 @@ from duebell.files.format.field_errors import explain
 from duebell.files.format.models import Endpoint, Manifest, Schedule
 from duebell.files.importers.credentials import SHORTEST_SECRET, variable_name
 from duebell.files.importers.jobs import Call, Credential, Entry, Job, SecretValue
-from duebell.files.importers.naming import digest, numbered, url_slug
+from duebell.files.importers.naming import digest, numbered, slug, url_slug
 from duebell.files.importers.runner import withheld_warning
 from duebell.rules.endpoints.urls import value_names
 
@@ -25,7 +25,7 @@ class Variable:
 
     name: str
     source: str
-    lines: list[int] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
 
 
 @dataclass
@@ -37,8 +37,21 @@ class Import:
     secrets: list[str] = field(repr=False)
 
 
-def assemble(name: str, entries: list[Entry]) -> Import:
+def runner_endpoint(name: str) -> str:
+    return f"{name}:runner"
+
+
+def assemble(name: str, entries: list[Entry], has_runner: bool = False) -> Import:
     secrets = _secrets(entries)
+    before = [entry.job for entry in entries]
+    imported = _assemble(name, entries, secrets, has_runner)
+    # A job that was refused may have become one for a runner, which needs its own checks and key.
+    if any(entry.job and entry.job is not job for entry, job in zip(entries, before, strict=True)):
+        return _assemble(name, entries, sorted({*secrets, *_secrets(entries)}, key=len)[::-1], has_runner)
+    return imported
+
+
+def _assemble(name: str, entries: list[Entry], secrets: list[str], has_runner: bool) -> Import:
     for entry in entries:
         _keep_secrets_out(entry, secrets)
     found = [(position, entry.job) for position, entry in enumerate(entries) if entry.job]
@@ -47,10 +60,12 @@ def assemble(name: str, entries: list[Entry]) -> Import:
     taken: set[str] = set()
     keys = {position: numbered(_key(name, job), taken, "-") for position, job in jobs.items()}
     builder = _Builder(name, _variable_names(name, {keys[position]: job for position, job in jobs.items()}))
+    if has_runner:
+        builder.endpoints[runner_endpoint(name)] = Endpoint(mode="pull", circuit_breaker=False)
     schedules = {}
     for position, job in jobs.items():
         try:
-            schedules[position] = builder.add(keys[position], job, entries[position].line)
+            schedules[position] = builder.add(keys[position], job, entries[position])
         except ValidationError as error:
             entries[position].refuse(next(explain(error))[1])
     in_order = [schedules[position] for position in sorted(schedules)]
@@ -98,7 +113,8 @@ def _variable_names(name: str, jobs_by_key: dict[str, Job]) -> dict[Credential, 
 def _sort_key(job: Job) -> tuple[str, ...]:
     values = [credential.value or "" for credential in job.call.credentials()]
     call = job.call
-    return job.stem, job.identity or "", repr(call.secret_headers), *values, repr((job.settings, call.data))
+    rest = repr((job.command, job.settings, call.data))
+    return job.stem, job.identity or "", repr(call.secret_headers), *values, rest
 
 
 def _secrets(entries: list[Entry]) -> list[str]:
@@ -117,6 +133,8 @@ def _keep_secrets_out(entry: Entry, secrets: list[str]) -> None:
     if job := entry.job:
         if shows_secret(job.settings.get("description")):
             del job.settings["description"]
+        if job.command and any(slug(secret) in job.stem for secret in secrets if slug(secret)):
+            job.stem = "command"
         for environment in job.call.environments:
             for name in [name for name, value in environment.items() if shows_secret(value)]:
                 del environment[name]
@@ -140,12 +158,15 @@ class _Builder:
         self._name = name
         self._variable_names = variable_names
 
-    def add(self, key: str, job: Job, line: int) -> Schedule:
+    def add(self, key: str, job: Job, entry: Entry) -> Schedule:
+        if job.command:
+            fields = {"key": key, "endpoint": runner_endpoint(self._name), "data": {"job": key}}
+            return Schedule.model_validate(fields | job.settings)
         schedule = Schedule.model_validate({"key": key, "data": job.call.data, **job.settings})
         endpoint = self._endpoint(job.call)
         for credential in job.call.credentials():
             variable = Variable(self._variable_names[credential], credential.source)
-            self.variables.setdefault(credential, variable).lines.append(line)
+            self.variables.setdefault(credential, variable).entries.append(entry)
         return schedule.model_copy(update={"endpoint": endpoint})
 
     def _endpoint(self, call: Call) -> str:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from duebell.definition.http_fields import check_header_name, check_header_value, check_plain_url
 from duebell.exact_numbers import exact_number
 from duebell.files.format.data import check_data, compact_json
+from duebell.files.format.likely_secrets import secret_spans
 from duebell.files.importers.credentials import (
     basic_authorization,
     holds_credential,
@@ -26,6 +27,7 @@ from duebell.rules.endpoints.urls import origin
 _WITHOUT_BODY = ("GET", "DELETE")
 _ENCODED_URL = re.compile(r"(?:[A-Za-z0-9._~:/?@!$&'()*+,;=\[\]-]|%[0-9A-Fa-f]{2})*")
 _JSON_TYPE = re.compile(r"application/([\w.-]+\+)?json\s*(;.*)?", re.I)
+_FORM_FIELD = re.compile(r"[^\s=]+=")
 _PRIVATE_HOST = re.compile(r"[^.]+|.*\.(local|localhost|internal|svc|lan)")
 
 
@@ -33,10 +35,7 @@ def to_call(request: Request, variables: Variables) -> Call:
     for part, text in (("method", request.method), ("body", request.body or "")):
         _refuse_unknown(part, text, variables)
         if holds_credential(text, variables):
-            raise NotConverted(
-                f"its {part} holds a credential, and only a header or the URL can keep one out of the file. "
-                "Send it in a header, or write this schedule yourself"
-            )
+            raise _holds_credential(part)
     if request.method not in ("POST", "PUT", "PATCH", "GET", "DELETE"):
         raise NotConverted("its method is not one of GET, POST, PUT, PATCH and DELETE")
     _refuse_unknown("host", origin(request.url), variables)
@@ -45,8 +44,9 @@ def to_call(request: Request, variables: Variables) -> Call:
     _refuse_unknown("URL", call.url, variables)
     call.warnings = [*request.warnings, *address_warnings(call.url)]
     call.delivery["method"] = request.method
-    _set_headers(request, call, variables)
+    call.lock = request.lock
     _set_body(request, call)
+    _set_headers(request, call, variables)
     return call
 
 
@@ -60,6 +60,13 @@ def address_warnings(url: str) -> list[str]:
         "The address looks private. It is called from Duebell's server, which needs --allow-destination."
     )
     return [warning] if private else []
+
+
+def _holds_credential(part: str) -> NotConverted:
+    return NotConverted(
+        f"its {part} holds a credential, and only a header or the URL can keep one out of the file. "
+        "Send it in a header, or write this schedule yourself"
+    )
 
 
 def _refuse_unknown(part: str, text: str, variables: Variables) -> None:
@@ -86,6 +93,7 @@ def _check_address(url: str, checks_certificate: bool) -> None:
 
 def _set_headers(request: Request, call: Call, variables: Variables) -> None:
     host = urlsplit(call.url).hostname or ""
+    sends_json = bool(request.body) and "encoding" not in call.delivery
     for name, value in request.headers:
         _refuse_unknown("header", name, variables)
         try:
@@ -96,7 +104,7 @@ def _set_headers(request: Request, call: Call, variables: Variables) -> None:
             raise NotConverted(f"{shown} cannot be sent. {str(error).partition('.')[0]}") from None
         if is_secret_header(name, value, variables):
             call.secret_headers[name] = secret_header(name, value, host, variables)
-        elif (name.lower(), value) != ("content-type", "application/json") or not request.body:
+        elif (name.lower(), value) != ("content-type", "application/json") or not sends_json:
             _refuse_unknown(f"{name} header", value, variables)
             call.headers[name] = value
     if request.login is not None and not request.has_header("Authorization"):
@@ -109,18 +117,25 @@ def _set_body(request: Request, call: Call) -> None:
             raise NotConverted(f"it sends a body with {request.method}, which Duebell does not")
         return
     call.delivery["body"] = "data"
-    if request.body:
-        content_type = next(value for name, value in request.headers if name.lower() == "content-type")
-        call.data = _json_value(request.body)
-        # Only a receiver that parses JSON is indifferent to spacing.
-        if not _JSON_TYPE.fullmatch(content_type) and compact_json(call.data) != request.body:
-            raise NotConverted(
-                "its body is not sent as application/json, and Duebell would change its spacing. "
-                "Add that Content-Type if the receiver reads JSON"
-            )
+    if not request.body:
+        return
+    content_type = next(value for name, value in request.headers if name.lower() == "content-type")
+    call.data = _json_value(request.body)
+    # Only a receiver that parses JSON is indifferent to spacing.
+    if call.data is None or not (
+        _JSON_TYPE.fullmatch(content_type) or compact_json(call.data) == request.body
+    ):
+        if _FORM_FIELD.match(request.body) and secret_spans(f"http://form/?{request.body}"):
+            raise _holds_credential("body")
+        call.data, call.delivery["encoding"] = request.body, "text"
+    try:
+        check_data(call.data)
+    except ValueError as error:
+        raise NotConverted(f"its body {error}") from None
 
 
 def _json_value(body: str) -> Any:
+    """None unless Duebell can send it as JSON with the same meaning."""
     try:
         value = json.loads(
             body,
@@ -130,18 +145,13 @@ def _json_value(body: str) -> Any:
         )
         compact_json(value).encode()
     except (ValueError, RecursionError, ArithmeticError):
-        raise NotConverted("its body is not JSON, and Duebell sends only JSON") from None
-    if value is None:
-        raise NotConverted("its body is null, for which Duebell sends an empty body")
-    try:
-        return check_data(value)
-    except ValueError as error:
-        raise NotConverted(f"its body {error}") from None
+        return None
+    return value
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     if len(dict(pairs)) != len(pairs):
-        raise NotConverted("its JSON body repeats a key")
+        raise ValueError("a key is repeated")
     return dict(pairs)
 
 

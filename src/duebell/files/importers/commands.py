@@ -7,6 +7,7 @@ from pathlib import PurePosixPath
 from duebell.files.format.likely_secrets import looks_random
 from duebell.files.importers.calls import to_call
 from duebell.files.importers.curl import read_curl
+from duebell.files.importers.flock import read_flock
 from duebell.files.importers.jobs import Call, NotConverted
 from duebell.files.importers.request import Request, whole_seconds
 from duebell.files.importers.shell import Operator, Token, split_script
@@ -64,6 +65,8 @@ def _read(words: list[str], variables: Variables, stdin: str) -> Request:
         elif program == "timeout" and arguments and re.fullmatch(r"[0-9.]+[smhd]?", arguments[0]):
             request.limits.limit_job(whole_seconds(arguments[0], "timeout"))
             words = arguments[1:]
+        elif program == "flock" and request.lock is None:
+            request.lock, words = read_flock(arguments)
         elif program == "nice" and (level := _NICENESS.match(" ".join(arguments[:2]) + " ")):
             words = arguments[level[0].count(" ") :]
         elif program in ("exec", "env", "nice", "chronic") and arguments and arguments[0][:1] != "-":

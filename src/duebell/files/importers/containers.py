@@ -29,6 +29,8 @@ def pod_call(cron_job: CronJob) -> Call:
     variables = _environment(container, cron_job.metadata)
     words = [_expand(word, variables, container) for word in _command_line(container)]
     call = convert_command(words, variables)
+    if call.lock:
+        raise NotConverted("it takes a lock, which other pods may share")
     _name_service_in_full(call, pod, cron_job.metadata)
     if container.env_from:
         call.warnings.append("envFrom is not read. Check that it sets no proxy or certificate variable.")

@@ -2,19 +2,26 @@
 
 import json
 import re
+from collections import Counter
 from dataclasses import dataclass, field
+from functools import partial
+from pathlib import PurePath
 from typing import Any
 
 from duebell.files.format.data import compact_json
 from duebell.files.format.likely_secrets import looks_random
+from duebell.files.format.source import Source
 from duebell.files.importers.commands import SHELLS, convert_command, program_of
 from duebell.files.importers.credentials import holds_credential
+from duebell.files.importers.cron_lines import CronLine, split_at_percent
 from duebell.files.importers.dialects import check_crontab_times
+from duebell.files.importers.flock import paths_in, plain_path
 from duebell.files.importers.jobs import Call, Entry, Job, NotConverted
-from duebell.files.importers.limits import limit_settings
+from duebell.files.importers.limits import SHORT_TIME_LIMIT, limit_settings
+from duebell.files.importers.local_jobs import local_job
 from duebell.files.importers.naming import slug, url_slug
 from duebell.files.importers.runner import public_environment, runner_call
-from duebell.files.importers.timing import Timing, read_timing
+from duebell.files.importers.timing import Timing, day_field_warnings, read_timing
 from duebell.files.importers.variables import Variables
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
@@ -22,10 +29,10 @@ from duebell.timing.zones import Tzdata
 _LONGEST_LINE = 100_000
 _LONGEST_DESCRIPTION = 200
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)\s*=\s*(.*)")
+_READ_BY_DEBIAN = re.compile(r"""[^"'].*|"[^"]*"|'[^']*'""")
 _PASTED = re.compile(r"\s[\u2013\u2014\u2018\u201c]|\xa0")
 # What a byte that is not UTF-8 is read as.
 _UNREADABLE = "\ufffd"
-_SETTINGS_OF_CRON = ("CRON_TZ", "MAILTO", "MAILFROM", "RANDOM_DELAY")
 _VARIABLE_WARNINGS = {
     "CRON_TZ": "CRON_TZ sets the zone of the lines below, as in cronie. Debian's cron does not read it.",
     "TZ": "TZ sets only the commands' environment, so it does not change the schedules' time zone.",
@@ -34,27 +41,49 @@ _VARIABLE_WARNINGS = {
 }
 
 
+@dataclass(frozen=True)
+class LocalRunner:
+    """Commands go to the file of `duebell runner`."""
+
+    user: str  # of lines that name none
+    rehearses: bool = False
+
+
 @dataclass
 class CrontabReader:
     time_zone: str
     has_user_column: bool
-    runner: str | None
+    runner: str | LocalRunner | None  # text is the URL of the user's own service
     now: Instant
     tzdata: Tzdata
     _values: dict[str, str] = field(default_factory=dict)
+    _jobs: list[tuple[Entry, CronLine]] = field(default_factory=list)
 
-    def read(self, text: str) -> list[Entry]:
+    def read(self, sources: list[Source], is_folder: bool = False) -> list[Entry]:
         """One entry for every line."""
+        entries = [
+            entry for each in sources for entry in self._read(each.text, each.file if is_folder else "")
+        ]
+        # Any line may take another's lock, so all must be read before one is converted.
+        lines_naming = Counter(
+            path for _, line in self._jobs for path in paths_in(line.command, line.variables)
+        )
+        for entry, line in self._jobs:
+            self._convert(entry, line, lines_naming)
+        return entries
+
+    def _read(self, text: str, file: str) -> list[Entry]:
+        self._values = {}
         entries = []
         above = ""
         for number, typed in enumerate(text.removesuffix("\n").split("\n") if text else [], 1):
-            line, entry = typed.strip(), Entry(number)
+            entry = Entry(number, file=file)
             try:
-                self._read_line(line, above, entry)
+                self._read_line(typed.lstrip(), above, entry)
             except NotConverted as reason:
                 entry.refuse(reason)
             entries.append(entry)
-            above = line
+            above = typed.strip()
         return entries
 
     def _read_line(self, line: str, above: str, entry: Entry) -> None:
@@ -62,49 +91,64 @@ class CrontabReader:
             entry.outcome = "comment" if line else "blank"
         elif len(line) > _LONGEST_LINE:
             raise NotConverted(f"the line is longer than {_LONGEST_LINE:,} characters")
-        elif assignment := _ASSIGNMENT.fullmatch(line):
-            name, value = assignment.groups()
-            quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
-            self._values[name] = value[1:-1] if quoted else value
-            entry.outcome = f"variable {name}"
-            if value.strip("'\"") and name in _VARIABLE_WARNINGS:
-                entry.warnings.append(_VARIABLE_WARNINGS[name])
-            if not quoted and re.search(r"\$|\s#", value):
-                entry.warnings.append("cron takes a variable's value as it stands, with any $ or # in it.")
+        elif assignment := _ASSIGNMENT.fullmatch(line.rstrip()):
+            self._assign(assignment[1], assignment[2], entry)
         else:
-            entry.job, entry.outcome = self._job(line, above)
+            cron, user, typed = self._columns(line)
+            check_crontab_times(cron)
+            timing = read_timing(cron, self._values.get("CRON_TZ") or self.time_zone, self.now, self.tzdata)
+            command, stdin = split_at_percent(typed)
+            self._jobs.append(
+                (entry, CronLine(timing, user, typed, command, stdin, dict(self._values), above))
+            )
 
-    def _job(self, line: str, above: str) -> tuple[Job, str]:
-        cron, user, typed = self._columns(line)
-        check_crontab_times(cron)
-        timing = read_timing(cron, self._values.get("CRON_TZ") or self.time_zone, self.now, self.tzdata)
-        variables = Variables({n: v for n, v in self._values.items() if n not in _SETTINGS_OF_CRON})
-        command, stdin = _split_at_percent(typed)
-        warnings = _timing_warnings(timing)
+    def _assign(self, name: str, value: str, entry: Entry) -> None:
+        quoted = len(value) > 1 and value[0] == value[-1] and value[0] in "'\""
+        # Debian's cron drops the spaces at a value's end, even inside quotes.
+        self._values[name] = value[1:-1].rstrip(" \t") if quoted else value
+        entry.outcome = f"variable {name}"
+        if value.strip("'\"") and name in _VARIABLE_WARNINGS:
+            entry.warnings.append(_VARIABLE_WARNINGS[name])
+        if not quoted and re.search(r"\$|\s#", value):
+            entry.warnings.append("cron takes a variable's value as it stands, with any $ or # in it.")
+        if not _READ_BY_DEBIAN.fullmatch(value):
+            entry.warnings.append(
+                "Debian's cron ignores a whole crontab in which a value is missing or badly quoted. "
+                "Check that these jobs ran at all."
+            )
+
+    def _convert(self, entry: Entry, line: CronLine, lines_naming: Counter[str]) -> None:
+        if self.runner:
+            entry.fallback = partial(self._runner_job, line, PurePath(entry.file).name, lines_naming)
         try:
-            call, outcome = self._call(typed, command, stdin, variables), "converted"
-            stem = url_slug(call.url)
+            if isinstance(self.runner, LocalRunner) and self.runner.rehearses:
+                raise NotConverted("as a rehearsal")
+            call = self._call(line)
+            if call.lock and lines_naming[plain_path(call.lock)] > 1:
+                raise NotConverted("another line names its lock file, and overlap concerns one schedule only")
+            entry.job, entry.outcome = _calling_job(line, url_slug(call.url), call), "converted"
         except NotConverted as reason:
-            cause = f"{reason}{self._hint(command, stdin)}"
-            if self.runner is None:
-                raise NotConverted(cause) from None
-            data: dict[str, Any] = {"command": command, "stdin": stdin, "user": user}
-            environment = data["env"] = public_environment(variables, warnings)
-            data = {name: value for name, value in data.items() if value}
-            call = runner_call(self.runner, data, [command, stdin], variables)
-            call.environments = [environment]
-            outcome = f"converted for the runner ({cause})"
-            stem = slug(program_of(command.split()[:1]).partition("=")[0]) or "command"
-        if _UNREADABLE in compact_json(call.data):
-            raise NotConverted("it uses text that is not UTF-8. Save the file as UTF-8")
-        settings = {"cron": timing.cron, "timeZone": timing.time_zone}
-        settings |= limit_settings(call.limits, call.delivery, "allow", warnings)
-        if description := _description(above, variables):
-            settings["description"] = description
-        # Editing PATH or respelling a number in the body renames nothing.
-        action = (command, stdin) if call.environments else json.loads(compact_json(call.data))
-        identity = repr((timing.fields, user, call.url, call.delivery, sorted(call.headers.items()), action))
-        return Job(stem, identity, call, settings, [*call.warnings, *warnings]), outcome
+            entry.refuse(reason)
+
+    def _runner_job(
+        self, line: CronLine, file: str, lines_naming: Counter[str], cause: str
+    ) -> tuple[Job, str]:
+        if isinstance(self.runner, LocalRunner):
+            job = local_job(line, line.user or self.runner.user, file, lines_naming, self.runner.rehearses)
+            _check_readable(job.command)
+            _add_timing(job, line)
+            # Nobody expects any other program to become an HTTP call.
+            has_cause = self.runner.rehearses or re.search(r"\b(curl|wget)\b", line.command)
+            return job, "converted for the runner" + (f" ({cause})" if has_cause else "")
+        warnings: list[str] = []
+        data: dict[str, Any] = {"command": line.command, "stdin": line.stdin, "user": line.user}
+        environment = data["env"] = public_environment(line.variables, warnings)
+        data = {name: value for name, value in data.items() if value}
+        call = runner_call(str(self.runner), data, [line.command, line.stdin], line.variables)
+        call.environments = [environment]
+        call.warnings += warnings
+        stem = slug(program_of(line.command.split()[:1]).partition("=")[0]) or "command"
+        return _calling_job(line, stem, call), f"converted for the runner ({cause})"
 
     def _columns(self, line: str) -> tuple[str, str | None, str]:
         if re.match(r"export\s+\w+=", line):
@@ -121,43 +165,64 @@ class CrontabReader:
             raise NotConverted("it does not begin with five time fields, such as 30 2 * * 1-5")
         if re.fullmatch(r"[0-9*?][0-9*?,/-]*", columns[time_fields].split()[0]) and not self.has_user_column:
             raise NotConverted("it has a sixth time field, which cron takes for the command. Keep five")
+        if not self.has_user_column and re.match(r"(root|www-data|nobody)\s", columns[-1]):
+            raise NotConverted(
+                "its command begins with a user's name. If that is a user column, add --system"
+            )
         user_name = columns[time_fields] if self.has_user_column else None
         if user_name and (user_name in ("curl", "wget") or not re.fullmatch(r"[\w.@-]+\$?", user_name)):
             raise NotConverted("it has no user column. Import a user's crontab without --system")
         return " ".join(columns[:time_fields]), user_name, columns[-1]
 
-    def _call(self, typed: str, command: str, stdin: str, variables: Variables) -> Call:
-        shell = variables.values.get("SHELL", "/bin/sh")
-        if program_of([shell]) not in SHELLS:
-            raise NotConverted("SHELL is not a POSIX shell")
-        call = convert_command([shell, "-c", command], variables, stdin)
-        if "\\\\" in typed:
-            raise NotConverted("it has a double backslash, which some crons halve and others keep")
-        if stdin:
+    def _call(self, line: CronLine) -> Call:
+        try:
+            if program_of([line.shell]) not in SHELLS:
+                raise NotConverted("SHELL is not a POSIX shell")
+            call = convert_command([line.shell, "-c", line.command], line.variables, line.stdin)
+            if "\\\\" in line.typed:
+                raise NotConverted("it has a double backslash, which some crons halve and others keep")
+        except NotConverted as reason:
+            raise NotConverted(f"{reason}{_hint(line.command, line.stdin)}") from None
+        if line.stdin:
             call.warnings.append(
                 "An unescaped % ends the command. The rest of the line is its standard input."
             )
         return call
 
-    def _hint(self, command: str, stdin: str) -> str:
-        words = command.split()
-        if not self.has_user_column and words[:1] in (["root"], ["www-data"], ["nobody"]):
-            return ". If that is a user column, add --system"
-        if _PASTED.search(command):
-            return ". It has a typographic dash or quote, or a no-break space, as pasted text may: retype it"
-        return ". An unescaped % ends a command in a crontab: write \\% for a percent sign" if stdin else ""
+
+def _hint(command: str, stdin: str) -> str:
+    if _PASTED.search(command):
+        return ". It has a typographic dash or quote, or a no-break space, as pasted text may: retype it"
+    return ". An unescaped % ends a command in a crontab: write \\% for a percent sign" if stdin else ""
 
 
-def _split_at_percent(typed: str) -> tuple[str, str]:
-    """The command, and its standard input, in which each further % is a line end."""
-    parts = [""]
-    for piece in re.findall(r"\\.|.", typed):
-        if piece == "%":
-            parts.append("")
-        else:
-            parts[-1] += "%" if piece == "\\%" else piece
-    stdin = "\n".join(parts[1:])
-    return parts[0].rstrip(" \t"), stdin + "\n" if stdin and not stdin.endswith("\n") else stdin
+def _calling_job(line: CronLine, stem: str, call: Call) -> Job:
+    _check_readable(call.data)
+    limits, warnings = call.limits, [*call.warnings]
+    if call.lock and limits.time_limit and limits.time_limit <= SHORT_TIME_LIMIT:
+        # onOverlap does not apply to so short a call, so its retries must end before the next time.
+        limits.limit_retries(line.timing.shortest_gap - limits.time_limit)
+    if call.lock:
+        warnings.append("flock became onOverlap: skip. Check that nothing outside this input takes its lock.")
+    settings = limit_settings(limits, call.delivery, "skip" if call.lock else "allow", warnings)
+    # Editing PATH or respelling a number in the body renames nothing.
+    action = (line.command, line.stdin) if call.environments else json.loads(compact_json(call.data))
+    request = (call.url, call.delivery, sorted(call.headers.items()), action)
+    job = Job(stem, repr((line.timing.fields, line.user, *request)), call, settings, warnings)
+    _add_timing(job, line)
+    return job
+
+
+def _add_timing(job: Job, line: CronLine) -> None:
+    job.settings |= {"cron": line.timing.cron, "timeZone": line.timing.time_zone}
+    job.warnings += _timing_warnings(line.timing)
+    if description := _description(line.above, line.variables):
+        job.settings["description"] = description
+
+
+def _check_readable(value: object) -> None:
+    if _UNREADABLE in compact_json(value):
+        raise NotConverted("it uses text that is not UTF-8. Save the file as UTF-8")
 
 
 def _description(above: str, variables: Variables) -> str:
@@ -171,7 +236,7 @@ def _description(above: str, variables: Variables) -> str:
 
 
 def _timing_warnings(timing: Timing) -> list[str]:
-    minute, hour, day, _, weekday = timing.fields
+    minute, hour, *_ = timing.fields
     # Vixie cron and its descendants adjust only jobs with a fixed minute and hour to a clock change.
     follows_the_clock = minute.startswith("*") or hour.startswith("*")
     warnings = []
@@ -193,11 +258,4 @@ def _timing_warnings(timing: Timing) -> list[str]:
                 else "Vixie cron runs each; some others run none."
             )
         )
-    if "*" not in (day, weekday):
-        rule = (
-            "one begins with *, so both must match"
-            if day.startswith("*") or weekday.startswith("*")
-            else "a day that matches either one runs"
-        )
-        warnings.append(f"Both day fields are restricted: {rule}. That is Vixie cron's rule; others differ.")
-    return warnings
+    return warnings + day_field_warnings(timing)

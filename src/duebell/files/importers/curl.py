@@ -33,7 +33,7 @@ _OPTIONS = Options(
     [*_VALUED.split(), *_BODY_OPTIONS, *_HEADER_OPTIONS],
     {
         "sends HEAD, which Duebell does not": "head",
-        "sends a form or a file, and Duebell sends only JSON": "form form-string upload-file",
+        "sends a multipart form or a file, which Duebell does not": "form form-string upload-file",
         "reads settings from a file": "config netrc netrc-file netrc-optional",
         "writes a file, which Duebell does not do": "remote-name cookie-jar",
         "changes how the server is reached": "proxy resolve connect-to unix-socket interface",

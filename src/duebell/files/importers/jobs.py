@@ -1,5 +1,6 @@
 """What an importer makes of one line or object."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -33,7 +34,7 @@ SecretValue = tuple[str | Credential, ...]
 
 @dataclass
 class Call:
-    """An HTTP request in Duebell's terms."""
+    """An HTTP request in Duebell's terms. One that `duebell runner` claims has no address."""
 
     address: SecretValue
     delivery: dict[str, Any] = field(default_factory=dict)
@@ -42,6 +43,8 @@ class Call:
     secret_headers: dict[str, SecretValue] = field(default_factory=dict)
     limits: Limits = field(default_factory=Limits)
     fails_on: FailsOn = "any error"
+    # The file that `flock -n` held during the call.
+    lock: str | None = None
     # The parts of `data` that list variables for a runner.
     environments: list[dict[str, str]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -65,6 +68,8 @@ class Job:
     call: Call
     settings: dict[str, Any]
     warnings: list[str]
+    # What the jobs file holds for it, if `duebell runner` runs it.
+    command: dict[str, Any] | None = field(default=None, repr=False)
 
 
 @dataclass
@@ -76,11 +81,21 @@ class Entry:
     outcome: str = ""
     job: Job | None = None
     warnings: list[str] = field(default_factory=list)
+    # Given when the input is a folder.
+    file: str = ""
+    # Makes a job for a runner, with its outcome, from the reason why this is no HTTP call.
+    fallback: Callable[[str], tuple[Job, str]] | None = None
 
     @property
     def is_left_out(self) -> bool:
         return self.outcome.startswith("not converted")
 
     def refuse(self, reason: object) -> None:
-        self.job = None
-        self.outcome = f"not converted: {reason}"
+        """The fallback has one chance."""
+        fallback, self.fallback = self.fallback, None
+        self.job, self.outcome = None, f"not converted: {reason}"
+        try:
+            if fallback:
+                self.job, self.outcome = fallback(str(reason))
+        except NotConverted as second_reason:
+            self.refuse(second_reason)

@@ -15,6 +15,7 @@ from duebell.files.importers.cronjobs import CronJob, CronJobSpec, JobSpec
 from duebell.files.importers.dialects import from_kubernetes
 from duebell.files.importers.jobs import Call, Entry, Job, NotConverted
 from duebell.files.importers.limits import SHORT_TIME_LIMIT, limit_settings
+from duebell.files.importers.nodes import text_at
 from duebell.files.importers.timing import Timing, read_timing
 from duebell.timing.instants import Instant
 from duebell.timing.zones import Tzdata
@@ -43,10 +44,10 @@ class KubernetesReader:
     def _entry(self, node: Node, kind: str) -> Entry:
         if not kind:
             return Entry(node.line, outcome="not converted: it has no kind, so it is no Kubernetes object")
-        name = _text(node, "metadata", "name")
+        name = text_at(node, "metadata", "name")
         entry = Entry(node.line, f"{kind} {name}".strip())
         if kind.lower() != "cronjob":
-            is_scheduled = re.search(r"cron|schedule", kind, re.I) or _text(node, "spec", "schedule")
+            is_scheduled = re.search(r"cron|schedule", kind, re.I) or text_at(node, "spec", "schedule")
             entry.outcome = f"{'not converted' if is_scheduled else 'ignored'}: it is not a CronJob"
             return entry
         try:
@@ -111,17 +112,9 @@ class KubernetesReader:
         return timing
 
 
-def _text(node: Node, *path: str) -> str:
-    for step in path:
-        if (child := node.child(step)) is None:
-            return ""
-        node = child
-    return node.value if isinstance(node.value, str) else ""
-
-
 def _objects(node: Node, implied_kind: str) -> Iterator[tuple[Node, str]]:
     """Objects with their kinds. The items of a CronJobList do not repeat theirs."""
-    kind = _text(node, "kind") or implied_kind
+    kind = text_at(node, "kind") or implied_kind
     items = node.child("items") if kind.endswith("List") else node
     if items and isinstance(items.value, list):
         for item in items.value:

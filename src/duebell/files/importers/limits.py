@@ -7,7 +7,7 @@ from duebell.definition.settings import RetriedStatuses
 
 # At or below this time limit, Duebell does not apply onOverlap.
 SHORT_TIME_LIMIT = 30
-_LIMIT_WHEN_NONE = 3_600
+LIMIT_WHEN_NONE = 3_600
 _LONGEST_TIME_LIMIT = 86_400
 _LONGEST_WAIT = 31_536_000
 MOST_ATTEMPTS = 50
@@ -49,7 +49,7 @@ def limit_settings(
     limits: Limits, delivery: dict[str, Any], on_overlap: str, warnings: list[str]
 ) -> dict[str, Any]:
     """The schedule's `retry`, and `delivery` with the time limit and overlap rule added."""
-    time_limit = limits.time_limit or _LIMIT_WHEN_NONE
+    time_limit = limits.time_limit or LIMIT_WHEN_NONE
     if time_limit > _LONGEST_TIME_LIMIT:
         warnings.append("The time limit is cut to 24 hours, the longest that Duebell allows.")
     delivery = {**delivery, "maxDurationSeconds": min(time_limit, _LONGEST_TIME_LIMIT)}

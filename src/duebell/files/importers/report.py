@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from pathlib import PurePath
 
 from duebell.files.importers.assembly import Import
+from duebell.files.importers.jobs import Entry
 
 
 def report_lines(file: str, imported: Import, unit: str) -> Iterator[str]:
@@ -16,26 +18,31 @@ def report_lines(file: str, imported: Import, unit: str) -> Iterator[str]:
 
 def _outcomes(file: str, imported: Import) -> Iterator[str]:
     for position, entry in enumerate(imported.entries):
-        parts = [f"{file}:{entry.line}", entry.subject, entry.outcome, imported.keys.get(position)]
+        parts = [
+            f"{entry.file or file}:{entry.line}",
+            entry.subject,
+            entry.outcome,
+            imported.keys.get(position),
+        ]
         yield ": ".join(part for part in parts if part)
 
 
 def _warnings(imported: Import) -> Iterator[str]:
-    lines_with: dict[str, list[int]] = defaultdict(list)
+    entries_with: dict[str, list[Entry]] = defaultdict(list)
     for entry in imported.entries:
         for warning in [*entry.warnings, *(entry.job.warnings if entry.job else [])]:
-            lines_with[warning].append(entry.line)
-    if lines_with:
+            entries_with[warning].append(entry)
+    if entries_with:
         yield ""
-    for warning, lines in lines_with.items():
-        yield f"warning: {warning} ({_line_list(lines)})"
+    for warning, entries in entries_with.items():
+        yield f"warning: {warning} ({_places(entries)})"
 
 
 def _variables(imported: Import) -> Iterator[str]:
     if imported.variables:
         yield from ("", "Set these environment variables before you apply the file:")
     for variable in imported.variables:
-        yield f"  {variable.name}: {variable.source} ({_line_list(variable.lines)})"
+        yield f"  {variable.name}: {variable.source} ({_places(variable.entries)})"
 
 
 def _totals(imported: Import, unit: str) -> str:
@@ -45,6 +52,15 @@ def _totals(imported: Import, unit: str) -> str:
     total = len(imported.entries)
     parts = ", ".join(f"{count} {kind}" for kind, count in counts.items())
     return f"{total} {unit}{'' if total == 1 else 's'}: {parts}."
+
+
+def _places(entries: list[Entry]) -> str:
+    lines_in: dict[str, list[int]] = defaultdict(list)
+    for entry in entries:
+        lines_in[entry.file].append(entry.line)
+    return "; ".join(
+        f"{PurePath(file).name} {_line_list(lines)}".lstrip() for file, lines in lines_in.items()
+    )
 
 
 def _line_list(lines: Iterable[int]) -> str:

@@ -29,6 +29,7 @@ class Request:
     checks_certificate: bool = True
     limits: Limits = field(default_factory=Limits)
     fails_on: FailsOn = "any error"
+    lock: str | None = None
     warnings: list[str] = field(default_factory=list)
 
     def has_header(self, name: str) -> bool:

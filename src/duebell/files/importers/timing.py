@@ -1,5 +1,6 @@
 """Checks an imported cron expression, and says where Duebell's clock differs from its old one."""
 
+import re
 from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from duebell.timing.instants import DAY, MINUTE, Instant, LocalTime
 from duebell.timing.zones import Tzdata
 
 _DAYS_AHEAD = 5 * 366
-_NAMES_FOR_UTC = ("utc", "uct", "gmt", "gmt0", "zulu", "universal", "greenwich")
+_NAMES_FOR_UTC = re.compile(r"(etc/)?(utc|uct|gmt([+-]?0)?|zulu|universal|greenwich)", re.I)
+_SUCCESSOR_OF_ALIAS = re.compile(r" is a legacy alias\. Use (\S+)\.$")
 
 
 class Timing(NamedTuple):
@@ -37,8 +39,15 @@ class Timing(NamedTuple):
 
 
 def read_zone(name: str, tzdata: Tzdata) -> str:
-    """Raises TimingError. Systems have many names for UTC, all of which mean the same to them."""
-    return "UTC" if name.strip().lower().removeprefix("etc/") in _NAMES_FOR_UTC else tzdata.spelling(name)
+    """Raises TimingError. To a system, an alias such as US/Eastern or Etc/UTC has its successor's rules."""
+    if _NAMES_FOR_UTC.fullmatch(name.strip()):
+        return "UTC"
+    try:
+        return tzdata.spelling(name)
+    except TimingError as error:
+        if successor := _SUCCESSOR_OF_ALIAS.search(error.detail):
+            return successor[1]
+        raise
 
 
 def read_timing(cron: str, zone_name: str, now: Instant, tzdata: Tzdata) -> Timing:
@@ -53,6 +62,18 @@ def read_timing(cron: str, zone_name: str, now: Instant, tzdata: Tzdata) -> Timi
         if pattern.first_after(min(before, after) // MINUTE - 1) < max(before, after)
     }
     return Timing(cron, zone, "skipped" in met, "repeated" in met)
+
+
+def day_field_warnings(timing: Timing) -> list[str]:
+    _, _, day, _, weekday = timing.fields
+    if "*" in (day, weekday):
+        return []
+    rule = (
+        "one begins with *, so both must match"
+        if day.startswith("*") or weekday.startswith("*")
+        else "a day that matches either one runs"
+    )
+    return [f"Both day fields are restricted: {rule}. That is Vixie cron's rule; others differ."]
 
 
 @cache
