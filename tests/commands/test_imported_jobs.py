@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
 from tests.files.importers.original_requests import needs_curl_and_wget, run_command
 
 HOOK, TOKEN = "q8ZrT2mXv9LkP4wYb7NcD1sH", "open%2Bsesame"
@@ -129,6 +131,47 @@ def test_a_job_that_asked_for_retries_spends_them_only_where_its_command_would(
         == under_cron
         == {"/500": 1, "/302": 1, "/404": 1, "/503": 2}
     )
+
+
+@pytest.mark.parametrize("lock", ["", "flock -n /run/job.lock"])
+def test_a_call_under_a_lock_is_skipped_while_the_one_before_goes_on(cli, server, receiver, lock):
+    receiver.answer = 503
+    line = f"* * * * * {lock} curl --retry 1 --retry-delay 90 {receiver.url()}\n"
+    cli("apply", "-", "--yes", stdin=cli("import", "crontab", "-", "--time-zone", "UTC", stdin=line).out)
+
+    assert calls_until(minute(2, seconds=1), server, receiver) == (1 if lock else 2)
+
+
+def test_a_workflow_is_dispatched_as_githubs_api_asks(cli, server, receiver, tmp_path):
+    receiver.answer = 204
+    (workflow := tmp_path / "night ly.yml").write_text(
+        "on: {schedule: [{cron: 0 1 * * *}], workflow_dispatch: }"
+    )
+    options = ("--repository", "acme/shop", "--ref", "trunk", "--api-url", receiver.url("/api/v3"))
+    imported = cli("import", "github", workflow, *options)
+    cli("apply", "-", "--yes", stdin=imported.out, env={"ACME_SHOP_GITHUB_TOKEN": "t0ken"})
+    server.advance(minute(120))
+
+    [call] = receiver.calls
+    path = "/api/v3/repos/acme/shop/actions/workflows/night%20ly.yml/dispatches"
+    assert (call.method, call.path, call.json) == ("POST", path, {"ref": "trunk"})
+    assert (call.headers["authorization"], call.headers["accept"]) == (
+        "Bearer t0ken",
+        "application/vnd.github+json",
+    )
+
+
+def test_a_vercel_job_is_called_once_with_vercels_headers(cli, server, receiver):
+    receiver.answer = 500
+    text = json.dumps({"crons": [{"path": "/api/digest?full=1", "schedule": "0 1 * * *"}]})
+    imported = cli("import", "vercel", "-", "--url", receiver.url(""), stdin=text)
+    cli("apply", "-", "--yes", stdin=imported.out, env={"CRON_SECRET": "s3cr3t"})
+    server.advance(minute(600))
+
+    [call] = receiver.calls
+    headers = [call.headers[name] for name in ("authorization", "user-agent", "x-vercel-cron-schedule")]
+    assert (call.method, call.path) == ("GET", "/api/digest?full=1")
+    assert headers == ["Bearer s3cr3t", "vercel-cron/1.0", "0 1 * * *"]
 
 
 def test_a_pod_is_not_started_again_after_a_redirect(cli, server, receiver):

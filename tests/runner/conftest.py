@@ -13,5 +13,6 @@ def database(tmp_path):
 def machine(server, tmp_path, stopper, monkeypatch):
     monkeypatch.setattr("duebell.runner.run.beat_seconds", lambda _: 0.2)
     monkeypatch.setattr("duebell.runner.run.RETRY_SECONDS", 0.05)
+    monkeypatch.setattr("duebell.runner.runner.CLAIM_SECONDS", 1)
     with Machine(server, tmp_path, stopper) as machine:
         yield machine

@@ -1,4 +1,4 @@
-"""`duebell`, but it kills itself at a step: python killed_runner.py before|after MODULE:NAME CALLS ARGUMENTS"""
+"""`duebell`, but it kills itself at a step. It takes: before|after MODULE:NAME CALLS ARGUMENTS"""
 
 import os
 import pkgutil

@@ -91,6 +91,9 @@ class Machine(ExitStack):
     def state_of(self, key: str) -> str:
         return self.server.history(key)[0]["state"]
 
+    def last_heartbeat(self, key: str) -> str:
+        return (self.server.history(key)[0]["openAttempt"] or {}).get("lastHeartbeatAt") or ""
+
     def wait_for(self, key: str, *states: str) -> tuple[str, list[str | None]]:
         """The run's state, and the message of each of its attempts."""
         eventually(lambda: self.state_of(key) in (states or SETTLED))

@@ -85,7 +85,7 @@ def test_heartbeats_keep_a_long_command_alive_and_a_cancel_ends_its_whole_group(
     eventually(lambda: machine.lines("runs"))
     for time in ("00:00:50", "00:01:40"):
         machine.server.advance(f"2027-01-01T{time}Z")
-        eventually(lambda time=time: time in machine.server.history("a")[0]["openAttempt"]["heartbeatAt"])
+        eventually(lambda time=time: time in machine.last_heartbeat("a"))
     machine.server.control("a", "cancel")
 
     state, [message] = machine.wait_for("a")
@@ -100,7 +100,7 @@ def test_a_full_runner_takes_the_new_report_url_of_a_repeated_call(machine):
     eventually(lambda: machine.lines("runs"))
     machine.server.advance("2027-01-01T01:00:00Z")  # its attempt cannot outlast this
     machine.server.advance("2027-01-01T01:00:10Z")
-    eventually(lambda: (machine.server.history("a")[0]["openAttempt"] or {}).get("heartbeatAt"))
+    eventually(lambda: machine.last_heartbeat("a"))
     machine.let_go()
 
     state, messages = machine.wait_for("a")
@@ -166,7 +166,7 @@ def test_a_runner_that_stopped_claiming_raises_an_alert(machine, receiver):
     machine.call("a")
     machine.server.advance("2027-01-01T00:10:00Z")
 
-    eventually(lambda: any(b"no_worker" in call.body for call in receiver.calls))
+    eventually(lambda: [call.json["type"] for call in receiver.calls] == ["alert.endpoint.down"])
 
 
 def test_a_second_runner_and_a_wrong_key_are_refused(machine):

@@ -21,7 +21,7 @@ _LASTING_ERRORS = ("unauthenticated", "forbidden", "not_found", "state_conflict"
 
 
 class Runner:
-    """`reload` and `stop` take no lock, so a signal handler may call them."""
+    """A signal handler may call `reload` and `stop`."""
 
     def __init__(self, file: JobsFile, folder: StateFolder, client: Client) -> None:
         self._client = client
@@ -39,6 +39,10 @@ class Runner:
 
     def stop(self) -> None:
         """Claim no more, and let the commands finish. A second call stops them too."""
+        if self._is_stopping:
+            log.info("Stopping the commands.")
+        else:
+            log.info("Stopping once the commands have finished. Signal again to stop them.")
         self._shared.stops_commands = self._is_stopping
         self._is_stopping = True
 
@@ -56,8 +60,7 @@ class Runner:
                     self._take(call)
         finally:
             self._is_stopping = True
-            if count := len(self._shared.running):
-                log.info("Claiming no more, and waiting for %d running. Signal again to stop them.", count)
+            log.info("Claiming no more.")
             while self._runs:
                 time.sleep(_POLL_SECONDS)
             self._shared.reports.close()
@@ -74,7 +77,7 @@ class Runner:
             calls = self._client.endpoints.claim(file.endpoint, max=most, wait=CLAIM_SECONDS)
         except DuebellError as error:
             if error.code in _LASTING_ERRORS:
-                log.error("Claims are refused.")
+                log.error("Claims are refused (%s).", error.code)
                 raise
             if not self._is_cut_off:
                 log.warning("Cannot claim, and will keep trying. %s", error)
