@@ -138,8 +138,9 @@ def test_a_call_under_a_lock_is_skipped_while_the_one_before_goes_on(cli, server
     receiver.answer = 503
     line = f"* * * * * {lock} curl --retry 1 --retry-delay 90 {receiver.url()}\n"
     cli("apply", "-", "--yes", stdin=cli("import", "crontab", "-", "--time-zone", "UTC", stdin=line).out)
+    server.advance(minute(2, seconds=1))
 
-    assert calls_until(minute(2, seconds=1), server, receiver) == (1 if lock else 2)
+    assert len({call.headers["webhook-id"] for call in receiver.calls}) == (1 if lock else 2)
 
 
 def test_a_workflow_is_dispatched_as_githubs_api_asks(cli, server, receiver, tmp_path):

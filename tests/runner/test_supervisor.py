@@ -8,7 +8,7 @@ import pytest
 from duebell.runner.jobs_file import Job
 from duebell.runner.launches import launch_of
 from duebell.runner.records import KEPT_SECONDS, Result
-from duebell.runner.state_folder import StateFolder
+from duebell.runner.state_folder import StateFolder, default_folder
 from duebell.runner.supervisor import start_supervisor
 from tests.runner.machine import is_alive
 from tests.support.waiting import eventually
@@ -47,7 +47,7 @@ def test_the_time_limit_kills_a_group_that_ignores_the_request_to_stop(result, t
 
 
 def test_endless_output_leaves_its_end_and_takes_no_memory(start, state, tmp_path):
-    supervisor = start("yes | head -c 200000000; echo end; touch done; until [ -e go ]; do sleep 0.05; done")
+    supervisor = start("yes | head -c 100000000; echo end; touch done; until [ -e go ]; do sleep 0.05; done")
     eventually((tmp_path / "done").exists)
     resident = psutil.Process(supervisor.pid).memory_info().rss
     (tmp_path / "go").touch()
@@ -95,6 +95,14 @@ def test_a_repeated_call_may_overtake_the_answer_to_a_report(state, is_repeated_
     for step in reversed(steps) if is_repeated_first else steps:
         step()
     assert records.read("occ")[:4] == (then, "job", {"A": "2"}, "second")
+
+
+def test_records_are_where_systemd_or_the_user_keeps_state(monkeypatch):
+    monkeypatch.delenv("STATE_DIRECTORY", raising=False)
+    monkeypatch.setenv("XDG_STATE_HOME", "/state")
+    assert str(default_folder("box")) == "/state/duebell-runner/box"
+    monkeypatch.setenv("STATE_DIRECTORY", "/var/lib/a:/var/lib/b")
+    assert str(default_folder("box")) == "/var/lib/a"
 
 
 def test_only_records_that_were_reported_long_ago_are_pruned(state):

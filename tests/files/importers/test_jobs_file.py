@@ -42,7 +42,7 @@ def test_a_command_goes_to_the_runners_file_and_a_call_stays_a_call(convert, pat
         "endpoint": "crontab:runner",
         "data": {"job": key},
         "retry": {"maxAttempts": 1},
-        "delivery": {"maxDurationSeconds": 3660, "onOverlap": "allow"},
+        "delivery": {"maxDurationSeconds": 3660, "heartbeatSeconds": 300, "onOverlap": "allow"},
     }
     assert (job.command, job.shell, job.environment) == ("/opt/backup.sh --full", "/bin/bash", {"A": "1"})
     assert (job.user, job.time_limit, job.retry) == (ME, 3600, False)
@@ -61,7 +61,7 @@ def test_a_command_goes_to_the_runners_file_and_a_call_stays_a_call(convert, pat
         "flock -n /run/a -c 'push to/s3cr3t'",
         f"curl -ku ops:s3cr3t {URL}",
         f"""curl --json '{{"password":"s3cr3t"}}' {URL}""",
-        f"curl -H 'X-Text: ${{s3cr3t}}' {URL}",
+        pytest.param(f"curl {' '.join(f'-H X-{n}:1' for n in range(101))} {URL}", id="too-many-headers"),
     ],
 )
 def test_a_command_and_its_secrets_are_only_in_the_runners_file(convert, command):
@@ -96,7 +96,10 @@ def test_look_alikes_keep_their_commands_when_lines_are_reordered(convert):
         ("timeout -s 9 -k 30 4h backup", 14_440),
         ("cd /srv && timeout 2h backup", 7_210),
         ("flock -n /run/a -c 'timeout 2h backup'", 7_210),
+        ("timeout 20 ping", 30),
         ("timeout 20 ping; backup", 3_600),
+        ("timeout 50m dump; timeout 20m upload", 4_210),
+        (f"cd && curl {URL}", 3_600),
         (f"curl -m 7200 -o /srv/dump {URL}", 7_210),
         ("timeout 30d backup", 604_740),
     ],
@@ -193,6 +196,7 @@ def test_an_empty_input_leaves_the_runners_file_alone(convert, path):
     [
         ["--user", "a"],
         ["--rehearse"],
+        ["--jobs-file=-"],
         ["--jobs-file=J", "--runner", URL],
         ["--jobs-file=J", "--system", "--user=a"],
     ],

@@ -106,6 +106,8 @@ def crontab(
 
     is_folder = file != "-" and Path(file).is_dir()
     has_user_column = system or is_folder
+    if str(jobs_file) == "-":
+        fail("Standard output takes the schedules. Give --jobs-file a path.", code=ExitCode.USAGE)
     if jobs_file and runner:
         fail("Give --jobs-file or --runner, not both.", code=ExitCode.USAGE)
     if (user or rehearse) and not jobs_file:

@@ -21,6 +21,8 @@ from duebell.files.importers.request import whole_seconds
 _AFTER_OWN_LIMIT = 10
 _AFTER_TIME_LIMIT = 60
 _LONGEST_TIME_LIMIT = 604_800 - _AFTER_TIME_LIMIT
+# A lost heartbeat stops a command, which under cron would have outlasted a break in the network.
+_HEARTBEAT_SECONDS = 300
 _PREPARATIONS = ("cd", "test", "[", ".", "source", "export", "set", "umask", "sleep", "command")
 _WRAPPERS = ("exec", "env", "nice", "ionice", "nohup", "chronic", "timeout", "flock", "{", "if", "then")
 _DURATION = re.compile(r"[0-9]{1,9}(\.[0-9]+)?[smhd]?")
@@ -52,6 +54,7 @@ def local_job(line: CronLine, user: str, file: str, lines_naming: Counter[str], 
     }
     delivery = {
         "maxDurationSeconds": time_limit + _AFTER_TIME_LIMIT,
+        "heartbeatSeconds": _HEARTBEAT_SECONDS,
         "onOverlap": "skip" if _has_its_own_lock(commands, line, lines_naming) else "allow",
     }
     stem = ":".join(filter(None, ["rehearsal" if rehearses else "", slug(file), _program(commands, line)]))
