@@ -51,7 +51,6 @@ def daily(command, *options, above=""):
         (f"curl -H 'A: 1' -H 'a: 2' {URL}", "twice"),
         (f"curl -H 'Accept:' {URL}", "removes a header"),
         (f"curl -H 'X-City: Zürich' {URL}", "ASCII"),
-        (f"curl -H 'X-Text: ${{A}}' {URL}", "as it stands"),
         (f"curl -u ops {URL}", "user:password"),
         (f"curl {URL}/café", "Percent-encode"),
         (f"curl {URL}/../x", "segment"),
@@ -208,6 +207,11 @@ def test_an_alias_becomes_the_zone_that_has_its_rules(typed, zone):
 
 def test_a_value_that_makes_debians_cron_ignore_the_file_is_pointed_out():
     assert "ignores a whole crontab" in daily(f"curl {URL}", above="MAILTO=").report
+
+
+def test_text_that_looks_like_a_files_variable_stays_text():
+    schedule, endpoint = daily(f"curl -H 'X-Text: ${{A}}' -d 'b=${{B}}' {URL}").only()
+    assert (endpoint["headers"]["X-Text"], schedule["data"]) == ("${A}", "b=${B}")
 
 
 def test_numbers_in_a_body_keep_their_digits():
