@@ -43,6 +43,5 @@ class Operation:
         self.query: type[Input] | None = hints.get("query")
         self.answer: type = hints["return"]
         self.takes_if_match = "if_match" in hints
-        self.writes = (
-            self.method != "GET" and needs not in (None, "its URL") and not waits
-        )  # and keeps a receipt
+        # One that writes also keeps a receipt.
+        self.writes = self.method != "GET" and needs not in (None, "its URL") and not waits

@@ -57,7 +57,8 @@ async def running(options: Options, before_work: Callable[[], None] = lambda: No
             tracing.start()
         except (TzdataError, ValueError) as error:
             raise StartupError(str(error)) from None
-        stack.callback(tracing.shut_down)
+        if tracing.is_on():
+            stack.callback(tracing.shut_down)
         listener = stack.enter_context(listen(options.host, options.port))
         url = _url(options.host, listener.getsockname()[1])
         database = Database(open_database(options, tzdata.version), tzdata, options.public_url or url)

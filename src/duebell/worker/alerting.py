@@ -31,12 +31,7 @@ def _send_ready(transaction: Transaction) -> None:
     for group in alerts.ready(connection, transaction.context.now):
         if not transaction.holds(group.project_id):
             continue
-        found = (
-            each
-            for each in alerts.destinations_of(connection, [group.project_id])
-            if each.name == group.destination
-        )
-        if destination := next(found, None):
+        if destination := alerts.find_destination(connection, group.project_id, group.destination):
             endpoints = ENDPOINTS.by_ids(connection, read_or(group.endpoints, list[str], []))
             names = {each.id: each.name or origin(each.url) for each in endpoints}
             transaction.add(notice(group, destination, names, transaction.context))

@@ -2,8 +2,9 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from duebell.rules.endpoints import circuit, limits
 from duebell.rules.endpoints.damage import pause_if_damaged
@@ -74,9 +75,9 @@ class Claiming:
         transaction = self._transaction
         limit = max(1, self._size // 2 // len(project_ids))
         ready = queue.ready_endpoints(transaction.connection, project_ids, self._horizon, limit)
-        visits = self._plan_visits(
-            {each.id: each for each in (*transaction.track_endpoints(ready), *freed)}.values()
-        )
+        found = transaction.track_endpoints([*ready, *self._parked(project_ids, limit)])
+        endpoints = {each.id: each for each in (*found, *freed)}.values()
+        visits = self._plan_visits(sorted(endpoints, key=partial(limits.last_turn_us, context=self._context)))
         waiting = self._heads(WAITING, {each.endpoint.id: each.quota for each in visits})
         for visit in visits:
             if visit.quota:
@@ -102,6 +103,14 @@ class Claiming:
                 self._serve_deeper(visit)
         transaction.served.update(project_ids)
         LEASES.insert(transaction.connection, [claim.lease for claim in self.claims])
+
+    def _parked(self, project_ids: Collection[str], limit: int) -> Iterator[Endpoint]:
+        """Those that wait for the room just made, which the endpoint that made it would otherwise keep."""
+        transaction = self._transaction
+        transaction.projects.load(project_ids)
+        for project in filter(None, map(transaction.projects.get, project_ids)):
+            if project.has_parked_endpoints and (room := limits.project_room(project, self._context)):
+                yield from queue.parked_endpoints(transaction.connection, project.id, int(min(room, limit)))
 
     def _plan_visits(self, endpoints: Collection[Endpoint]) -> list[_Visit]:
         """The turn is shared between projects, and each project's part between its endpoints."""
@@ -174,11 +183,11 @@ class Claiming:
     def _serve(self, visit: _Visit) -> None:
         transaction, context, endpoint = self._transaction, self._context, visit.endpoint
         endpoint.wake_at = None  # to the back of the line
+        if endpoint.parked_at is not None and limits.has_project_room(endpoint, context):
+            endpoint.parked_at = None  # it has had its chance, so it is the last to be unparked
         own_limit = limits.own_limit(endpoint, self._own_leases.get(endpoint.id, 0))
         quota, claimed = min(visit.quota, self._slots.room_for(endpoint)), 0
-        quota = limits.within_project_and_pace(
-            quota, endpoint, context
-        )  # its neighbours may have used those up
+        quota = limits.within_project_and_pace(quota, endpoint, context)  # after its neighbours' claims
         # A probe is chosen among the waiting, so what comes due at a down endpoint only joins them.
         entries = [(entry, True) for entry in visit.waiting]
         entries += ((entry, endpoint.down_since is None) for entry in visit.planned)

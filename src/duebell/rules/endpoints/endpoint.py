@@ -56,9 +56,7 @@ class Endpoint(Struct, array_like=True, gc=False):
     limit_ended_at: Instant | None = None
     auth: str | None = None  # JSON: OAuth client credentials
     client_certificate: str | None = None  # JSON: the certificate and its private key
-    alert_name: str | None = (
-        None  # the Slack or mail destination that it belongs to, which hides it from users
-    )
+    alert_name: str | None = None  # of the Slack or mail destination that owns it, and hides it from users
 
     @property
     def connected_calls(self) -> int:

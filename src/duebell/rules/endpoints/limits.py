@@ -17,8 +17,6 @@ PACING_LEAD_MS = 40
 ANSWERS_TO_CLAIM_AHEAD = 10
 AHEAD_MS = 250
 MOST_AHEAD = 1000
-
-
 # Calls that wait for a slot bunch up, so none is claimed ahead under a rate that a node could reach.
 UNREACHABLE_RATE = 20_000
 
@@ -37,6 +35,16 @@ def project_room(project: Project, context: Context) -> float:
     return max(0, project.max_concurrency - context.open_calls_of(project))
 
 
+def has_project_room(endpoint: Endpoint, context: Context) -> bool:
+    project = context.project(endpoint.project_id)
+    return project is None or project_room(project, context) > 0
+
+
+def last_turn_us(endpoint: Endpoint, context: Context) -> int:
+    """Endpoints that share their project's limits are served in this order, so that each gets its turn."""
+    return endpoint.next_slot_us if _shares_limits(endpoint, context) else 0
+
+
 def is_pace_in_use(paced: Paced, context: Context) -> bool:
     """Whether its calls have just been going as fast as its rate allows."""
     return (
@@ -47,6 +55,8 @@ def is_pace_in_use(paced: Paced, context: Context) -> bool:
 def take_slot(endpoint: Endpoint, context: Context) -> int:
     """Count a call as open, and give the milliseconds that it must wait before starting."""
     endpoint.open_calls += 1
+    if _shares_limits(endpoint, context):
+        endpoint.next_slot_us = max(endpoint.next_slot_us, context.real_now * 1000)
     return keep_pace(endpoint, context)
 
 
@@ -63,6 +73,8 @@ def keep_pace(endpoint: Endpoint, context: Context) -> int:
 
 def next_slot_at(endpoint: Endpoint, context: Context) -> Instant | None:
     """None if only the end of a call, or a person, can free one."""
+    if not has_project_room(endpoint, context):
+        return None
     for instant in (context.now, endpoint.probe_at):
         if instant is not None and free_slots(endpoint, instant):
             return max(instant if instant > context.now else 0, _paced_until(endpoint, context))
@@ -119,6 +131,11 @@ def within_project_and_pace(count: int, endpoint: Endpoint, context: Context) ->
         )
         count = min(count, -(-room_us // max(interval_us for _, interval_us in paces)))
     return max(0, count)
+
+
+def _shares_limits(endpoint: Endpoint, context: Context) -> bool:
+    project = context.project(endpoint.project_id)
+    return project is not None and bool(project.max_concurrency or project.max_per_second)
 
 
 def _paces(endpoint: Endpoint, context: Context) -> list[tuple[Paced, int]]:

@@ -17,12 +17,8 @@ def set_wake(
     has_waiting = first_waiting is not None and first_waiting <= context.now
     note_hold(endpoint, has_waiting, context)
     project = context.project(endpoint.project_id)
-    is_parked = (
-        has_waiting
-        and not endpoint.paused
-        and project is not None
-        and not limits.project_room(project, context)
-    )
+    wants_room = first_waiting is not None and not endpoint.paused
+    is_parked = wants_room and not limits.has_project_room(endpoint, context)
     endpoint.parked_at = (endpoint.parked_at or context.now) if is_parked else None
     if project and is_parked:
         project.has_parked_endpoints = True

@@ -66,7 +66,6 @@ async def create_key(caller: Caller, request: KeyInput) -> NewKeyAnswer:
         raise invalid(
             "/endpoint", "Only a key with the scope endpoints:claim alone can be tied to an endpoint."
         )
-
     if request.metrics and request.key_prefix:
         raise invalid("/keyPrefix", "Metrics cover whole projects. Remove this.")
     expires_at = read_instant(request.expires_at, "expiresAt")

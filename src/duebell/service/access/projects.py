@@ -26,6 +26,8 @@ from duebell.timing.instants import format_instant
 
 def _network(text: str) -> str:
     try:
+        if "%" in text:  # an IPv6 zone, which may be any text
+            raise ValueError
         return str(ip_network(text.strip()))
     except ValueError:
         raise ValueError(

@@ -25,7 +25,7 @@ from duebell.service.endpoints.endpoints import new_endpoint
 from duebell.service.endpoints.lookup import find_for_change
 from duebell.service.requests.caller import Caller
 from duebell.store.listings.schedules import ScheduleFilter, schedule_page
-from duebell.store.queries.alerts import destinations_of
+from duebell.store.queries.alerts import destinations_of, find_destination
 from duebell.store.rows.records import ALERT_GROUPS, DESTINATIONS
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import format_instant
@@ -69,7 +69,7 @@ class DefaultAnswer(TypedDict):
 
 
 async def put(caller: Caller, name: str, request: DestinationInput) -> DestinationAnswer:
-    caller.require("endpoints:write")
+    _require_writer(caller)
     if not is_name(name):
         raise invalid("/name", f"This is not a valid name. {NAME_RULE}")
     return await caller.write(lambda transaction: {"alert": _put(transaction, caller, name, request)})
@@ -91,13 +91,13 @@ async def list_destinations(caller: Caller) -> DestinationsAnswer:
 
 
 async def delete(caller: Caller, name: str) -> DestinationAnswer:
-    caller.require("endpoints:write")
+    _require_writer(caller)
     return await caller.write(lambda each: {"alert": _delete(each, _require(each, caller, name))})
 
 
 async def test(caller: Caller, name: str) -> DestinationAnswer:
     """If no worker has sent it within the wait, `lastDelivery` is still the one before."""
-    caller.require("endpoints:write")
+    _require_writer(caller)
 
     def send(transaction: Transaction) -> dict[str, str | None]:
         destination, now = _require(transaction, caller, name), transaction.context.now
@@ -120,7 +120,7 @@ async def read_default(caller: Caller) -> DefaultAnswer:
 
 
 async def set_default(caller: Caller, request: DefaultInput) -> DefaultAnswer:
-    caller.require("endpoints:write")
+    _require_writer(caller)
 
     def change(transaction: Transaction) -> DefaultAnswer:
         if request.endpoint is not None:
@@ -131,6 +131,11 @@ async def set_default(caller: Caller, request: DefaultInput) -> DefaultAnswer:
         return {"endpoint": None}
 
     return await caller.write(change)
+
+
+def _require_writer(caller: Caller) -> None:
+    caller.require("endpoints:write")
+    caller.require_whole_project()  # alerts name any schedule
 
 
 def _put(
@@ -183,6 +188,8 @@ def _endpoint_for(
         endpoint = new_endpoint(caller.project_id, "", transaction.context)
         endpoint.alert_name, endpoint.circuit_breaker, endpoint.max_concurrency = name, False, 2
         transaction.add_endpoint(endpoint)
+    if request.url or request.to:
+        endpoint.paused = False  # it was paused if it was damaged, and nothing else can resume it
     if request.to:
         endpoint.url = f"mailto:{','.join(request.to)}"
     elif request.url:
@@ -218,10 +225,7 @@ def _remove_own_endpoint(transaction: Transaction, stored: Destination) -> None:
 
 
 def _find(transaction: Transaction, caller: Caller, name: str) -> Destination | None:
-    return next(
-        (each for each in destinations_of(transaction.connection, [caller.project_id]) if each.name == name),
-        None,
-    )
+    return find_destination(transaction.connection, caller.project_id, name)
 
 
 def _require(transaction: Transaction, caller: Caller, name: str) -> Destination:

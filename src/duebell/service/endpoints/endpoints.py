@@ -205,9 +205,9 @@ async def delete(caller: Caller, id: str) -> EndpointAnswer:
         users = [each.key or each.id for each in schedule_page(connection, live, None, 1).records]
         users += [each.schedule_id for each in occurrence_page(connection, unsettled, None, 1).records]
         if users:
+            named = f", {users[0]} among them" if caller.sees(users[0]) else ""
             raise Refusal(
-                "state_conflict",
-                f"Schedules still use this endpoint, {users[0]} among them. Cancel them or move them first.",
+                "state_conflict", f"Schedules still use this endpoint{named}. Cancel them or move them first."
             )
         if users := [
             each.name for each in destinations_of(connection, [project_id]) if each.endpoint_id == endpoint.id

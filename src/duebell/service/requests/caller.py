@@ -80,6 +80,8 @@ class Caller:
         return scope in self.key.scopes.split() and (scope.endswith(":read") or not self.project.suspended)
 
     def require(self, scope: Scope) -> None:
+        if scope == "endpoints:claim":  # a claim takes the calls of any schedule
+            self.require_whole_project()
         if self.may(scope):
             return
         if scope in self.key.scopes.split():

@@ -29,6 +29,10 @@ def destinations_of(connection: Connection, project_ids: Collection[str]) -> lis
     return sorted(DESTINATIONS.by_ids(connection, project_ids), key=lambda each: each.name)
 
 
+def find_destination(connection: Connection, project_id: str, name: str) -> Destination | None:
+    return next((each for each in destinations_of(connection, [project_id]) if each.name == name), None)
+
+
 def note(connection: Connection, causes: list[AlertCause], now: Instant) -> None:
     destinations = destinations_of(connection, {cause.project_id for cause in causes})
     wanted: defaultdict[tuple[str, str, AlertType], list[AlertCause]] = defaultdict(list)

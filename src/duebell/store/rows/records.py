@@ -158,17 +158,18 @@ class SealedRecords(Records[R]):
 
     def seal_again(self, connection: Connection, records: Sequence[R]) -> None:
         """Under the key that writes."""
-        rows = [self._sealed(connection, None, astuple(each)) for each in records]
-        super().update(connection, zip(map(astuple, records), rows, strict=True))
+        pairs = [(row, self._sealed(connection, None, row)) for row in map(astuple, records)]
+        super().update(connection, [(before, after) for before, after in pairs if before != after])
 
     def _sealed(self, connection: Connection, before: Row | None, after: Row) -> Row:
         """Only what has changed, since sealing gives a new text each time."""
         keyring, row = Keyring.of(connection), list(after)
-        for place in self._places if keyring else ():
-            is_new = before is None or before[place] != row[place]
-            if keyring and is_new and not str(row[place]).startswith(SEALED):
+        if keyring is None:
+            return after
+        for place in self._places:
+            if (before is None or before[place] != row[place]) and not str(row[place]).startswith(SEALED):
                 row[place] = keyring.seal(row[place])
-        return row
+        return tuple(row)
 
 
 PROJECTS = Records(tables.projects, Project)
