@@ -13,22 +13,36 @@ def populate(api) -> dict[str, str]:
     answer = api.put("sample", **DAILY, labels={"team": "mail"})
     api.control("sample", "pause")
     api.control("sample", "resume")
+    api.call("PUT", "/v1/calendars/sample-calendar", {"closed": []})
+    api.call("PUT", "/v1/alerts/sample-alert", {"format": "email", "to": "oncall@example.com"})
     schedule = answer["schedule"]
     return {
         "schedules": schedule["id"],
         "occurrences": answer["occurrence"]["id"],
         "endpoints": schedule["endpoint"],
+        "calendars": "sample-calendar",
+        "alerts": "sample-alert",
     }
 
 
 def everything(api) -> list:
-    paths = ("/v1/schedules", "/v1/occurrences", "/v1/events", "/v1/endpoints", "/v1/alerts")
-    return [api.get(path) for path in paths]
+    paths = ("schedules", "occurrences", "events", "endpoints", "alerts", "alert-destinations", "calendars")
+    return [api.get(f"/v1/{path}") for path in paths]
 
 
 def path_of(operation: Operation, ids: dict[str, str]) -> str:
     id = ids.get(operation.path.split("/")[2], "missing")
-    return operation.path.format(id=id, ref=id)
+    return operation.path.format(id=id, ref=id, name=id)
+
+
+def query_of(operation: Operation) -> dict[str, str]:
+    """The parameters that it cannot do without."""
+    return {"at": "2027-01-01T00:00:00Z"} if operation.id == "schedules.explain" else {}
+
+
+def send(api, operation: Operation, ids: dict[str, str], **options):
+    path, body = path_of(operation, ids), examples_of(operation)[0]
+    return api.http.request(operation.method, path, json=body, params=query_of(operation), **options)
 
 
 def examples_of(operation: Operation) -> list:

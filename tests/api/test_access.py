@@ -1,14 +1,10 @@
 import json
 
 from duebell.api.operations import OPERATIONS
-from tests.api.samples import DAILY, everything, examples_of, path_of, populate
+from tests.api.samples import DAILY, everything, examples_of, populate, send
 from tests.support.api import ALL_SCOPES, Api
 from tests.support.marks import only_sqlite
 from tests.support.servers import ThreadServer
-
-
-def send(api, operation, ids):
-    return api.http.request(operation.method, path_of(operation, ids), json=examples_of(operation)[0])
 
 
 @only_sqlite
@@ -28,7 +24,7 @@ def test_every_operation_needs_a_key_and_its_scope(admin, project, api):
     assert {each.id for each in OPERATIONS if each.needs is None} <= {
         "schedules.preview",
         "clock.read",
-        "tzdata.status",
+        "keys.me",
     }
     assert [
         each.id for each in OPERATIONS if each.method != "GET" and str(each.needs).endswith(":read")
@@ -43,6 +39,7 @@ def test_another_projects_things_are_not_found_by_any_operation(admin, api, new_
     ids = populate(api)
     before = everything(api)
     paths = api.get("/openapi.json")["paths"]
+    generated = [ids[kind] for kind in ("schedules", "occurrences", "endpoints")]
     naming_them = {
         "schedule": ids["schedules"],
         "endpoint": ids["endpoints"],
@@ -50,8 +47,14 @@ def test_another_projects_things_are_not_found_by_any_operation(admin, api, new_
         "keyPrefix": "sam",
     }
 
-    for outsider in (admin.with_key(project=new_project()), admin):
+    visitor = Api(admin.url)
+    visitor.http.headers["Duebell-Project"] = new_project()
+    for outsider in (admin.with_key(project=new_project()), visitor):
         for operation in (each for each in OPERATIONS if each.needs != "admin"):
+            if operation.id in ("calendars.put", "destinations.put"):  # these make the outsider's own
+                made = send(outsider, operation, ids)
+                outsider.call("DELETE", made.url.path)
+                continue
             if "{" in operation.path:
                 assert send(outsider, operation, ids).json()["code"] == "not_found", operation.id
                 continue
@@ -66,11 +69,14 @@ def test_another_projects_things_are_not_found_by_any_operation(admin, api, new_
                     body = _for_real(examples_of(operation)[0], given)
                     response = outsider.http.request(operation.method, operation.path, json=body)
                 assert str(response.status_code) in documented, (operation.id, given)
-                assert not any(id in response.text for id in ids.values()), (operation.id, given)
+                assert not any(id in response.text for id in generated), (operation.id, given)
         operations = [{"op": op, "ref": ids["schedules"]} for op in ("pause", "resume", "cancel", "delete")]
         operations.append({"op": "put", "ref": ids["schedules"], "schedule": DAILY})
         results = outsider.post("/v1/batch", {"operations": operations})["results"]
         assert [each["problem"]["code"] for each in results] == ["not_found"] * 5
+
+        assert outsider.get("/v1/calendars")["items"] == []
+        assert outsider.get("/v1/alert-destinations")["alerts"] == []
 
     assert everything(api) == before
 

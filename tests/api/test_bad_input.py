@@ -1,7 +1,7 @@
 import json
 
 from duebell.api.operations import OPERATIONS
-from tests.api.samples import DAILY, URL, everything, examples_of, path_of, populate
+from tests.api.samples import DAILY, URL, everything, examples_of, path_of, populate, query_of
 from tests.support.marks import only_sqlite
 
 MEBIBYTE = 1024 * 1024
@@ -55,7 +55,8 @@ BAD_SCHEDULES = [
     ({"timeout": 60}, "/timeout", "Did you mean delivery.maxDurationSeconds?"),
 ]
 BAD_ENDPOINTS = [
-    ({"url": None}, "/url", "string"),
+    ({"url": None}, "/url", "required"),
+    ({"url": 7}, "/url", "string"),
     ({"headers": {"X-A": "1\r\nX-B: 2"}}, "/headers/X-A", "line breaks"),
     ({"headers": {"X-A\nX-B": "1"}}, "/headers/X-A\nX-B", "line breaks"),
     ({"secretHeaders": {"X-A": "hush\n"}}, "/secretHeaders/X-A", "line breaks"),
@@ -112,7 +113,9 @@ def test_no_operation_ignores_a_field_or_parameter(admin):
     before = everything(admin)
     for operation in OPERATIONS:
         path, example = path_of(operation, ids), examples_of(operation)[0]
-        problems = [admin.refusal(operation.method, f"{path}?pretend", example)]
+        problems = [
+            admin.refusal(operation.method, path, example, params=query_of(operation) | {"pretend": ""})
+        ]
         if operation.method != "GET":
             problems.append(admin.refusal(operation.method, path, (example or {}) | {"pretend": True}))
         for problem in problems:
@@ -123,9 +126,8 @@ def test_no_operation_ignores_a_field_or_parameter(admin):
 def test_an_absurd_id_is_not_found(admin):
     for operation in (each for each in OPERATIONS if "{" in each.path):
         for id in ("%00", "%ED%A0%80", "a%0A%27", "x" * 5000):
-            problem = admin.refusal(
-                operation.method, operation.path.format(id=id, ref=id), examples_of(operation)[0]
-            )
+            path, body = operation.path.format(id=id, ref=id, name=id), examples_of(operation)[0]
+            problem = admin.refusal(operation.method, path, body, params=query_of(operation))
             assert problem["status"] == (400 if operation.method == "PUT" else 404), operation.id
 
 

@@ -11,10 +11,9 @@ from tests.support.marks import only_sqlite
 pytestmark = only_sqlite
 
 
-def test_the_document_is_valid_and_its_examples_are_accepted(admin, api):
-    document = api.http.get("/openapi.json", headers={"Authorization": ""}).json()
+def test_the_document_is_valid_and_its_examples_are_accepted(admin, new_project):
+    document = admin.http.get("/openapi.json", headers={"Authorization": ""}).json()
     schemathesis.openapi.from_dict(document).validate()
-    ids = populate(api)
     # The clock would wait for a worker, which this server lacks.
     for operation in (
         each for each in OPERATIONS if each.input and each.method != "GET" and each.id != "clock.advance"
@@ -24,10 +23,22 @@ def test_the_document_is_valid_and_its_examples_are_accepted(admin, api):
         examples = document["components"]["schemas"][schema["$ref"].rpartition("/")[2]]["examples"]
         assert examples == examples_of(operation)
         for example in examples:
+            api, ids = _ready_for(operation, admin, new_project())
             jsonschema_rs.validate(schema | {"components": document["components"]}, example)
-            (admin if operation.needs == "admin" else api).call(
-                operation.method, path_of(operation, ids), example
-            )
+            response = api.http.request(operation.method, path_of(operation, ids), json=example)
+            # With no worker, no run has settled.
+            is_refused = operation.id == "occurrences.replay"
+            assert response.status_code in ((409,) if is_refused else (200, 201)), response.text
+
+
+def _ready_for(operation, admin, project):
+    api = admin.with_key(project=project)
+    ids = populate(api) | {"projects": project}
+    if operation.id == "schedules.unskip":
+        api.control("sample", "skip")
+    if operation.id == "endpoints.claim":
+        ids["endpoints"] = api.post("/v1/endpoints", {"mode": "pull"})["endpoint"]["id"]
+    return admin if operation.needs == "admin" else api, ids
 
 
 def test_the_docs_page_has_every_operation_and_needs_no_key_or_other_host(api):
@@ -43,4 +54,4 @@ def test_no_property_has_a_default_that_would_make_generated_types_require_it(ap
     schemas = api.http.get("/openapi.json").json()["components"]["schemas"]
 
     assert [name for name, each in schemas.items() if '"default":' in json.dumps(each)] == []
-    assert schemas["KeyInput"]["properties"]["project"]["description"].endswith('By default `"default"`.')
+    assert schemas["ClaimInput"]["properties"]["max"]["description"].endswith("By default `1`.")

@@ -62,7 +62,8 @@ def test_alerts_never_alert_about_themselves(server, receiver):
     [notice] = server.items("/v1/schedules", label="duebell=alert")
     assert (notice["data"]["type"], notice["data"]["data"]["count"]) == ("alert.occurrence.failed", 50)
     assert server.states(notice["id"]) == ["terminal_failed"]
-    assert [each["type"] for each in server.items("/v1/events")] == ["endpoint.down"]
+    by_duebell = [each for each in server.items("/v1/events") if each["actor"]["type"] == "system"]
+    assert [each["type"] for each in by_duebell] == ["endpoint.down"]
 
 
 @only_sqlite

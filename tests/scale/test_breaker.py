@@ -55,7 +55,8 @@ def test_a_down_endpoint_is_held_probed_in_turn_and_ramped_back_up(server, recei
     receiver.release()
     eventually(lambda: len(server.items("/v1/occurrences", state="succeeded")) == 70)
     assert circuit(server, endpoint)["state"] == "up"
-    assert [each["type"] for each in server.items("/v1/events")] == ["endpoint.recovered", "endpoint.down"]
+    by_duebell = [each for each in server.items("/v1/events") if each["actor"]["type"] == "system"]
+    assert [each["type"] for each in by_duebell] == ["endpoint.recovered", "endpoint.down"]
 
 
 def test_schedules_that_always_fail_do_not_hold_back_the_rest(server, receiver):

@@ -26,7 +26,7 @@ http {{
     uwsgi_temp_path temp;
     scgi_temp_path temp;
     server {{
-        listen 127.0.0.1:{port};
+        listen 127.0.0.1:{port}{ssl};
         {locations}
     }}
 }}
@@ -34,16 +34,17 @@ http {{
 
 
 @contextmanager
-def nginx(folder: Path, locations: str) -> Iterator[str]:
-    """Gives its origin."""
+def nginx(folder: Path, locations: str, certificate: Path | None = None) -> Iterator[str]:
+    """Gives its origin. With a PEM file that holds a certificate and its key, it speaks TLS."""
     program = shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin")
     if program is None:
         pytest.skip("nginx is not installed")
     port, settings = free_port(), folder / "nginx.conf"
-    settings.write_text(CONFIGURATION.format(port=port, locations=locations))
+    ssl = f" ssl; ssl_certificate {certificate}; ssl_certificate_key {certificate}" if certificate else ""
+    settings.write_text(CONFIGURATION.format(port=port, ssl=ssl, locations=locations))
     with subprocess.Popen([program, "-p", folder, "-c", settings, "-e", "stderr"]) as process:
         try:
             eventually(lambda: accepts_connections(port))
-            yield f"http://127.0.0.1:{port}"
+            yield f"{'https' if certificate else 'http'}://127.0.0.1:{port}"
         finally:
             process.kill()
