@@ -85,7 +85,7 @@ def test_no_secret_is_in_a_dump_a_read_or_the_most_verbose_logs(
         server.put("job", delaySeconds=0, endpoint="hook", delivery={"completion": "callback"})
         server.advance(START)
     [call] = receiver.calls
-    assert report(call.headers, "failed_for_good") == "stop"
+    assert report(call.headers, "failed", retry=False) == "go on"
     server.advance("2027-01-01T00:01:00Z")
     assert receiver.calls[-1].path == HOOK_PATH
     secrets += [key["secret"], server.key, NEW, CLIENT_SECRET, *oauth.issued, private_key.splitlines()[1]]

@@ -40,7 +40,7 @@ def test_racing_creates_on_three_nodes_stop_at_the_limits(nodes, receiver):
         endpoint = {"url": receiver.url(f"/{n}")}
         for path, body in [
             ("/v1/schedules", daily),
-            ("/v1/batch", {"operations": [{"op": "create", "schedule": daily}] * 2}),
+            ("/v1/batch", {"operations": [{"op": "put", "ref": f"{n}{x}", "schedule": daily} for x in "ab"]}),
             ("/v1/schedules", {"cron": "@daily", **endpoint}),
             ("/v1/endpoints", endpoint),
             ("/v1/batch/endpoints", {"operations": [{"op": "create", "endpoint": endpoint}]}),

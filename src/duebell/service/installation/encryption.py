@@ -53,6 +53,7 @@ async def seal_what_is_clear(database: Database) -> None:
     if database.keyring.fingerprints and CLEAR in await database.read(encryption.keys_in_use):
         log.info("Encrypting the stored secrets")
         await seal_all(database)
+        database.backend.drop_old_pages()
 
 
 async def seal_all(database: Database) -> None:

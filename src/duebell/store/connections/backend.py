@@ -70,6 +70,11 @@ class Backend:
     def migrating(self) -> AbstractContextManager[Connection]:
         return self._transaction(self._driver.migrator, self._driver.begin_migration)
 
+    def drop_old_pages(self) -> None:
+        """SQLite's files hold what was overwritten until its next checkpoint."""
+        if isinstance(self._driver, Sqlite):
+            self._driver.empty_log()
+
     def stop_waiting(self) -> None:
         """Make every thread that waits on a silent database give up, so that the node can exit."""
         if not isinstance(self._driver, Sqlite):

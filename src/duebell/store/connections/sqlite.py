@@ -84,6 +84,10 @@ class Sqlite:
         """The only writer finds every project free."""
         return list(project_ids[:most])
 
+    def empty_log(self) -> None:
+        with self.writer.connect() as connection:
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def outage_condition(self, error: BaseException | None) -> str | None:
         """A full or failing disk is an outage; a faulty statement, which the driver raises alike, is not."""
         if not isinstance(error, sqlite3.OperationalError) or error.sqlite_errorcode == sqlite3.SQLITE_ERROR:
