@@ -33,6 +33,9 @@ check: .venv/has-dev
 generate: .venv/has-dev
 	$(BIN)/python -m duebell.definition.sdk_source > src/duebell/client/definition.py
 	$(BIN)/python -m duebell.files.format.schema > docs/schedules.schema.json
+ifneq ($(shell command -v npm),)
+	cd sdks/typescript && npm run --silent generate
+endif
 
 bench: .venv/has-dev .venv/has-bench
 	$(BIN)/python -m tests.support.tzdata_releases

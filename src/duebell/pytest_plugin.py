@@ -1,21 +1,15 @@
 """pytest fixtures for an app's tests. Every pytest run loads this, so the SDK is imported only on use."""
 
-import os
-import re
+import base64
 import secrets
-import subprocess
-import sys
-import time
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 import pytest
 
 if TYPE_CHECKING:
-    from duebell.client import Client
-
-_START_SECONDS = 60
+    from duebell.client import Client, Jobs
 
 
 @pytest.fixture
@@ -30,33 +24,39 @@ def duebell(
 ) -> Iterator["Client"]:
     """A client of a new, empty server on the test clock, which DUEBELL_URL and DUEBELL_API_KEY name too."""
     from duebell.client import Client
+    from duebell.client.local_server import NoServer, local_server
 
     folder, key = tmp_path_factory.mktemp("duebell"), secrets.token_urlsafe()
-    command = [sys.executable, "-m", "duebell", "serve", "--port", "0", "--data-dir", str(folder)]
-    command += ["--test-clock", str(duebell_start), "--retention-days", "36500"]
-    command += ["--allow-destination", "127.0.0.0/8", "--allow-destination", "::1"]
-    # A developer's own DUEBELL_DATABASE must never be the one that a test uses.
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("DUEBELL_")}
-    log = folder / "server.log"
-    with log.open("wb") as output:
-        server = subprocess.Popen(
-            command, env=environment | {"DUEBELL_ADMIN_KEY": key}, stdout=output, stderr=output
-        )
-    try:
-        url = _announced_url(server, log)
+    flags = ["--port", "0", "--test-clock", str(duebell_start), "--retention-days", "36500"]
+    with ExitStack() as stack:
+        try:
+            url = stack.enter_context(local_server(folder, *flags, variables={"DUEBELL_ADMIN_KEY": key}))
+        except NoServer as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
         monkeypatch.setenv("DUEBELL_URL", url)
         monkeypatch.setenv("DUEBELL_API_KEY", key)
-        with Client(url, key) as client:
-            yield client
-    finally:
-        server.kill()
-        server.wait()
+        yield stack.enter_context(Client(url, key))
 
 
-def _announced_url(server: "subprocess.Popen[bytes]", log: Path) -> str:
-    deadline = time.monotonic() + _START_SECONDS
-    while server.poll() is None and time.monotonic() < deadline:
-        if found := re.search(rb"serving at (http://\S+) ", log.read_bytes()):
-            return found[1].decode()
-        time.sleep(0.02)
-    pytest.fail(f"Duebell did not start: {log.read_text(errors='replace')}", pytrace=False)
+@pytest.fixture
+def duebell_secret(monkeypatch: pytest.MonkeyPatch) -> str:
+    """A new signing secret, which DUEBELL_SECRET holds too."""
+    secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
+    monkeypatch.setenv("DUEBELL_SECRET", secret)
+    return secret
+
+
+@pytest.fixture
+def serve_jobs(
+    duebell: "Client", duebell_secret: str, monkeypatch: pytest.MonkeyPatch
+) -> Iterator[Callable[["Jobs"], None]]:
+    """Call it with the app's Jobs. They are synced to `duebell`, and run as its clock advances."""
+    from duebell.client.jobs.loopback import served_on_loopback
+
+    with ExitStack() as stack:
+
+        def serve(jobs: "Jobs") -> None:
+            monkeypatch.setattr(jobs, "_client", duebell)  # in place of any that the app gave it
+            jobs.sync(stack.enter_context(served_on_loopback(jobs)))
+
+        yield serve

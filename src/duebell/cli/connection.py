@@ -16,26 +16,34 @@ if TYPE_CHECKING:
     from duebell.client import Client
 
 _RETRIES = 3  # enough for a blip, and under two seconds for a server that is not there
-_URL = typer.Option(
-    "--url", envvar="DUEBELL_URL", metavar="URL", help="The Duebell server. By default, the local one."
-)
 _DATA_DIR = typer.Option(
     "--data-dir", envvar="DUEBELL_DATA_DIR", metavar="DIR", help="Where a local server keeps its admin key."
 )
-_FLAGS = [
-    inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
-    for name, default, annotation in (
-        ("context", None, typer.Context),
-        ("server_url", None, Annotated[str | None, _URL]),
-        ("data_dir", Options.data_dir, Annotated[Path, _DATA_DIR]),
+
+
+def _flags(server_flag: str) -> list[inspect.Parameter]:
+    url = typer.Option(
+        server_flag,
+        envvar="DUEBELL_URL",
+        metavar="URL",
+        help="The Duebell server. By default, the local one.",
     )
-]
+    return [
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation)
+        for name, default, annotation in (
+            ("context", None, typer.Context),
+            ("server_url", None, Annotated[str | None, url]),
+            ("data_dir", Options.data_dir, Annotated[Path, _DATA_DIR]),
+        )
+    ]
 
 
-def connected(command: Callable[Concatenate["Client", ...], None]) -> Callable[..., None]:
-    """For a command whose first parameter is a client. It gains --url and --data-dir instead."""
+def connected(
+    command: Callable[Concatenate["Client", ...], None], server_flag: str = "--url"
+) -> Callable[..., None]:
+    """For a command whose first parameter is a client. It gains `server_flag` and --data-dir instead."""
     _, *own = inspect.signature(command).parameters.values()
-    parameters = [*(each for each in own if each.name != "context"), *_FLAGS]
+    parameters = [*(each for each in own if each.name != "context"), *_flags(server_flag)]
 
     def run(context: typer.Context, server_url: str | None, data_dir: Path, **arguments: Any) -> None:
         from duebell.client import Client, DuebellError  # not at the top, which keeps --help fast
@@ -43,7 +51,7 @@ def connected(command: Callable[Concatenate["Client", ...], None]) -> Callable[.
         if any(each.name == "context" for each in own):
             arguments["context"] = context
         url = server_url or f"http://{Options.host}:{os.environ.get('DUEBELL_PORT') or Options.port}"
-        key, origin = _find_key(url, data_dir.expanduser() / ADMIN_KEY_FILE)
+        key, origin = _find_key(url, data_dir.expanduser() / ADMIN_KEY_FILE, server_flag)
         try:
             with Client(url, key, retries=_RETRIES) as client:
                 command(client, **arguments)
@@ -54,13 +62,13 @@ def connected(command: Callable[Concatenate["Client", ...], None]) -> Callable[.
             hint = f" The key came from {origin}." if error.code in ("unauthenticated", "forbidden") else ""
             fail(error.detail + hint, code=exit_code_for(error.code))
 
-    run.__name__, run.__doc__ = command.__name__, command.__doc__
+    run.__module__, run.__name__, run.__doc__ = command.__module__, command.__name__, command.__doc__
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return run
 
 
-def _find_key(url: str, admin_key_file: Path) -> tuple[str, str]:
+def _find_key(url: str, admin_key_file: Path, server_flag: str) -> tuple[str, str]:
     """The key, and where it came from. An admin key that was merely found never leaves this machine."""
     from duebell.client import DuebellError
     from duebell.client.connection import is_loopback, server_url
@@ -68,7 +76,7 @@ def _find_key(url: str, admin_key_file: Path) -> tuple[str, str]:
     try:
         is_local = is_loopback(server_url(url))
     except DuebellError as error:
-        raise typer.BadParameter(error.detail, param_hint="--url or DUEBELL_URL") from None
+        raise typer.BadParameter(error.detail, param_hint=f"{server_flag} or DUEBELL_URL") from None
     for variable in ("DUEBELL_API_KEY", "DUEBELL_ADMIN_KEY") if is_local else ("DUEBELL_API_KEY",):
         if key := os.environ.get(variable, "").strip():
             return key, variable

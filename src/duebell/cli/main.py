@@ -11,6 +11,9 @@ from duebell.cli.files.commands import apply, diff, export, validate
 from duebell.cli.files.imports import import_app
 from duebell.cli.forecast import forecast
 from duebell.cli.history import events_app, occurrences_app
+from duebell.cli.jobs.dev import dev
+from duebell.cli.jobs.sync import sync
+from duebell.cli.jobs.work import work
 from duebell.cli.listen.command import listen
 from duebell.cli.runner import runner
 from duebell.cli.schedules.group import schedules_app
@@ -21,11 +24,21 @@ from duebell.cli.server.maintenance import copy_database, reset_admin_key
 from duebell.cli.server.restore import release, restore
 from duebell.cli.server.serve import serve
 from duebell.cli.server.tzdata import tzdata_app
-from duebell.cli.terminal.failures import ExitCode
+from duebell.cli.terminal.failures import ExitCode, fail
 from duebell.cli.terminal.output import note, say
+from duebell.distribution import is_light
+
+# These need code that duebell-client leaves out. Every other command works with either distribution.
+FULL_ONLY = {
+    *("serve", "listen", "restore", "release", "copy-database", "reset-admin-key"),
+    *("validate", "diff", "apply", "export", "import"),
+}
 
 app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
 app.command()(serve)
+app.command()(dev)
+app.command("sync")(sync)
+app.command()(work)
 app.command()(listen)
 app.command()(runner)
 app.command("next")(next_runs)
@@ -55,18 +68,25 @@ def _show_version(wanted: bool) -> None:
     if wanted:
         from importlib.metadata import version
 
-        say(f"duebell {version('duebell')}")
+        name = "duebell-client" if is_light() else "duebell"
+        say(f"{name} {version(name)}")
         raise typer.Exit
 
 
 @app.callback()
 def _duebell(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit."),
     ] = False,
 ) -> None:
     """Duebell makes signed HTTP calls on time, once per scheduled time."""
+    if context.invoked_subcommand in FULL_ONLY and is_light():
+        fail(
+            f"`duebell {context.invoked_subcommand}` is not in duebell-client. Install the package duebell, "
+            "in place of this one or in an environment of its own."
+        )
 
 
 def run(arguments: list[str]) -> int:
