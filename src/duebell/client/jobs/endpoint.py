@@ -54,20 +54,18 @@ def plan_endpoint(jobs: "Jobs", url: str | None, pull: bool) -> EndpointPlan:
     return EndpointPlan(stored, settings, None)
 
 
-def apply_endpoint(jobs: "Jobs", plan: EndpointPlan) -> bool:
-    """False if another replica has just made the endpoint."""
+def apply_endpoint(jobs: "Jobs", plan: EndpointPlan) -> None:
     endpoints, owner = jobs.client.endpoints, _owner(jobs)
     if plan.stored is None:
-        settings = plan.settings | {"name": jobs.name, "secret": plan.secret}
+        settings: dict[str, Any] = plan.settings | {"name": jobs.name, "secret": plan.secret}
         change = EndpointChange.create(file=owner, **settings)
     else:
         if plan.secret:  # first, since the description records that this was done
             endpoints.rotate_secret(plan.stored.id, secret=plan.secret)
         change = EndpointChange.update(plan.stored.id, file=owner, **plan.settings)
     [result] = endpoints.batch([change])
-    if (problem := result.problem) and (plan.stored or problem.code != "state_conflict"):
+    if problem := result.problem:
         raise DuebellError(problem.code, f"The endpoint {jobs.name}: {problem.detail}", problem.status)
-    return problem is None
 
 
 def _refuse_if_unfit(jobs: "Jobs", stored: Endpoint, mode: str) -> None:
@@ -75,8 +73,9 @@ def _refuse_if_unfit(jobs: "Jobs", stored: Endpoint, mode: str) -> None:
         detail = f"The endpoint named {jobs.name} was not made by sync. Rename it, or the app."
     elif stored.mode != mode:
         detail = (
-            f"The endpoint {jobs.name} has the mode {stored.mode}, which cannot change. Run `duebell endpoints "
-            f"update {jobs.name} --name {jobs.name}-old` and sync again. Tasks that wait stay on the old one."
+            f"The endpoint {jobs.name} has the mode {stored.mode}, which cannot change. "
+            f"Run `duebell endpoints update {jobs.name} --name {jobs.name}-old` and sync again. "
+            "Tasks that wait stay on the old one."
         )
     else:
         return
@@ -105,4 +104,5 @@ def _owner(jobs: "Jobs") -> str:
 
 def _description(secret: str) -> str:
     """A secret cannot be read back, so its fingerprint tells sync when it has changed."""
-    return f"Kept by duebell sync. The secret's fingerprint is {hashlib.sha256(secret.encode()).hexdigest()[:12]}."
+    fingerprint = hashlib.sha256(secret.encode()).hexdigest()[:12]
+    return f"Kept by duebell sync. The secret's fingerprint is {fingerprint}."

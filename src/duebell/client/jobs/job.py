@@ -83,8 +83,7 @@ class Job(Generic[P, R]):
         }
         if options.get("long"):
             delivery |= {"completion": "callback", "heartbeat": _HEARTBEAT_SECONDS}
-        return {
-            **timing,
+        definition: Definition = {
             "endpoint": self._jobs.name,
             "labels": {**options.get("labels", {}), APP_LABEL: self._jobs.name, label: self.name},
             "delivery": delivery,
@@ -92,6 +91,7 @@ class Job(Generic[P, R]):
             "lateness": options.get("lateness"),
             "data": self._data(arguments),
         }
+        return definition | timing
 
 
 class RepeatingJob(Job[P, R]):

@@ -58,9 +58,15 @@ def sync(jobs: "Jobs", url: str | None, pull: bool, dry_run: bool) -> SyncResult
     endpoint = plan_endpoint(jobs, url, pull)
     # Every job is tried out before the first write, so one mistake changes nothing.
     steps, advice = _plan(jobs, has_endpoint=endpoint.stored is not None)
+    if endpoint.settings and not dry_run:
+        try:
+            apply_endpoint(jobs, endpoint)
+        except DuebellError as error:
+            if endpoint.stored or error.code != "state_conflict":
+                raise
+            if (endpoint := plan_endpoint(jobs, url, pull)).settings:  # another replica has just made it
+                apply_endpoint(jobs, endpoint)
     if endpoint.settings:
-        if not (dry_run or apply_endpoint(jobs, endpoint)):
-            return sync(jobs, url, pull, dry_run)
         action: Literal["create", "update"] = "update" if endpoint.stored else "create"
         result.changes.append(SyncChange(action, f"endpoint {jobs.name}", endpoint.differences()))
     if dry_run:
@@ -139,10 +145,12 @@ def _removal(jobs: "Jobs", stored: Schedule) -> _Step:
     waiting = next(
         jobs.client.occurrences.list(schedule=stored.id, state=("due", "retry_wait"), limit=1), None
     )
-    warning = waiting and (
-        f"{stored.key} loses its waiting run for {waiting.planned_for.isoformat()}. "
-        "If the job was only renamed, trigger the new one."
-    )
+    warning = None
+    if waiting:
+        warning = (
+            f"{stored.key} loses its waiting run for {waiting.planned_for.isoformat()}. "
+            "If the job was only renamed, trigger the new one."
+        )
     return _Step(SyncChange("cancel", str(stored.key), []), writes, warning)
 
 
@@ -181,7 +189,7 @@ def _unknown_tasks(jobs: "Jobs") -> list[str]:
 
 def _fields(schedule: Schedule) -> dict[str, str]:
     """What its job's decorator says, by the API's paths."""
-    found = {}
+    found: dict[str, str] = {}
     for name, value in (schedule.definition or {}).items():
         inner = value if name in (*SECTIONS, "labels") else {"": value}
         found |= {
