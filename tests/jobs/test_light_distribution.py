@@ -4,6 +4,7 @@ import ast
 import re
 import sys
 import tomllib
+from functools import cache
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -17,6 +18,8 @@ SOURCE = ROOT / "src"
 FULL = tomllib.loads((ROOT / "pyproject.toml").read_text())
 LIGHT = tomllib.loads((ROOT / "packaging/duebell-client/pyproject.toml").read_text())
 PARTS = [SOURCE / "duebell" / part for part in LIGHT["tool"]["hatch"]["build"]["hooks"]["custom"]["parts"]]
+
+distributions = cache(packages_distributions)
 
 
 def lower_bounds(project) -> dict[str, str | None]:
@@ -44,7 +47,6 @@ def imports(node: ast.AST, in_functions: bool):
 
 def lacking(modules, in_functions: bool) -> set[str]:
     """What these modules import, however indirectly, that the light distribution does not install."""
-    distributions = packages_distributions()
     installed = {"pytest", *lower_bounds(LIGHT)}
     waiting, seen, missing = [(each, "a command") for each in modules], set(), set()
     while waiting:
@@ -56,7 +58,7 @@ def lacking(modules, in_functions: bool) -> set[str]:
         if file and any(map(file.is_relative_to, PARTS)):
             named = [module.rpartition(".")[0], *imports(ast.parse(file.read_text()), in_functions)]
             waiting += ((each, module) for each in named)
-        elif file or not installed & {each.lower() for each in distributions.get(top, ())}:
+        elif file or not installed & {each.lower() for each in distributions().get(top, ())}:
             missing.add(f"{importer} imports {module}")
     return missing
 

@@ -31,7 +31,9 @@ def run(*command, folder, **variables) -> str:
 
 def test_the_page_and_the_tests_that_it_and_the_fastapi_example_show(variables, client, receiver, app_folder):
     with Reader(app_folder, variables, {"https://shop.example.com": receiver.url("")}) as reader:
-        reader.follow("docs/jobs.md")
+        for block in blocks("docs/jobs.md"):
+            reader.take(block)
+            sys.modules.pop("shop", None)  # a command in this process leaves it with a closed client
     assert client.schedules.read("shop.remind:booking:7").schedule.data["arguments"]["day"] == "2027-07-28"
 
     shutil.copytree(ROOT / "examples/fastapi", app_folder, dirs_exist_ok=True)
@@ -40,7 +42,7 @@ def test_the_page_and_the_tests_that_it_and_the_fastapi_example_show(variables, 
 
 def test_one_short_file_and_dev_run_a_job_and_leave_no_server_behind(tmp_path):
     source = blocks("docs/jobs.md")[0].text
-    assert len([line for line in source.splitlines() if line]) <= 6
+    assert len(source.splitlines()) <= 6
     (tmp_path / "hello.py").write_text(source)
 
     with process(

@@ -102,7 +102,7 @@ def test_a_long_job_is_accepted_reports_progress_and_stops_when_cancelled(jobs, 
     eventually(lambda: states(client, kept.id) == ["succeeded"])
 
 
-def test_a_worker_keeps_to_its_concurrency_and_finishes_its_jobs_before_it_stops(jobs, client):
+def test_a_worker_keeps_to_its_concurrency_and_finishes_its_jobs_before_it_stops(jobs, client, server):
     started, finish = [], threading.Event()
 
     @jobs.task
@@ -113,7 +113,8 @@ def test_a_worker_keeps_to_its_concurrency_and_finishes_its_jobs_before_it_stops
     jobs.sync(pull=True)
     for _ in range(3):
         hold.schedule()
-    with worker(jobs, concurrency=2) as stopping:
+    key = client.keys.create(scopes=["endpoints:claim"]).secret
+    with Client(server.url, key) as jobs.client, worker(jobs, concurrency=2) as stopping:
         eventually(lambda: len(started) == 2)
         stopping.set()
         threading.Timer(0.1, finish.set).start()
