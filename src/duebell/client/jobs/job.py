@@ -91,7 +91,7 @@ class Job(Generic[P, R]):
             "lateness": options.get("lateness"),
             "data": self._data(arguments),
         }
-        return definition | timing
+        return {**definition, **timing}
 
 
 class RepeatingJob(Job[P, R]):
