@@ -9,7 +9,8 @@ class SharedSource(BuildHookInterface):
     def initialize(self, version, build_data):
         here = Path(self.root)
         is_unpacked_sdist = (here / "PKG-INFO").exists()
-        source = (here if is_unpacked_sdist else here.parents[1]) / "src/duebell"
-        target = "src/duebell" if self.target_name == "sdist" else "duebell"
+        root = here if is_unpacked_sdist else here.parents[1]
+        is_sdist, included = self.target_name == "sdist", build_data["force_include"]
+        included[str(root / "LICENSE")] = "LICENSE" if is_sdist else "duebell/LICENSE"
         for part in self.config["parts"]:
-            build_data["force_include"][str(source / part)] = f"{target}/{part}"
+            included[str(root / "src/duebell" / part)] = f"{'src/' if is_sdist else ''}duebell/{part}"
