@@ -14,6 +14,7 @@ from pathlib import Path
 import httpx
 from standardwebhooks import Webhook
 
+from duebell.client import Client
 from tests.support.manual import ROOT, blocks
 from tests.support.receiver import Receiver
 from tests.support.servers import LOOPBACK, clean_environment
@@ -75,7 +76,7 @@ def check_server(full: Installation) -> None:
 
 
 def check_first_job(installation: Installation, **variables: str) -> None:
-    """The first example of the jobs page."""
+    """The first example of the jobs page, and then the other commands on its server."""
     (installation.folder / "hello.py").write_text(
         next(b.text for b in blocks("docs/jobs.md") if "file=hello.py" in b.marks)
     )
@@ -87,15 +88,29 @@ def check_first_job(installation: Installation, **variables: str) -> None:
         assert "matches the code" in installation.run("duebell", "sync", "hello:jobs", DUEBELL_URL=url)
         with installation.running("work", "hello:jobs", DUEBELL_URL=url) as worker_said:
             worker_said("Running the jobs")
+        check_runner(installation, url)
+
+
+def check_runner(installation: Installation, url: str) -> None:
+    key = (installation.folder / "duebell-data" / "admin-key").read_text().strip()
+    server = {"DUEBELL_URL": url, "DUEBELL_API_KEY": key}
+    mark = installation.folder / "ran"
+    (installation.folder / "jobs.yaml").write_text(
+        f"endpoint: box\njobs:\n  mark:\n    command: touch {mark}\n"
+    )
+    with Client(url, key) as client:
+        client.endpoints.create(name="box", mode="pull")
+        client.schedules.create(delay=0, endpoint="box", data={"job": "mark"})
+    with installation.running("runner", "jobs.yaml", "--state-dir", "state", **server):
+        eventually(mark.exists, 60)
 
 
 def check_light(light: Installation, full: Installation) -> None:
     light.run("pip", "check")
-    assert not re.search("aiohttp|pydantic|starlette|uvicorn", light.run("pip", "freeze"))
+    assert not re.search("aiohttp|alembic|starlette|uvicorn", light.run("pip", "freeze"))
     assert "Install the package duebell" in light.run("duebell", "serve", code=1)
     assert "DUEBELL_SERVER_PROGRAM" in light.run("duebell", "dev", "hello:jobs", code=1)
     assert "09:00 +09:00" in light.run("duebell", "next", "0 9 * * *", "--time-zone", "Asia/Tokyo")
-    light.run("python", "-c", "import duebell.runner.runner")
     check_first_job(light, DUEBELL_SERVER_PROGRAM=str(full.programs / "duebell"))
 
 
