@@ -1,6 +1,7 @@
 """Gather the commands."""
 
 import io
+import os
 import sys
 from typing import Annotated
 
@@ -82,11 +83,17 @@ def _duebell(
     ] = False,
 ) -> None:
     """Duebell makes signed HTTP calls on time, once per scheduled time."""
-    if context.invoked_subcommand in FULL_ONLY and is_light():
+    if not is_light():
+        return
+    if context.invoked_subcommand in FULL_ONLY:
         fail(
             f"`duebell {context.invoked_subcommand}` is not in duebell-client. Install the package duebell, "
             "in place of this one or in an environment of its own."
         )
+    from duebell.timing.tzdata_package import installed_package
+
+    # The app chooses its tzdata, so the commands cannot insist on the release that the server pins.
+    os.environ.setdefault("DUEBELL_TZDATA", str(installed_package()))
 
 
 def run(arguments: list[str]) -> int:
