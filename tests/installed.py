@@ -115,7 +115,7 @@ def check_light(light: Installation, full: Installation) -> None:
 
 
 def check_git_url(installation: Installation, name: str, fragment: str = "") -> None:
-    installation.install("--force-reinstall", "--no-deps", f"{name} @ git+{ROOT.as_uri()}{fragment}")
+    installation.install("--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}{fragment}")
     assert installation.run("duebell", "--version").split()[0] == name
 
 
