@@ -66,7 +66,9 @@ def _many_projects(bench: Bench, database: str) -> Turn:
             visitor = Visitor(f"http://127.0.0.1:{server.port}")
             visitor.open("/").press("Sign in", key=ADMIN_KEY)
             page = median(_milliseconds_for_page(visitor.http) for _ in range(READS))
-            usage = median(server.milliseconds_for("GET", "/v1/usage/projects?limit=1000") for _ in range(READS))
+            usage = median(
+                server.milliseconds_for("GET", "/v1/usage/projects?limit=1000") for _ in range(READS)
+            )
         bench.results.record("projects page", database, page)
         bench.results.record("projects usage", database, usage)
 

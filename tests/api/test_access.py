@@ -10,10 +10,10 @@ from tests.support.servers import ThreadServer
 @only_sqlite
 def test_every_operation_needs_a_key_and_its_scope(admin, project, api):
     ids = populate(api)
-    before = everything(api)
     lacking = {scope: admin.with_key(*set(ALL_SCOPES) - {scope}, project=project) for scope in ALL_SCOPES}
     lacking["admin"] = admin.with_key()
     stranger = Api(api.url, "dbk_unknown")
+    before = everything(api)
 
     for operation in OPERATIONS:
         response = send(stranger, operation, ids)

@@ -82,15 +82,11 @@ def test_a_test_answers_with_its_outcome(server, smtp, slack):
     assert shown(slack.messages[0])[0][0] == "default: this is a test alert"
 
 
-def test_deleting_a_destination_calls_off_its_notices(server, smtp):
+def test_deleting_a_destination_calls_off_its_notices(server, receiver, smtp):
     api = server.new_project("shop")
     smtp.answer = "451 Try later"
     put(api, "mail", **MAIL)
-    api.put(
-        "stale",
-        at="2026-01-01T00:00:00Z",
-        endpoint=api.post("/v1/endpoints", {"mode": "pull"})["endpoint"]["id"],
-    )
+    api.put("stale", at="2026-01-01T00:00:00Z", url=receiver.url())
     server.advance(LATER)
     assert last_delivery(api, "mail")["outcome"] == "failed"
 

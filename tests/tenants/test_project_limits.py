@@ -92,8 +92,7 @@ def test_calls_on_three_nodes_keep_to_the_projects_concurrency_and_then_its_rate
 @pytest.mark.parametrize("limit", [{"maxConcurrency": 1}, {"maxCallsPerSecond": 50}])
 def test_an_endpoints_backlog_does_not_keep_the_projects_limit_to_itself(start_server, receiver, limit):
     admin = start_server(clock=None)
-    api = admin.new_project("shop", limits=limit, suspended=True)
-    admin.set_project("shop", suspended=False)
+    api = admin.new_project("shop", limits=limit)
     endpoints = [api.add_endpoint(receiver.url(f"/{n}")) for n in range(3)]
 
     api.put_many(due_now(endpoints, 100))
