@@ -1,4 +1,4 @@
-"""What sharing a server costs: the rush under limits and encryption, and the admin's view of many projects."""
+"""What sharing a server costs: the rush under limits and encryption, and the admin's view of projects."""
 
 import time
 from concurrent.futures import ThreadPoolExecutor

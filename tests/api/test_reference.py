@@ -25,10 +25,7 @@ def test_the_document_is_valid_and_its_examples_are_accepted(admin, new_project)
         for example in examples:
             api, ids = _ready_for(operation, admin, new_project())
             jsonschema_rs.validate(schema | {"components": document["components"]}, example)
-            response = api.http.request(operation.method, path_of(operation, ids), json=example)
-            # With no worker, no run has settled.
-            is_refused = operation.id == "occurrences.replay"
-            assert response.status_code in ((409,) if is_refused else (200, 201)), response.text
+            api.call(operation.method, path_of(operation, ids), example)
 
 
 def _ready_for(operation, admin, project):

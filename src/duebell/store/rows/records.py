@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import compress, product, starmap
 from operator import ne, or_
 from typing import Any, Generic, TypeVar
@@ -12,6 +12,7 @@ from msgspec.structs import astuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Insert,
     Select,
     Table,
     Update,
@@ -72,7 +73,7 @@ class Records(Generic[R]):
         self._columns = [table.c[name] for name in struct.__struct_fields__]
         self._key_mask = [each.primary_key for each in self._columns]
         self._keys = list(compress(self._columns, self._key_mask))
-        self._insert = insert(table).from_select(self._columns, select(given(*self._columns)))
+        self._insert = lru_cache(256)(self._build_insert)
         self._delete = delete(table).where(tuple_(*self._keys).in_(select(given(*self._keys))))
         self._by_first_key = packed(self.select(among(self._keys[0])))
         self._update = cache(self._build_update)
@@ -93,8 +94,12 @@ class Records(Generic[R]):
         return next(iter(self.by_ids(connection, [id])), None)
 
     def insert(self, connection: Connection, records: Sequence[R]) -> None:
+        """A column that is null in every row is left out, as unpacking each value is most of the cost."""
         if records:
-            connection.execute(self._insert, {"rows": pack(records)})
+            columns = list(zip(*map(astuple, records), strict=True))
+            sent = tuple(column.count(None) < len(records) for column in columns)
+            rows = list(zip(*compress(columns, sent), strict=True))
+            connection.execute(self._insert(sent), {"rows": pack(rows)})
 
     def update(self, connection: Connection, changes: Iterable[tuple[Row, Row]]) -> None:
         """Write only the columns that differ between before and after, which spares their indexes."""
@@ -115,6 +120,10 @@ class Records(Generic[R]):
         if records:
             keys = [tuple(compress(astuple(record), self._key_mask)) for record in records]
             connection.execute(self._delete, {"rows": pack(keys)})
+
+    def _build_insert(self, sent: tuple[bool, ...]) -> Insert:
+        columns = list(compress(self._columns, sent))
+        return insert(self.table).from_select(columns, select(given(*columns)))
 
     def _build_update(self, sent: tuple[bool, ...]) -> Update:
         columns = list(compress(self._columns, sent))
