@@ -98,7 +98,9 @@ def test_readyz_says_why_the_database_cannot_be_used_and_only_the_log_names_it(
 ):
     server = start_server(database=proxy.url, role="api")
     with proxy.down():
-        assert server.refusal("GET", "/readyz")["detail"] == "The database is not available."
+        why = server.refusal("GET", "/readyz")["detail"]
+    report_loop = "The report loop is waiting for the database, which is not available."  # if it has noticed
+    assert why.replace(report_loop, "").strip() == "The database is not available."
     assert "127.0.0.1" in caplog.text
 
     execute(database, text("UPDATE installation SET tzdata_release = '2999a'"))

@@ -23,11 +23,16 @@ PASSWORD = "hunter2-s3cret"
 SETTINGS = {
     "host": "127.0.0.2",
     "port": "1234",
+    "public-url": "https://duebell.example.com",
     "data-dir": "elsewhere",
     "database": "sqlite:///other.db",
     "allow-destination": "10.0.0.0/8, 192.168.1.7",
     "role": "API",
     "ca-file": "ca.pem",
+    "proxy": "http://proxy.example.com:3128",
+    "no-proxy": "example.com, 10.0.0.0/8",
+    "smtp-url": "smtp://mail.example.com",
+    "mail-from": "duebell@example.com",
     "test-clock": "2027-01-01T00:00:00Z",
     "tzdata": "zones",
     "retention-days": "0.5",
@@ -54,14 +59,26 @@ def options_from(duebell, monkeypatch):
 def test_every_flag_is_also_a_variable(options_from):
     flags = [f"--{name}={value}" for name, value in SETTINGS.items()]
     variables = {f"DUEBELL_{name.upper().replace('-', '_')}": value for name, value in SETTINGS.items()}
+    new, old = "n" * 32, "o" * 32
+    variables["DUEBELL_ENCRYPTION_KEY"] = f" {new}, {old}\n"
 
-    by_flags = options_from(*flags, "--allow-tzdata-downgrade", DUEBELL_ADMIN_KEY="key")
+    by_flags = options_from(
+        *flags, "--allow-tzdata-downgrade", DUEBELL_ADMIN_KEY="key", DUEBELL_ENCRYPTION_KEY=f"{new},{old}"
+    )
     by_variables = options_from(
         **variables, DUEBELL_ALLOW_TZDATA_DOWNGRADE="true", DUEBELL_ADMIN_KEY=" key\n"
     )
 
     assert by_flags == by_variables
     assert [each.name for each in fields(Options) if getattr(by_flags, each.name) == each.default] == []
+
+
+def test_a_short_encryption_key_is_refused_and_not_repeated(options_from, duebell):
+    options_from()  # from here on, nothing would be served
+
+    code, _, complaint = duebell("serve", DUEBELL_ENCRYPTION_KEY=PASSWORD)
+
+    assert (code, "32 characters" in complaint, PASSWORD in complaint) == (2, True, False)
 
 
 def test_the_variable_that_kubernetes_adds_for_a_service_is_not_taken_for_a_port(options_from):
