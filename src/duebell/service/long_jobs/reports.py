@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from typing_extensions import TypedDict
 
 from duebell.definition.models import any_case
+from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.masking import MASK, Secrets
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
@@ -28,7 +29,7 @@ from duebell.service.requests.caller import refuse_if_unavailable
 from duebell.service.requests.validation import Input
 from duebell.store.closing import close_attempts
 from duebell.store.database import Database
-from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES, OPEN_ATTEMPTS
+from duebell.store.rows.records import ATTEMPTS, OCCURRENCES, OPEN_ATTEMPTS
 from duebell.store.transaction import Transaction
 
 LONGEST_MESSAGE = 8192
@@ -61,7 +62,9 @@ async def report(database: Database, token: str, request: ReportInput) -> Report
     if found is None:
         raise _unknown()
     change = partial(_take, token, found.schedule_id, request)
-    return await refuse_if_unavailable(database.write_grouped(change, found.project_id, [], None))
+    # Naming the schedule has it loaded with those of the other reports that share the commit.
+    write = database.write_grouped(change, found.project_id, [found.schedule_id], None)
+    return await refuse_if_unavailable(write)
 
 
 def _find(token: str, connection: Connection) -> OpenAttempt | Occurrence | None:
@@ -81,8 +84,12 @@ def _take(token: str, schedule_id: str, request: ReportInput, transaction: Trans
         raise _unknown()
     occurrence = transaction.attach(agenda, stored)
     stop = agenda.schedule.status == "cancelled" or occurrence.reason == "cancelled"
-    message = _kept_message(request.message, token, transaction.connection, occurrence.endpoint_id)
+    endpoint = transaction.endpoint(occurrence.project_id, occurrence.endpoint_id)
+    message = _kept_message(request.message, token, endpoint)
 
+    # Theirs too, since a query for each would hold the project's lock for seconds.
+    loaded = transaction.agendas.values()
+    transaction.open_attempts.load(each.id for other in loaded for each in other.in_states("dispatching"))
     attempt = transaction.open_attempts.get(occurrence.id)
     if attempt is None or attempt.report_hash != report_hash(token):
         _take_late(transaction, agenda, occurrence, token, request.result, message)
@@ -123,12 +130,12 @@ def _closed_attempt(connection: Connection, token: str) -> Attempt | None:
     return next((each for each in attempts if each.report_hash == report_hash(token)), None)
 
 
-def _kept_message(message: str | None, token: str, connection: Connection, endpoint_id: str) -> str | None:
+def _kept_message(message: str | None, token: str, endpoint: Endpoint | None) -> str | None:
     if message is None:
         return None
     text = message[-2 * LONGEST_MESSAGE :].replace("\0", "\N{REPLACEMENT CHARACTER}").encode()
     text = text.replace(token.partition(".")[2].encode(), MASK)
-    if endpoint := ENDPOINTS.by_id(connection, endpoint_id):
+    if endpoint:
         text = Secrets.of(endpoint, (endpoint.secret,)).masked(text)
     return text[-LONGEST_MESSAGE:].decode(errors="ignore")
 
