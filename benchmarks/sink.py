@@ -41,6 +41,7 @@ http {{
         ssl_certificate_key server.pem;
         ssl_protocols TLSv1.2 TLSv1.3;
         location /prompt/ {{ return 200 "ok"; }}
+        location /accepting/ {{ return 202; }}
         location /slow/ {{ echo_read_request_body; echo_sleep $arg_seconds; echo ok; }}
     }}
 }}
@@ -53,6 +54,7 @@ class Route:
     def __init__(self, origin: str, number: int, answer_after_seconds: float, log: Path) -> None:
         # The same route without its delay, for a receiver that recovers.
         self.prompt_url = f"{origin}/prompt/{number}"
+        self.accepting_url = f"{origin}/accepting/{number}"  # answers 202, and never reports
         slow_url = f"{origin}/slow/{number}?seconds={answer_after_seconds:.3f}"
         self.url = slow_url if answer_after_seconds else self.prompt_url
         self._mark = f"/{number} ".encode()

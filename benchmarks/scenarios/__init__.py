@@ -1,6 +1,7 @@
 """Every scenario, by the name that the command line knows it by."""
 
 from benchmarks.scenarios import (
+    accepted,
     apply,
     backlog,
     batch,
@@ -14,6 +15,7 @@ from benchmarks.scenarios import (
     neighbour,
     operations,
     outage,
+    pull,
     rush,
     trickle,
     tzdata,
@@ -44,4 +46,6 @@ SCENARIOS = {
     "outage": outage.OUTAGE,
     "upgrade": upgrade.UPGRADE,
     "dashboard": dashboard.DASHBOARD,
+    "accepted": accepted.ACCEPTED,
+    "pull": pull.PULL,
 }

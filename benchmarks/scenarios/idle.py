@@ -33,14 +33,19 @@ def _processor_seconds(processes: list[psutil.Process]) -> float:
     return float(sum(times.user + times.system for times in (process.cpu_times() for process in processes)))
 
 
+def idle_percent(server: Server) -> float:
+    """Of one core."""
+    processes = _processes(server)
+    before = _processor_seconds(processes)
+    time.sleep(IDLE_SECONDS)
+    return 100 * (_processor_seconds(processes) - before) / IDLE_SECONDS
+
+
 def _idle(bench: Bench, store: Store) -> None:
     with serving(store) as server:
         time.sleep(SETTLE_SECONDS)
-        processes = _processes(server)
-        before = _processor_seconds(processes)
-        time.sleep(IDLE_SECONDS)
-        used = _processor_seconds(processes) - before
-    bench.results.record("idle", store.database, 100 * used / IDLE_SECONDS)
+        percent = idle_percent(server)
+    bench.results.record("idle", store.database, percent)
     bench.results.record("ready", store.database, server.seconds_to_ready)
 
 
