@@ -1,6 +1,7 @@
 """Run three nodes through faults, and judge them by the receiver's log. Needs PostgreSQL and libfaketime."""
 
 import argparse
+import gc
 import secrets
 import shutil
 import signal
@@ -22,6 +23,7 @@ def main() -> int:
     parser.add_argument("--no-faults", action="store_true", help="then no call may come twice")
     arguments = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop the children, as on Ctrl-C
+    gc.disable()  # a look at every record of a large run would hold up the receiver for seconds
 
     folder = Path(tempfile.mkdtemp(prefix="duebell-chaos-"))
     print(f"Seed {arguments.seed}, for about {arguments.seconds:g} s. Logs are in {folder}", flush=True)
@@ -32,6 +34,7 @@ def main() -> int:
         )
 
     print(f"{verdict.runs:,} occurrences ran, with {verdict.repeats:,} repeats.")
+    print(f"Jobs that were to report: {verdict.jobs}")
     print(f"Faults: {verdict.faults or 'none'}\nMost calls open at once while healthy: {verdict.peaks}")
     print(f"Clients were at most {verdict.client_lag:.0f} s behind their script.")
     for promise, found in verdict.breaches.items():

@@ -1,18 +1,21 @@
-"""Clients that follow the script, repeat each request until a node answers, and note what was promised."""
+"""Clients that follow the script, and note what they were promised."""
 
+import asyncio
 import time
-import uuid
-from collections import deque
+from collections import defaultdict, deque
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
-import httpx
-
 from duebell.timing.instants import parse_instant
-from tests.chaos.fleet import Fleet
-from tests.chaos.script import Step
+from tests.chaos.fleet import SIZE
+from tests.chaos.routes import ROUTES
+from tests.chaos.script import Step, definition_after
+from tests.chaos.sender import TICK_SECONDS, Sender
 
-GIVE_UP_SECONDS = 120
-TICK_SECONDS = 0.2
+BATCH_SECONDS = 1.0
+BATCH_SIZE = 200
+# Each waits for its answers, so too few would fall behind on a busy machine and miss the faults.
+CHANGERS = 60
 LONGEST_LEAD_MS = 400  # as guarantees.md states
 
 Run = tuple[str, int]  # a schedule's key, and a planned time
@@ -27,91 +30,105 @@ class Promises:
     deleted: set[str] = field(default_factory=set)  # keys, whose history has gone
 
 
-class Client:
-    def __init__(self, fleet: Fleet, keys: dict[str, str], promises: Promises, first_node: int) -> None:
-        self.lag = self.worst_lag = 0.0  # seconds behind the script
-        self.is_dismissed = False
-        self._fleet = fleet
+class Clients:
+    """Schedules are created in batches. Each change that races with a call is a request of its own."""
+
+    def __init__(
+        self, new_sender: Callable[[], Sender], keys: dict[str, str], endpoints: dict[str, str]
+    ) -> None:
+        self.promises = Promises()
+        self.worst_lag = 0.0
+        self._new_sender = new_sender
         self._keys = keys  # by project
-        self._promises = promises
-        self._node = first_node
+        self._endpoints = endpoints  # by path
+        self._lags: dict[Sender, float] = {}
         self._times: dict[str, tuple[int, ...]] = {}
 
-    def follow(self, steps: list[Step]) -> None:
-        waiting = deque(steps)
-        with httpx.Client(timeout=3, trust_env=False, verify=False) as self._http:
-            while waiting and not self.is_dismissed:
-                time.sleep(TICK_SECONDS)
-                due = []
-                while waiting and waiting[0].when <= time.time() * 1000 and len(due) < 200:
-                    due.append(waiting.popleft())
-                # Steps at 0 are to be taken at once, and so are never behind.
-                self.lag = next((time.time() - step.when / 1000 for step in due if step.when), 0)
-                self.worst_lag = max(self.worst_lag, self.lag)
-                for project in self._keys:
-                    self._create([step for step in due if (step.action, step.project) == ("create", project)])
-                for step in due:
-                    if step.action != "create":
-                        self._change(step)
-        self.lag = 0
+    @property
+    def lag(self) -> float:
+        """Seconds behind the script."""
+        return max(list(self._lags.values()), default=0)
 
-    def _create(self, steps: list[Step]) -> None:
-        if not steps:
-            return
-        operations = [{"op": "put", "ref": step.key, "schedule": step.definition} for step in steps]
-        results = self._send(steps[0].project, "POST", "/v1/batch", {"operations": operations}).json()[
-            "results"
+    async def follow(self, steps: list[Step]) -> None:
+        creates, changes = defaultdict(deque), deque()
+        for number, step in enumerate(steps):
+            is_create = step.action in ("create", "repeat")
+            (creates[ROUTES[step.path].project, number % SIZE] if is_create else changes).append(step)
+        async with asyncio.TaskGroup() as tasks:
+            for (project, _), line in sorted(creates.items()):
+                tasks.create_task(self._create_all(self._new_sender(), project, line))
+            for _ in range(CHANGERS):
+                tasks.create_task(self._change_all(self._new_sender(), changes))
+
+    async def _create_all(self, sender: Sender, project: str, waiting: deque[Step]) -> None:
+        while waiting:
+            await self._wait_for(waiting[0], BATCH_SECONDS, sender)
+            due = [waiting.popleft()]
+            while waiting and waiting[0].when <= time.time() * 1000 and len(due) < BATCH_SIZE:
+                due.append(waiting.popleft())
+            await self._create(sender, project, due)
+        self._lags.pop(sender, None)
+
+    async def _change_all(self, sender: Sender, waiting: deque[Step]) -> None:
+        while waiting:
+            step = waiting.popleft()
+            await self._wait_for(step, TICK_SECONDS, sender)
+            while step.key not in self._times:
+                await asyncio.sleep(TICK_SECONDS)
+            await self._change(sender, step)
+        self._lags.pop(sender, None)
+
+    async def _wait_for(self, step: Step, tick_seconds: float, sender: Sender) -> None:
+        """Until the tick after it, so that requests which are sent together may share a commit."""
+        ahead = (step.when / 1000 // tick_seconds + 1) * tick_seconds - time.time()
+        # Steps at 0 are to be taken at once, and so are never behind.
+        self._lags[sender] = max(0, -ahead) if step.when else 0
+        self.worst_lag = max(self.worst_lag, self._lags[sender])
+        await asyncio.sleep(max(0, ahead))
+
+    async def _create(self, sender: Sender, project: str, steps: list[Step]) -> None:
+        operations = [
+            {"op": "put", "ref": step.key, "schedule": definition_after(step, self._endpoints)}
+            for step in steps
         ]
-        for step, result in zip(steps, results, strict=True):
+        status, answer = await sender.send(
+            "POST", "/v1/batch", {"operations": operations}, self._keys[project]
+        )
+        assert status == 200, answer
+        for step, result in zip(steps, answer["results"], strict=True):
             assert result.get("result") == "created", result
             times = step.times
-            if "startsAt" in step.definition:  # accepted late, it begins at a later time of its grid
+            if step.action == "repeat":  # accepted late, it begins at a later time of its grid
                 first = parse_instant(result["schedule"]["nextRunAt"], "nextRunAt")
                 times = tuple(each - times[0] + first for each in times)
             self._promise(step.key, times)
 
-    def _change(self, step: Step) -> None:
+    async def _change(self, sender: Sender, step: Step) -> None:
         path = f"/v1/schedules/{step.key}"
         method, path = {
             "cancel": ("POST", f"{path}/cancel"),
             "trigger": ("POST", f"{path}/trigger"),
             "delete": ("DELETE", path),
         }.get(step.action, ("PUT", path))
-        response = self._send(step.project, method, path, step.definition)
-        if step.action == "cancel" and response.status_code == 409:
+        body = definition_after(step, self._endpoints) if method == "PUT" else None
+        status, answer = await sender.send(method, path, body, self._keys[ROUTES[step.path].project])
+        if step.action == "cancel" and status == 409:
             return  # it had completed, so the promise to run it stands
-        answer = response.raise_for_status().json()
+        assert status < 300, answer
         if step.action == "trigger":
-            self._promises.triggered.add(answer["occurrence"]["id"])
+            self.promises.triggered.add(answer["occurrence"]["id"])
             return
         if step.action == "delete":
-            self._promises.deleted.add(step.key)
+            self.promises.deleted.add(step.key)
         if not step.times and not answer["inFlight"]:
-            self._promises.silent_after[step.key] = time.time()
+            self.promises.silent_after[step.key] = time.time()
         self._promise(step.key, step.times, LONGEST_LEAD_MS if answer["inFlight"] else 0)
 
     def _promise(self, key: str, times: tuple[int, ...], lead_ms: int = 0) -> None:
         """A run is claimed a moment before its time, and a change that comes after lists it in flight."""
         for withdrawn in set(self._times.get(key, ())) - set(times):
-            self._promises.must_run.remove((key, withdrawn))
+            self.promises.must_run.remove((key, withdrawn))
             if withdrawn <= time.time() * 1000 + lead_ms:
-                self._promises.may_run.add((key, withdrawn))
-        self._promises.must_run.update((key, each) for each in times)
+                self.promises.may_run.add((key, withdrawn))
+        self.promises.must_run.update((key, each) for each in times)
         self._times[key] = times
-
-    def _send(self, project: str, method: str, path: str, body: dict | None = None) -> httpx.Response:
-        headers = {"Authorization": f"Bearer {self._keys[project]}", "Idempotency-Key": uuid.uuid4().hex}
-        deadline = time.monotonic() + GIVE_UP_SECONDS
-        while time.monotonic() < deadline:
-            url = self._fleet.nodes[self._node % len(self._fleet.nodes)].url + path
-            try:
-                response = self._http.request(method, url, json=body, headers=headers)
-            except httpx.TransportError:
-                pass
-            else:
-                if response.status_code != 503:
-                    assert response.status_code < 500, response.text
-                    return response
-            self._node += 1
-            time.sleep(TICK_SECONDS / 4)
-        raise AssertionError(f"no node answered {method} {path} in {GIVE_UP_SECONDS} s")

@@ -21,6 +21,7 @@ class Faults:
     def __init__(self, random: Random, fleet: Fleet, database: Database) -> None:
         self.counts: Counter[str] = Counter()
         self.unhealthy: list[tuple[float, float]] = []  # from and to, in Unix seconds
+        self.dismissed = threading.Event()
         self._random = random
         self._fleet = fleet
         self._database = database
@@ -28,7 +29,8 @@ class Faults:
     def inflict_until(self, end: Callable[[], float]) -> None:
         """At least one round. Every third one has a long outage."""
         while not self.unhealthy or time.time() + CALM_SECONDS + FREEZE_SECONDS < end():
-            time.sleep(CALM_SECONDS if self.unhealthy else 0)
+            if self.dismissed.wait(CALM_SECONDS if self.unhealthy else 0):
+                return
             began = time.time()
             self._round(outage_seconds=LONG_OUTAGE_SECONDS if len(self.unhealthy) % 3 == 2 else 0)
             self.unhealthy.append((began, time.time() + AFTERMATH_SECONDS))

@@ -1,21 +1,23 @@
 """Each function yields the breaches of one promise."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from tests.chaos.clients import Promises
-from tests.chaos.witness import ROUTES, Arrival
+from tests.chaos.routes import ROUTES
+from tests.chaos.witness import Arrival
 from tests.support.api import Api
 
 RESUMING_SECONDS = 10
 
 
 def lost(arrivals: list[Arrival], promises: Promises) -> Iterator[str]:
-    ran = {(each.key, each.planned_for) for each in untriggered(arrivals, promises)}
+    done = [each for each in arrivals if each.result == "succeeded"]
+    ran = {(each.key, each.planned_for) for each in untriggered(done, promises)}
     for key, planned_for in sorted(promises.must_run - ran):
         yield f"{key} never ran for {planned_for}"
-    for id in sorted(promises.triggered - {each.webhook_id for each in arrivals}):
+    for id in sorted(promises.triggered - {each.webhook_id for each in done}):
         yield f"the trigger {id} never ran"
 
 
@@ -53,20 +55,28 @@ def unexplained_repeats(arrivals: list[Arrival], api: Api) -> Iterator[str]:
     for first, second in repeats(arrivals):
         attempts = api.attempts(first.webhook_id)
         outcomes = {number: attempt["outcome"] for number, attempt in enumerate(attempts, 1)}
-        if first.attempt >= second.attempt or outcomes.get(first.attempt) != "ambiguous":
+        cause = "failed" if first.result == "failed" and first.was_taken else "ambiguous"
+        if first.attempt >= second.attempt or outcomes.get(first.attempt) != cause:
             yield f"{second} repeats attempt {first.attempt}, but the record says {outcomes}"
+        elif first.result == "succeeded" and first.was_taken:
+            yield f"{second} repeats attempt {first.attempt}, whose success was acknowledged"
+        elif first.result and attempts[first.attempt - 1]["error"] in ("heartbeat_lost", "report_timeout"):
+            yield f"{second} repeats attempt {first.attempt}, whose job was alive and trying to report"
         elif second.began < first.ended:
             yield f"{second} came while attempt {first.attempt} was still open"
 
 
-def misrecorded(occurrences: list[dict], arrivals: list[Arrival], api: Api) -> Iterator[str]:
+def misrecorded(occurrences: Iterable[dict], arrivals: list[Arrival], api: Api) -> Iterator[str]:
     """The history must tell what the receiver saw, and no attempt's result may be filed under another."""
-    last_seen = {each.webhook_id: each.attempt for each in sorted(arrivals, key=lambda each: each.attempt)}
+    last_seen = {each.webhook_id: each for each in sorted(arrivals, key=lambda each: each.attempt)}
     for occurrence in occurrences:
         id, state, count = occurrence["id"], occurrence["state"], occurrence["attemptCount"]
-        seen = last_seen.pop(id, 0)
+        last = last_seen.pop(id, None)
+        seen = last.attempt if last else 0
         if count < seen or (state == "succeeded" and count != seen):
             yield f"{id} is {state} after {count} attempts, and the receiver last saw attempt {seen}"
+        elif last and not _agrees(last, state):
+            yield f"{id} is {state}, and its last job was {last}"
         elif state not in ("succeeded", "cancelled", "skipped_stale"):
             yield f"{id} is {state}"
         elif count > 1:
@@ -74,6 +84,28 @@ def misrecorded(occurrences: list[dict], arrivals: list[Arrival], api: Api) -> I
             if len(set(starts)) != count:
                 yield f"{id} has {count} attempts, recorded as starting at {starts}"
     yield from (f"{id} arrived, and is not in the history" for id in last_seen)
+
+
+def _agrees(last: Arrival, state: str) -> bool:
+    """A job's occurrence succeeds if, and only if, a node took its report of success."""
+    is_reported_success = last.result == "succeeded" and bool(last.was_taken)
+    return ROUTES[last.path].completion == "response" or is_reported_success == (state == "succeeded")
+
+
+def holding_slots(arrivals: list[Arrival], promises: Promises) -> list[Arrival]:
+    """Deleting a schedule frees the slot of its job, which may go on."""
+    return [
+        each
+        for each in arrivals
+        if ROUTES[each.path].completion == "response" or each.key not in promises.deleted
+    ]
+
+
+def slots_kept(api: Api) -> Iterator[str]:
+    """Once all has settled."""
+    for endpoint in api.items("/v1/endpoints"):
+        if endpoint["openCalls"] or endpoint["acceptedCalls"]:
+            yield f"{endpoint['url']} has {endpoint['openCalls']} open, {endpoint['acceptedCalls']} accepted"
 
 
 def peak_concurrency(arrivals: list[Arrival], unhealthy: list[tuple[float, float]]) -> dict[str, int]:

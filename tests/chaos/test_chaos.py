@@ -1,8 +1,8 @@
 import pytest
 
 from tests.chaos.database import Database
+from tests.chaos.routes import ROUTES
 from tests.chaos.trial import run_trial
-from tests.chaos.witness import ROUTES
 from tests.support.clocks import faketime_library
 from tests.support.pgbouncer import pgbouncer
 from tests.support.postgres import postgres_programs
@@ -17,6 +17,7 @@ def test_three_nodes_keep_every_promise_through_faults(tmp_path):
 
     assert verdict.breaches == {}
     assert verdict.runs >= 2000
+    assert min(verdict.jobs.values()) > 0
     assert verdict.repeats > 0, "no fault hit an open call, so the run proves little"
 
 

@@ -1,27 +1,33 @@
 """One run from start to verdict."""
 
+import asyncio
+import itertools
 import time
+from collections import Counter
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+import aiohttp
+import uvloop
+
 from tests.chaos import judge
-from tests.chaos.clients import Client, Promises
+from tests.chaos.clients import Clients, Promises
 from tests.chaos.database import Database
 from tests.chaos.faults import Faults
 from tests.chaos.fleet import Fleet
+from tests.chaos.routes import PROJECTS, ROUTES
 from tests.chaos.script import write_script
-from tests.chaos.witness import PROJECTS, ROUTES, Arrival, Witness
+from tests.chaos.sender import Sender
+from tests.chaos.witness import Arrival, Witness
 from tests.support.api import Api
-from tests.support.receiver import Receiver
-from tests.support.waiting import eventually
 
-# Each waits for its answers, so too few would fall behind on a busy machine and miss the faults.
-CLIENTS = 24
-LEAD_SECONDS = 2
-SETTLE_SECONDS = 120
+WORKERS = 4
+LEAD_SECONDS = 3
+SCRIPTED_PER_SECOND = 50_000
+STALL_SECONDS = 120
 UNSETTLED = ("planned", "due", "dispatching", "retry_wait")
 
 
@@ -29,7 +35,8 @@ UNSETTLED = ("planned", "due", "dispatching", "retry_wait")
 class Verdict:
     breaches: dict[str, list[str]]  # by promise, leaving out those that held
     runs: int
-    repeats: int
+    repeats: int  # of calls whose work had been done
+    jobs: dict[str, int]  # attempts that were to be reported on, by route
     peaks: dict[str, int]
     faults: dict[str, int]
     late_skips: int  # by the history; each also counts as lost
@@ -40,88 +47,151 @@ def run_trial(
     database_url: str, folder: Path, seed: int, count: int, seconds: float, victim: Database | None = None
 ) -> Verdict:
     """Run `count` occurrences over `seconds`. Given its server as `victim`, inflict faults meanwhile."""
-    witness, promises = Witness(), Promises()
-    with Receiver() as receiver, Fleet(database_url, folder) as fleet:
-        receiver.answer = witness.answer
+    with Fleet(database_url, folder) as fleet:
         for project in PROJECTS:
             fleet.nodes[0].post("/v1/projects", {"name": project})
         keys = {project: fleet.nodes[0].with_key(project=project).key for project in PROJECTS}
-        endpoints = {
-            path: Api(fleet.nodes[0].url, keys[route.project]).add_endpoint(
-                receiver.url(path), maxConcurrency=route.max_concurrency
-            )
-            for path, route in ROUTES.items()
-        }
-        start = time.time() + LEAD_SECONDS
+        faults = Faults(Random(seed), fleet, victim) if victim else None
+        arrivals, clients = uvloop.run(_play(fleet, keys, faults, seed, count, seconds))
+        return _verdict(
+            arrivals, clients, _apis(fleet, keys), fleet, faults, victim.failovers if victim else []
+        )
+
+
+async def _play(
+    fleet: Fleet, keys: dict[str, str], faults: Faults | None, seed: int, count: int, seconds: float
+) -> tuple[list[Arrival], Clients]:
+    http, numbers = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)), itertools.count()
+
+    def new_sender() -> Sender:
+        return Sender(fleet, http, next(numbers))
+
+    witness = Witness(seed, new_sender, jobs_may_die=faults is not None)
+    async with http, await witness.listen() as receiver, witness.tasks as tasks:
+        endpoints = _add_endpoints(_apis(fleet, keys), receiver.sockets[0].getsockname()[1])
+        claim_key = fleet.nodes[0].with_key("endpoints:claim", project=ROUTES["/pull"].project).key
+        workers = [
+            tasks.create_task(witness.pull("/pull", endpoints["/pull"], claim_key)) for _ in range(WORKERS)
+        ]
+        start = time.time() + LEAD_SECONDS + count / SCRIPTED_PER_SECOND
         end = start + seconds
-        steps = write_script(Random(seed), count, round(start * 1000), round(end * 1000), endpoints)
-        faults = Faults(Random(seed), fleet, victim)
-        clients = [Client(fleet, keys, promises, number) for number in range(CLIENTS)]
-        with ThreadPoolExecutor(CLIENTS) as threads:
-            followers = [
-                threads.submit(
-                    client.follow,
-                    [step for step in steps if int(step.key.removeprefix("job-")) % CLIENTS == number],
-                )
-                for number, client in enumerate(clients)
-            ]
+        clients = Clients(new_sender, keys, endpoints)
+        following = tasks.create_task(
+            clients.follow(write_script(Random(seed), count, round(start * 1000), round(end * 1000)))
+        )
+        if faults:
+            await asyncio.sleep(start + 1 - time.time())
             try:
-                if victim:
-                    time.sleep(LEAD_SECONDS + 1)
-                    faults.inflict_until(lambda: end + max(client.lag for client in clients))
-                for follower in followers:
-                    follower.result()
-            finally:  # or Ctrl-C would wait for the rest of the script
-                for client in clients:
-                    client.is_dismissed = True
-        apis = {project: Api(fleet.nodes[0].url, key) for project, key in keys.items()}
-        with suppress(AssertionError):  # the judge names whatever is stuck
-            eventually(lambda: all(map(_is_settled, apis.values())), SETTLE_SECONDS)
-        failovers, lag = victim.failovers if victim else [], max(each.worst_lag for each in clients)
-        return _verdict(witness.arrivals, promises, apis, fleet, faults, failovers, lag)
+                await asyncio.to_thread(faults.inflict_until, lambda: end + clients.lag)
+            finally:  # or Ctrl-C would wait for the rest of the rounds
+                faults.dismissed.set()
+        await following
+        await _let_settle(_apis(fleet, keys), witness.arrivals)
+        for worker in workers:
+            worker.cancel()
+    return witness.arrivals, clients
+
+
+def _apis(fleet: Fleet, keys: dict[str, str]) -> dict[str, Api]:
+    """By project, each at a node of its own."""
+    return {
+        project: Api(node.url, key) for (project, key), node in zip(keys.items(), fleet.nodes, strict=True)
+    }
+
+
+def _add_endpoints(apis: dict[str, Api], port: int) -> dict[str, str]:
+    """Their ids, by path."""
+    ids = {}
+    for path, route in ROUTES.items():
+        where = {"mode": "pull"} if route.completion == "pull" else {"url": f"http://127.0.0.1:{port}{path}"}
+        made = apis[route.project].post("/v1/endpoints", where | {"maxConcurrency": route.max_concurrency})
+        ids[path] = made["endpoint"]["id"]
+    return ids
+
+
+async def _let_settle(apis: dict[str, Api], arrivals: list[Arrival]) -> None:
+    """For as long as calls keep coming. The judge names whatever is stuck."""
+    seen, progressed_at = 0, time.monotonic()
+    while time.monotonic() < progressed_at + STALL_SECONDS:
+        await asyncio.sleep(0.5)
+        if len(arrivals) > seen:
+            seen, progressed_at = len(arrivals), time.monotonic()
+        elif await asyncio.to_thread(all, map(_is_settled, apis.values())):
+            return
 
 
 def _is_settled(api: Api) -> bool:
     """Twice over, since an occurrence can slip between two states while they are being listed."""
-    time.sleep(0.1)
     return not any(api.get("/v1/occurrences", state=state, limit=1)["items"] for state in UNSETTLED * 2)
 
 
 def _verdict(
     arrivals: list[Arrival],
-    promises: Promises,
+    clients: Clients,
     apis: dict[str, Api],
     fleet: Fleet,
-    faults: Faults,
+    faults: Faults | None,
     failovers: list[float],
-    lag: float,
 ) -> Verdict:
-    late_skips, unexplained, misrecorded = 0, [], []
-    for project, api in apis.items():
-        occurrences = api.items("/v1/occurrences")
-        late_skips += sum(each["reason"] == "late" for each in occurrences)
-        own = [
-            each
-            for each in arrivals
-            if ROUTES[each.path].project == project and each.key not in promises.deleted
-        ]
-        unexplained += judge.unexplained_repeats(own, api)
-        misrecorded += judge.misrecorded(occurrences, own, api)
-    repeats = judge.repeats(arrivals)
-    peaks = judge.peak_concurrency(arrivals, faults.unhealthy)
+    promises = clients.promises
+    with ThreadPoolExecutor() as threads:
+        histories = threads.map(
+            lambda project: _judge_history(project, apis[project], arrivals, promises), apis
+        )
+        unexplained, misrecorded, late_skips = (
+            list(itertools.chain(*each)) for each in zip(*histories, strict=True)
+        )
+    repeats = [second for first, second in judge.repeats(arrivals) if first.result == "succeeded"]
+    peaks = judge.peak_concurrency(
+        judge.holding_slots(arrivals, promises), faults.unhealthy if faults else []
+    )
     findings = {
         "lost": judge.lost(arrivals, promises),
         "under two webhook-ids": judge.under_two_ids(judge.untriggered(arrivals, promises)),
         "early": judge.early(arrivals),
         "ran though withdrawn": judge.unwanted(arrivals, promises),
         "unexplained repeat": unexplained,
-        "repeat without a fault": [] if faults.counts else [str(second) for _, second in repeats],
+        "repeat without a fault": [] if faults else map(str, repeats),
         "misrecorded": misrecorded,
         "slow to resume after a failover": judge.slow_resumptions(arrivals, failovers),
         "over maxConcurrency": judge.over_the_limit(peaks),
+        "slot never freed": itertools.chain(*map(judge.slots_kept, apis.values())),
         "error in a node's log": fleet.logged_errors(),
     }
     breaches = {name: found for name, each in findings.items() if (found := list(each))}
+    seen = Counter(each.path for each in arrivals)
     return Verdict(
-        breaches, len(arrivals) - len(repeats), len(repeats), peaks, dict(faults.counts), late_skips, lag
+        breaches,
+        runs=len({each.webhook_id for each in arrivals}),
+        repeats=len(repeats),
+        jobs={path: seen[path] for path, route in ROUTES.items() if route.completion != "response"},
+        peaks=peaks,
+        faults=dict(faults.counts) if faults else {},
+        late_skips=len(late_skips),
+        client_lag=clients.worst_lag,
+    )
+
+
+def _judge_history(
+    project: str, api: Api, arrivals: list[Arrival], promises: Promises
+) -> tuple[list[str], list[str], list[str]]:
+    """Its unexplained repeats, what is misrecorded, and the ids that were skipped as late."""
+    own = [
+        each for each in arrivals if ROUTES[each.path].project == project and each.key not in promises.deleted
+    ]
+    late_skips = []
+
+    def occurrences() -> Iterator[dict]:
+        """A page at a time, since a large run's would not fit in memory."""
+        query = {"limit": 1000}
+        while query:
+            page = api.get("/v1/occurrences", **query)
+            late_skips.extend(each["id"] for each in page["items"] if each["reason"] == "late")
+            yield from page["items"]
+            query = page["nextCursor"] and query | {"cursor": page["nextCursor"]}
+
+    return (
+        list(judge.unexplained_repeats(own, api)),
+        list(judge.misrecorded(occurrences(), own, api)),
+        late_skips,
     )

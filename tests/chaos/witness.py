@@ -1,28 +1,26 @@
-"""The receiver's own log."""
+"""The receiver and the workers, and their own log."""
 
+import asyncio
 import time
+from collections.abc import Awaitable, Callable
+from random import Random
 from typing import NamedTuple
 
+import httptools
+import msgspec
+
 from duebell.timing.instants import parse_instant
-from tests.support.receiver import Call
+from tests.chaos.routes import ROUTES
+from tests.chaos.sender import TICK_SECONDS, Sender
 
-
-class Route(NamedTuple):
-    project: str
-    max_concurrency: int
-    answer_seconds: float
-    share: int  # of the schedules
-
-
-ROUTES = {
-    "/quick-1": Route("shop", 50, 0.005, 40),
-    "/quick-2": Route("mail", 50, 0.005, 40),
-    "/slow": Route("mail", 150, 1.0, 15),  # so that every node has calls open when it is hit
-    "/narrow": Route("bank", 3, 0.03, 5),  # so that a limit is reached
-}
-PROJECTS = sorted({route.project for route in ROUTES.values()})
 # A frozen node wakes while its successor's attempts are still open, when it could do the most harm.
 SLOW_REPEAT_SECONDS = 4.0
+# Of first attempts. A hasty job reports before it answers 202.
+MANNERS = {"plain": 66, "beats": 15, "hasty": 10, "fails": 6, "dies": 3}
+CLAIM = {"max": 10, "waitSeconds": 2}
+
+Headers = dict[str, str]
+Answer = Callable[[int], None]
 
 
 class Arrival(NamedTuple):
@@ -32,19 +30,100 @@ class Arrival(NamedTuple):
     webhook_id: str
     attempt: int
     began: float  # Unix seconds
-    ended: float  # just before the answer, so the node's own call is always the longer
+    ended: float  # just before the answer or the report, so the node's own attempt is always the longer
+    result: str | None = "succeeded"  # None if the job died
+    was_taken: bool | None = None  # what the node said to its report, if it sent one
 
 
 class Witness:
-    def __init__(self) -> None:
+    def __init__(self, seed: int, new_sender: Callable[[], Sender], jobs_may_die: bool) -> None:
         self.arrivals: list[Arrival] = []
+        self.tasks = asyncio.TaskGroup()  # to be entered before the first call
+        self._seed = seed
+        self._manners = MANNERS if jobs_may_die else MANNERS | {"dies": 0}
+        self._reporters = [new_sender() for _ in range(3)]
+        self._new_sender = new_sender
 
-    def answer(self, call: Call) -> int:
-        attempt = int(call.headers["duebell-attempt"])
-        is_slow_repeat = attempt > 1 and call.path == "/slow"
-        time.sleep(SLOW_REPEAT_SECONDS if is_slow_repeat else ROUTES[call.path].answer_seconds)
-        key, planned_for = call.json["schedule"]["key"], parse_instant(call.planned_for, "plannedFor")
-        self.arrivals.append(
-            Arrival(call.path, key, planned_for, call.webhook_id, attempt, call.arrived_at, time.time())
+    def listen(self) -> Awaitable[asyncio.Server]:
+        loop = asyncio.get_running_loop()
+        return loop.create_server(lambda: _Connection(self._take), "127.0.0.1", 0, backlog=1024)
+
+    async def pull(self, path: str, endpoint: str, key: str) -> None:
+        """Until it is cancelled."""
+        sender = self._new_sender()
+        while True:
+            status, answer = await sender.send("POST", f"/v1/endpoints/{endpoint}/claim", CLAIM, key, 2)
+            assert status == 200, answer
+            for call in answer["calls"]:
+                self._take(path, call["headers"], call["body"], lambda status: None)
+            await asyncio.sleep(TICK_SECONDS)
+
+    def _take(self, path: str, headers: Headers, body: bytes | str, answer: Answer) -> None:
+        began, envelope, route = time.time(), msgspec.json.decode(body), ROUTES[path]
+        planned_for = parse_instant(envelope["occurrence"]["plannedFor"], "plannedFor")
+        id, attempt = headers["webhook-id"], int(headers["duebell-attempt"])
+        call = Arrival(path, envelope["schedule"]["key"], planned_for, id, attempt, began, began)
+        if route.completion != "response":
+            self.tasks.create_task(self._run_job(call, headers["duebell-report-url"], answer))
+            return
+        seconds = SLOW_REPEAT_SECONDS if attempt > 1 and path == "/slow" else route.work_seconds
+        asyncio.get_running_loop().call_later(seconds, self._finish, call, answer)
+
+    def _finish(self, call: Arrival, answer: Answer) -> None:
+        self.arrivals.append(call._replace(ended=time.time()))
+        answer(200)
+
+    async def _run_job(self, call: Arrival, report_url: str, answer: Answer) -> None:
+        random, path = Random(f"{self._seed} {call.key}"), report_url[report_url.index("/v1/") :]
+        [manner] = random.choices(list(self._manners), list(self._manners.values()))
+        manner, reporter = manner if call.attempt == 1 else "plain", random.choice(self._reporters)
+
+        async def report(status: str) -> bool:
+            code, said = await reporter.send("POST", path, {"status": status})
+            assert code in (200, 404, 409), said
+            return code == 200
+
+        if manner != "hasty":
+            answer(202)
+            await asyncio.sleep(ROUTES[call.path].work_seconds)
+        call = call._replace(
+            ended=time.time(), result={"fails": "failed", "dies": None}.get(manner, "succeeded")
         )
-        return 200
+        if manner == "beats":
+            await report("running")
+        self.arrivals.append(call._replace(was_taken=call.result and await report(call.result)))
+        if manner == "hasty":
+            answer(202)
+
+
+class _Connection(asyncio.Protocol):
+    """A server with a thread or a task for each call would take more processor time than the nodes do."""
+
+    def __init__(self, take: Callable[[str, Headers, bytes, Answer], None]) -> None:
+        self._take = take
+        self._parser = httptools.HttpRequestParser(self)
+
+    def connection_made(self, transport: asyncio.Transport) -> None:
+        self._transport = transport
+
+    def data_received(self, data: bytes) -> None:
+        self._parser.feed_data(data)
+
+    def on_message_begin(self) -> None:
+        self._path, self._headers, self._body = "", {}, b""
+
+    def on_url(self, part: bytes) -> None:
+        self._path += part.decode()
+
+    def on_header(self, name: bytes, value: bytes) -> None:
+        self._headers[name.decode().lower()] = value.decode()
+
+    def on_body(self, part: bytes) -> None:
+        self._body += part
+
+    def on_message_complete(self) -> None:
+        self._take(self._path, self._headers, self._body, self._answer)
+
+    def _answer(self, status: int) -> None:
+        if not self._transport.is_closing():
+            self._transport.write(b"HTTP/1.1 %d OK\r\nContent-Length: 0\r\n\r\n" % status)
