@@ -21,7 +21,7 @@ from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.store.closing import close_attempts
 from duebell.store.queries import queue
 from duebell.store.transaction import Transaction
-from duebell.timing.instants import Instant
+from duebell.timing.instants import SECOND, Instant
 
 # Runs that turn out to be skipped use no slot, so more are looked at than are wanted.
 SPARE_CANDIDATES = 50
@@ -52,6 +52,16 @@ def next_calls_at(transaction: Transaction, endpoint_ids: Collection[str]) -> di
         elif wakes and (paced_until := limits.next_slot_at(endpoint, context)):
             found[id] = max(min(wakes), paced_until)
     return found
+
+
+def recently_claimed(transaction: Transaction) -> set[str]:
+    """The loaded endpoints at which a claim that finds no call has nothing to record."""
+    now = transaction.context.now
+    return {
+        id
+        for id, each in transaction.endpoints.items()
+        if each.unclaimed_since is None and 0 <= now - (each.last_claim_at or 0) < SECOND
+    }
 
 
 def hand_out(project_id: str, endpoint_id: str, wanted: int, transaction: Transaction) -> list[Handout]:

@@ -79,7 +79,7 @@ def _take(token: str, schedule_id: str, request: ReportInput, transaction: Trans
     id = occurrence_of(token)
     transaction.load_occurrences([(schedule_id, id)])
     agenda = transaction.agendas.get(schedule_id)
-    stored = agenda and (agenda.find(id) or OCCURRENCES.by_id(transaction.connection, id))
+    stored = (agenda.find(id) or OCCURRENCES.by_id(transaction.connection, id)) if agenda else None
     if agenda is None or stored is None:
         raise _unknown()
     occurrence = transaction.attach(agenda, stored)

@@ -13,7 +13,14 @@ from sqlalchemy import Connection
 
 from duebell.rules.occurrences.open_attempts import OpenAttempt
 from duebell.rules.refusals import Refusal
-from duebell.service.long_jobs.handing_out import Handout, PulledCall, hand_out, next_calls_at, take_back
+from duebell.service.long_jobs.handing_out import (
+    Handout,
+    PulledCall,
+    hand_out,
+    next_calls_at,
+    recently_claimed,
+    take_back,
+)
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
 from duebell.store.queries.installation import Moment
@@ -108,15 +115,18 @@ class WaitingWorkers:
     async def _look(self) -> float:
         """Gives the seconds to rest."""
 
-        def query(connection: Connection) -> tuple[Moment, dict[str, Instant]]:
+        def query(connection: Connection) -> tuple[Moment, dict[str, Instant], set[str]]:
             transaction = self._database.rehearsal(connection, None)
-            return transaction.moment, next_calls_at(transaction, list(idle))
+            return transaction.moment, next_calls_at(transaction, list(idle)), recently_claimed(transaction)
 
         idle = {id: line for id, line in self._lines.items() if line.serving is None}
-        moment, calls_at = await self._database.read(query)
+        present = {id: list(line.workers) for id, line in idle.items()}
+        moment, calls_at, claimed = await self._database.read(query)
         rest = POLL_SECONDS
         for id, line in idle.items():
             wait_ms = calls_at.get(id, math.inf) - moment.now
+            if wait_ms > 0 and id in claimed:
+                _note_looked_for(present[id])
             _send_away(line, monotonic() - (OVERSTAY_SECONDS if wait_ms <= 0 else 0))
             if line.unsent or any(worker.is_new or wait_ms <= 0 for worker in line.workers):
                 line.serving = asyncio.create_task(self._serve(id, line))
@@ -129,8 +139,7 @@ class WaitingWorkers:
     async def _serve(self, endpoint_id: str, line: _Line) -> None:
         workers, unsent = list(line.workers), list(line.unsent)
         wanted = min(sum(worker.most for worker in workers), CALLS_PER_COMMIT)
-        for worker in workers:
-            worker.is_new = False
+        _note_looked_for(workers)
         handouts: list[Handout] = []
 
         def change(transaction: Transaction) -> None:
@@ -149,6 +158,11 @@ class WaitingWorkers:
         line.unsent += (each.attempt for each in handouts)
         line.serving = None
         self._woken.set()
+
+
+def _note_looked_for(workers: list[_Worker]) -> None:
+    for worker in workers:
+        worker.is_new = False
 
 
 def _share_out(handouts: list[Handout], workers: list[_Worker]) -> None:
