@@ -16,8 +16,8 @@ from benchmarks.stores import POSTGRESQL
 from benchmarks.timing import RoundFailed, from_rfc3339, now_ms
 
 WORKERS = 200
-RUNS = 400
-INTERVAL_MS = 20
+RUNS = 600
+INTERVAL_MS = 50
 LEAD_MS = 3000  # to load the runs, and for the workers to connect
 
 
@@ -77,4 +77,4 @@ def rows(bench: Bench) -> list[Row]:
     return [Row(work, "pull", "ms", target=Target("under", 250), databases=(POSTGRESQL,))]
 
 
-PULL = Scenario(rows, turns)
+PULL = Scenario(rows, turns, once=True)

@@ -3,19 +3,17 @@
 import asyncio
 import time
 from collections import defaultdict, deque
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from duebell.timing.instants import parse_instant
-from tests.chaos.fleet import SIZE
-from tests.chaos.routes import ROUTES
+from tests.chaos.routes import PROJECTS, ROUTES
 from tests.chaos.script import Step, definition_after
-from tests.chaos.sender import TICK_SECONDS, Sender
+from tests.chaos.sender import TICK_SECONDS, Sender, seconds_until_tick
 
 BATCH_SECONDS = 1.0
-BATCH_SIZE = 200
+BATCH_SIZE = 400
 # Each waits for its answers, so too few would fall behind on a busy machine and miss the faults.
-CHANGERS = 60
+CHANGERS = 150
 LONGEST_LEAD_MS = 400  # as guarantees.md states
 
 Run = tuple[str, int]  # a schedule's key, and a planned time
@@ -33,67 +31,64 @@ class Promises:
 class Clients:
     """Schedules are created in batches. Each change that races with a call is a request of its own."""
 
-    def __init__(
-        self, new_sender: Callable[[], Sender], keys: dict[str, str], endpoints: dict[str, str]
-    ) -> None:
+    def __init__(self, sender: Sender, keys: dict[str, str], endpoints: dict[str, str]) -> None:
         self.promises = Promises()
         self.worst_lag = 0.0
-        self._new_sender = new_sender
+        self._sender = sender
         self._keys = keys  # by project
         self._endpoints = endpoints  # by path
-        self._lags: dict[Sender, float] = {}
+        self._lags = dict.fromkeys([*PROJECTS, "changes"], 0.0)
         self._times: dict[str, tuple[int, ...]] = {}
 
     @property
     def lag(self) -> float:
         """Seconds behind the script."""
-        return max(list(self._lags.values()), default=0)
+        return max(self._lags.values())
 
     async def follow(self, steps: list[Step]) -> None:
         creates, changes = defaultdict(deque), deque()
-        for number, step in enumerate(steps):
+        for step in steps:
             is_create = step.action in ("create", "repeat")
-            (creates[ROUTES[step.path].project, number % SIZE] if is_create else changes).append(step)
+            (creates[ROUTES[step.path].project] if is_create else changes).append(step)
         async with asyncio.TaskGroup() as tasks:
-            for (project, _), line in sorted(creates.items()):
-                tasks.create_task(self._create_all(self._new_sender(), project, line))
+            for project, line in creates.items():
+                tasks.create_task(self._create_all(project, line))
             for _ in range(CHANGERS):
-                tasks.create_task(self._change_all(self._new_sender(), changes))
+                tasks.create_task(self._change_all(changes))
 
-    async def _create_all(self, sender: Sender, project: str, waiting: deque[Step]) -> None:
+    async def _create_all(self, project: str, waiting: deque[Step]) -> None:
         while waiting:
-            await self._wait_for(waiting[0], BATCH_SECONDS, sender)
+            await self._wait_for(waiting[0], BATCH_SECONDS, project)
             due = [waiting.popleft()]
             while waiting and waiting[0].when <= time.time() * 1000 and len(due) < BATCH_SIZE:
                 due.append(waiting.popleft())
-            await self._create(sender, project, due)
-        self._lags.pop(sender, None)
+            await self._create(project, due)
+        self._lags[project] = 0
 
-    async def _change_all(self, sender: Sender, waiting: deque[Step]) -> None:
+    async def _change_all(self, waiting: deque[Step]) -> None:
         while waiting:
             step = waiting.popleft()
-            await self._wait_for(step, TICK_SECONDS, sender)
+            await self._wait_for(step, TICK_SECONDS, "changes")
             while step.key not in self._times:
                 await asyncio.sleep(TICK_SECONDS)
-            await self._change(sender, step)
-        self._lags.pop(sender, None)
+            await self._change(step)
+        self._lags["changes"] = 0
 
-    async def _wait_for(self, step: Step, tick_seconds: float, sender: Sender) -> None:
-        """Until the tick after it, so that requests which are sent together may share a commit."""
-        ahead = (step.when / 1000 // tick_seconds + 1) * tick_seconds - time.time()
+    async def _wait_for(self, step: Step, tick_seconds: float, line: str) -> None:
+        ahead = seconds_until_tick(step.when / 1000, tick_seconds)
         # Steps at 0 are to be taken at once, and so are never behind.
-        self._lags[sender] = max(0, -ahead) if step.when else 0
-        self.worst_lag = max(self.worst_lag, self._lags[sender])
+        self._lags[line] = max(0, -ahead) if step.when else 0
+        self.worst_lag = max(self.worst_lag, self._lags[line])
         await asyncio.sleep(max(0, ahead))
 
-    async def _create(self, sender: Sender, project: str, steps: list[Step]) -> None:
+    async def _create(self, project: str, steps: list[Step]) -> None:
         operations = [
             {"op": "put", "ref": step.key, "schedule": definition_after(step, self._endpoints)}
             for step in steps
         ]
-        status, answer = await sender.send(
-            "POST", "/v1/batch", {"operations": operations}, self._keys[project]
-        )
+        lane = PROJECTS.index(project) + 1  # so that another node than the changes' wants the project's lock
+        body = {"operations": operations}
+        status, answer = await self._sender.send(lane, "POST", "/v1/batch", body, self._keys[project])
         assert status == 200, answer
         for step, result in zip(steps, answer["results"], strict=True):
             assert result.get("result") == "created", result
@@ -103,7 +98,7 @@ class Clients:
                 times = tuple(each - times[0] + first for each in times)
             self._promise(step.key, times)
 
-    async def _change(self, sender: Sender, step: Step) -> None:
+    async def _change(self, step: Step) -> None:
         path = f"/v1/schedules/{step.key}"
         method, path = {
             "cancel": ("POST", f"{path}/cancel"),
@@ -111,7 +106,10 @@ class Clients:
             "delete": ("DELETE", path),
         }.get(step.action, ("PUT", path))
         body = definition_after(step, self._endpoints) if method == "PUT" else None
-        status, answer = await sender.send(method, path, body, self._keys[ROUTES[step.path].project])
+        project = ROUTES[step.path].project
+        status, answer = await self._sender.send(
+            PROJECTS.index(project), method, path, body, self._keys[project]
+        )
         if step.action == "cancel" and status == 409:
             return  # it had completed, so the promise to run it stands
         assert status < 300, answer

@@ -61,21 +61,19 @@ def run_trial(
 async def _play(
     fleet: Fleet, keys: dict[str, str], faults: Faults | None, seed: int, count: int, seconds: float
 ) -> tuple[list[Arrival], Clients]:
-    http, numbers = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)), itertools.count()
-
-    def new_sender() -> Sender:
-        return Sender(fleet, http, next(numbers))
-
-    witness = Witness(seed, new_sender, jobs_may_die=faults is not None)
+    http = aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0))
+    sender = Sender(fleet, http)
+    witness = Witness(seed, sender, jobs_may_die=faults is not None)
     async with http, await witness.listen() as receiver, witness.tasks as tasks:
         endpoints = _add_endpoints(_apis(fleet, keys), receiver.sockets[0].getsockname()[1])
         claim_key = fleet.nodes[0].with_key("endpoints:claim", project=ROUTES["/pull"].project).key
         workers = [
-            tasks.create_task(witness.pull("/pull", endpoints["/pull"], claim_key)) for _ in range(WORKERS)
+            tasks.create_task(witness.pull(lane, "/pull", endpoints["/pull"], claim_key))
+            for lane in range(WORKERS)
         ]
         start = time.time() + LEAD_SECONDS + count / SCRIPTED_PER_SECOND
         end = start + seconds
-        clients = Clients(new_sender, keys, endpoints)
+        clients = Clients(sender, keys, endpoints)
         following = tasks.create_task(
             clients.follow(write_script(Random(seed), count, round(start * 1000), round(end * 1000)))
         )

@@ -10,8 +10,8 @@ import httptools
 import msgspec
 
 from duebell.timing.instants import parse_instant
-from tests.chaos.routes import ROUTES
-from tests.chaos.sender import TICK_SECONDS, Sender
+from tests.chaos.routes import PROJECTS, ROUTES
+from tests.chaos.sender import Sender, seconds_until_tick
 
 # A frozen node wakes while its successor's attempts are still open, when it could do the most harm.
 SLOW_REPEAT_SECONDS = 4.0
@@ -36,27 +36,26 @@ class Arrival(NamedTuple):
 
 
 class Witness:
-    def __init__(self, seed: int, new_sender: Callable[[], Sender], jobs_may_die: bool) -> None:
+    def __init__(self, seed: int, sender: Sender, jobs_may_die: bool) -> None:
         self.arrivals: list[Arrival] = []
         self.tasks = asyncio.TaskGroup()  # to be entered before the first call
         self._seed = seed
         self._manners = MANNERS if jobs_may_die else MANNERS | {"dies": 0}
-        self._reporters = [new_sender() for _ in range(3)]
-        self._new_sender = new_sender
+        self._sender = sender
 
     def listen(self) -> Awaitable[asyncio.Server]:
         loop = asyncio.get_running_loop()
         return loop.create_server(lambda: _Connection(self._take), "127.0.0.1", 0, backlog=1024)
 
-    async def pull(self, path: str, endpoint: str, key: str) -> None:
+    async def pull(self, lane: int, path: str, endpoint: str, key: str) -> None:
         """Until it is cancelled."""
-        sender = self._new_sender()
+        address = f"/v1/endpoints/{endpoint}/claim"
         while True:
-            status, answer = await sender.send("POST", f"/v1/endpoints/{endpoint}/claim", CLAIM, key, 2)
+            status, answer = await self._sender.send(lane, "POST", address, CLAIM, key, CLAIM["waitSeconds"])
             assert status == 200, answer
             for call in answer["calls"]:
                 self._take(path, call["headers"], call["body"], lambda status: None)
-            await asyncio.sleep(TICK_SECONDS)
+            await asyncio.sleep(ROUTES[path].work_seconds)
 
     def _take(self, path: str, headers: Headers, body: bytes | str, answer: Answer) -> None:
         began, envelope, route = time.time(), msgspec.json.decode(body), ROUTES[path]
@@ -76,10 +75,12 @@ class Witness:
     async def _run_job(self, call: Arrival, report_url: str, answer: Answer) -> None:
         random, path = Random(f"{self._seed} {call.key}"), report_url[report_url.index("/v1/") :]
         [manner] = random.choices(list(self._manners), list(self._manners.values()))
-        manner, reporter = manner if call.attempt == 1 else "plain", random.choice(self._reporters)
+        manner = manner if call.attempt == 1 else "plain"
+        lane = PROJECTS.index(ROUTES[call.path].project)
 
         async def report(status: str) -> bool:
-            code, said = await reporter.send("POST", path, {"status": status})
+            await asyncio.sleep(seconds_until_tick(time.time()))
+            code, said = await self._sender.send(lane, "POST", path, {"status": status})
             assert code in (200, 404, 409), said
             return code == 200
 
