@@ -1,11 +1,12 @@
 """The calls that Duebell makes, as OpenAPI describes them."""
 
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, NotRequired, get_args
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
 from duebell.rules.alerts import NAMED_PER_NOTICE, AlertType
+from duebell.rules.occurrences.occurrence import Origin
 from duebell.service.answers.documents import Timestamp
 
 _HEADERS = {
@@ -33,6 +34,9 @@ class EnvelopeSchedule(NamedSchedule):
 class EnvelopeOccurrence(TypedDict):
     id: str
     plannedFor: Timestamp
+    origin: Origin
+    timeZone: NotRequired[str]
+    localTime: NotRequired[str]
 
 
 class Envelope(TypedDict):
@@ -43,7 +47,13 @@ class Envelope(TypedDict):
     data: Any
 
 
+class AlertCauseDocument(TypedDict):
+    detail: str
+    count: int
+
+
 class AlertData(TypedDict):
+    causes: list[AlertCauseDocument]
     project: str
     count: int
     firstAt: Timestamp

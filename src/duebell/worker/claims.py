@@ -12,6 +12,7 @@ from duebell.rules.endpoints.masking import Secrets
 from duebell.rules.endpoints.urls import fill_url
 from duebell.rules.occurrences.attempts import LEASE, Lease
 from duebell.rules.occurrences.call_body import call_body, content_type
+from duebell.rules.occurrences.ids import attempt_id
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.open_attempts import CALL_SECONDS, open_attempt
 from duebell.rules.occurrences.retry import has_retry_to_spare
@@ -42,7 +43,7 @@ def make_claim(
     if occurrence.attempt_count == 1:
         lateness_ms = started_at - occurrence.due_at
         transaction.tally[occurrence.project_id, lateness_measure(lateness_ms)] += 1
-    settings = agenda.settings_of(occurrence)
+    settings, project = agenda.settings_of(occurrence), context.project(endpoint.project_id)
     call = Call(
         _url(endpoint.url, endpoint.secret_values),
         settings.method,
@@ -54,17 +55,19 @@ def make_claim(
         settings.max_duration_seconds,
         has_retry_to_spare(settings, occurrence, started_at),
         content_type(settings),
+        allowed_destinations=project.allowed_destinations if project else None,
+        auth=endpoint.auth,
+        client_certificate=endpoint.client_certificate,
+        scheduled_by=agenda.scheduled_by(occurrence),
     )
     expires_at = context.real_now + LEASE
-    attempt_id = context.new_id("att")
+    id = attempt_id(context.new_id("att"), occurrence.id)
     if settings.completion == "callback":
-        attempt, call.report_headers = open_attempt(
-            occurrence, settings, endpoint, attempt_id, started_at, context
-        )
+        attempt, call.report_headers = open_attempt(occurrence, settings, endpoint, id, started_at, context)
         transaction.open_attempts.put(attempt)
         call.timeout_seconds = min(call.timeout_seconds, CALL_SECONDS)
     lease = Lease(
-        attempt_id,
+        id,
         endpoint.project_id,
         occurrence.id,
         occurrence.schedule_id,

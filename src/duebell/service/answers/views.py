@@ -6,22 +6,28 @@ from typing import cast
 
 import msgspec
 
+from duebell.definition.endpoint_credentials import certificate_summary
 from duebell.definition.reading import Body
 from duebell.definition.stored import read_settings
 from duebell.definition.stored_json import is_json, read_or, read_texts
-from duebell.definition.writing import all_settings, details_body, timing_body
-from duebell.rules.context import Event
+from duebell.definition.writing import all_settings
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import origin
+from duebell.rules.events import Event
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.refusals import Code, Refusal
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.planning import UNCOMPUTABLE
+from duebell.rules.schedules.history import definition_of, readable_data, stop_of
+from duebell.rules.schedules.last_run import last_run
 from duebell.rules.schedules.schedule import Schedule
+from duebell.rules.schedules.skips import is_skipped, skips_of
 from duebell.rules.schedules.upcoming import UpcomingRun
 from duebell.service.answers.documents import (
+    ActorDocument,
     AttemptDocument,
+    AuthDocument,
+    CertificateDocument,
     EndpointDocument,
     EventDocument,
     Problem,
@@ -30,12 +36,14 @@ from duebell.service.answers.documents import (
     UpcomingDocument,
 )
 from duebell.service.requests.caller import Caller
+from duebell.service.requests.json_values import decode_json
 from duebell.timing.instants import Instant, format_instant, format_local, is_in_range
 
 STATUSES: dict[Code, int] = {
     "invalid_request": 400,
     "unauthenticated": 401,
     "forbidden": 403,
+    "quota_exceeded": 403,
     "not_found": 404,
     "method_not_allowed": 405,
     "state_conflict": 409,
@@ -74,7 +82,8 @@ def in_flight(agenda: Agenda) -> list[str]:
 
 
 def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocument:
-    schedule, planned = agenda.schedule, agenda.planned
+    schedule, last = agenda.schedule, last_run(agenda)
+    stop = stop_of(schedule) if schedule.stop else None
     view: dict[str, object] = {
         "id": schedule.id,
         "key": schedule.key,
@@ -84,30 +93,28 @@ def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocum
         "etag": etag(schedule),
         "endpoint": schedule.endpoint_id,
         "recurrence": _recurrence_view(schedule),
-        "nextRunAt": format_instant(planned.due_at) if planned else None,
+        "nextRunAt": timestamp(_next_run_at(agenda)),
+        "lastRun": last and {"plannedFor": format_instant(last[0]), "state": last[1]},
+        "pausedUntil": timestamp(schedule.paused_until),
+        "stopped": stop and {"at": format_instant(stop.at), "actor": actor_view(stop.actor)},
+        "skips": [format_instant(at) for at in sorted(skips_of(schedule).values())] if schedule.skips else [],
+        "version": schedule.version,
         "tzdataVersion": schedule.tzdata_version,
         "description": schedule.description,
         "labels": read_texts(schedule.labels),
-        "data": msgspec.Raw(_readable_data(schedule) or "null"),
+        "data": msgspec.Raw(readable_data(schedule) or "null"),
         **_settings_view(schedule.settings),
         "createdAt": format_instant(schedule.created_at),
         "updatedAt": format_instant(schedule.updated_at),
     }
     if with_definition:
-        view["definition"] = definition_view(schedule)
+        view["definition"] = definition_of(schedule)
     return cast(ScheduleDocument, view)
 
 
-def definition_view(schedule: Schedule) -> Body:
-    try:
-        timing = timing_body(schedule.recurrence)
-    except UNCOMPUTABLE:  # left out, so that its schedule can still be read and given another
-        timing = {}
-    settings, one_shot = read_settings(schedule.settings), schedule.kind == "at"
-    details = details_body(
-        settings, schedule.description, schedule.labels, _readable_data(schedule), one_shot
-    )
-    return timing | {"endpoint": schedule.endpoint_id} | details
+def actor_view(text: str | None) -> ActorDocument | None:
+    view: ActorDocument | None = read_or(text or "", dict, None)
+    return view
 
 
 def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
@@ -115,6 +122,8 @@ def upcoming_view(run: UpcomingRun) -> UpcomingDocument:
         "at": format_instant(run.due_at),
         "local": run.local,
         "note": run.note,
+        "movedFrom": run.moved_from,
+        "holiday": run.holiday,
         "plannedFor": format_instant(run.planned_for),
     }
 
@@ -142,7 +151,8 @@ def event_view(event: Event) -> EventDocument:
         "type": event.type,
         "schedule": event.schedule_id,
         "createdAt": format_instant(event.created_at),
-        "data": read_or(event.data, dict, {}),
+        "actor": actor_view(event.actor),
+        "data": decode_json(event.data) if is_json(event.data) else {},
     }
 
 
@@ -164,6 +174,10 @@ def endpoint_view(endpoint: Endpoint, caller: Caller, now: Instant) -> EndpointD
         "headers": read_texts(endpoint.headers),
         "secretHeaders": list(read_texts(endpoint.secret_headers)),
         "secretValues": list(read_texts(endpoint.secret_values)),
+        "auth": _auth_view(read_texts(endpoint.auth or "{}"), caller),
+        "clientCertificate": _certificate_view(
+            read_texts(endpoint.client_certificate or "{}").get("certificate")
+        ),
         "oldSecretsEndAt": list(map(format_instant, sorted(endpoint.old_secrets_in_use(now).values()))),
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
@@ -184,9 +198,34 @@ def endpoint_view(endpoint: Endpoint, caller: Caller, now: Instant) -> EndpointD
     }
 
 
-def _readable_data(schedule: Schedule) -> str | None:
-    """Damaged text would spoil the whole answer, with every other schedule in it."""
-    return schedule.data if schedule.data and is_json(schedule.data) else None
+def _auth_view(auth: dict[str, str], caller: Caller) -> AuthDocument | None:
+    if not (url := auth.get("tokenUrl")):
+        return None
+    return {
+        "tokenUrl": url if caller.may("endpoints:write") else url.partition("?")[0],
+        "clientId": auth.get("clientId", ""),
+        "scope": auth.get("scope"),
+        "audience": auth.get("audience"),
+    }
+
+
+@lru_cache(maxsize=1024)
+def _certificate_view(certificate: str | None) -> CertificateDocument | None:
+    if certificate is None:
+        return None
+    subject, expires_at = certificate_summary(certificate)
+    return {"subject": subject, "expiresAt": format_instant(expires_at)}
+
+
+def _next_run_at(agenda: Agenda) -> Instant | None:
+    planned = agenda.planned
+    if planned is None:
+        return None
+    return (
+        agenda.schedule.unskipped_due_at
+        if is_skipped(agenda.schedule, planned.planned_for)
+        else planned.due_at
+    )
 
 
 def _recurrence_view(schedule: Schedule) -> RecurrenceDocument:

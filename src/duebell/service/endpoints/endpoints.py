@@ -3,11 +3,13 @@
 import base64
 import secrets
 from collections.abc import Callable
+from copy import copy
 from functools import partial
 from typing import Annotated
 
 from msgspec.structs import astuple
 from pydantic import Field
+from pydantic.alias_generators import to_camel
 from sqlalchemy import Connection
 
 from duebell.definition.models import NO_NUL
@@ -17,6 +19,7 @@ from duebell.rules.endpoints.damage import refuse_if_damaged
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.url_secrets import possible_secrets
 from duebell.rules.endpoints.urls import normal_url
+from duebell.rules.events import EventType
 from duebell.rules.occurrences.occurrence import RUNNING
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules.schedule import LIVE_STATUSES
@@ -29,6 +32,7 @@ from duebell.service.answers.documents import (
     SecretAnswer,
     UpdatedEndpointAnswer,
 )
+from duebell.service.endpoints.audit import record_endpoint
 from duebell.service.endpoints.inputs import EndpointInput, EndpointPatch, RotationInput
 from duebell.service.endpoints.lookup import find_endpoint, find_for_change, refuse_taken_name
 from duebell.service.endpoints.secret_values import check_secret_values, names_without_value
@@ -36,11 +40,12 @@ from duebell.service.endpoints.settings import configure
 from duebell.service.endpoints.warnings import url_warnings
 from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
+from duebell.service.requests.quotas import count_new_endpoint
 from duebell.store.listings.endpoints import endpoint_page
 from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.listings.schedules import ScheduleFilter, schedule_page
+from duebell.store.queries.alerts import destinations_of
 from duebell.store.queries.installation import read_moment
-from duebell.store.rows.records import ENDPOINTS, PROJECTS
 from duebell.store.transaction import Transaction
 
 _PLAIN_ROTATION = RotationInput.model_validate({})
@@ -89,7 +94,9 @@ async def create(caller: Caller, request: EndpointInput) -> NewEndpointAnswer:
     def change(transaction: Transaction) -> NewEndpointAnswer:
         endpoint = configured_endpoint(caller.project_id, request, transaction.context)
         refuse_taken_name(transaction.connection, endpoint, request.name)
+        count_new_endpoint(transaction, caller.project_id)
         transaction.add_endpoint(endpoint)
+        record_endpoint("endpoint.created", None, endpoint, transaction.context)
         return {
             "endpoint": views.endpoint_view(endpoint, caller, transaction.context.now),
             "secret": endpoint.secret,
@@ -134,7 +141,9 @@ async def update(caller: Caller, id: str, request: EndpointPatch) -> UpdatedEndp
 
     def change(transaction: Transaction) -> UpdatedEndpointAnswer:
         endpoint, now = find_for_change(transaction, caller, id), transaction.context.now
+        before = copy(endpoint)
         apply_patch(endpoint, request, transaction.context)
+        record_endpoint("endpoint.updated", before, endpoint, transaction.context)
         refuse_taken_name(transaction.connection, endpoint, request.name)
         return {
             "endpoint": views.endpoint_view(endpoint, caller, now),
@@ -148,7 +157,7 @@ async def pause(caller: Caller, id: str) -> EndpointAnswer:
     def apply(transaction: Transaction, endpoint: Endpoint) -> None:
         endpoint.paused = True
 
-    return await _change(caller, id, apply)
+    return await _change(caller, id, apply, "endpoint.paused")
 
 
 async def resume(caller: Caller, id: str) -> EndpointAnswer:
@@ -157,7 +166,7 @@ async def resume(caller: Caller, id: str) -> EndpointAnswer:
         endpoint.paused = False
         _probe_at_once(endpoint, transaction.context)
 
-    return await _change(caller, id, apply)
+    return await _change(caller, id, apply, "endpoint.resumed")
 
 
 async def probe(caller: Caller, id: str) -> EndpointAnswer:
@@ -174,10 +183,12 @@ async def rotate_secret(caller: Caller, id: str, request: RotationInput = _PLAIN
 
     def change(transaction: Transaction) -> SecretAnswer:
         endpoint = find_for_change(transaction, caller, id)
+        before = copy(endpoint)
         endpoint.rotate_secret(
             request.secret or _new_secret(), bool(request.revoke_old), transaction.context.now
         )
         endpoint.updated_at = transaction.context.now
+        record_endpoint("endpoint.secret_rotated", before, endpoint, transaction.context)
         return {
             "endpoint": views.endpoint_view(endpoint, caller, transaction.context.now),
             "secret": endpoint.secret,
@@ -198,25 +209,34 @@ async def delete(caller: Caller, id: str) -> EndpointAnswer:
                 "state_conflict",
                 f"Schedules still use this endpoint, {users[0]} among them. Cancel them or move them first.",
             )
-        if any(
-            project.alert_endpoint_id == endpoint.id for project in PROJECTS.by_ids(connection, [project_id])
-        ):
+        if users := [
+            each.name for each in destinations_of(connection, [project_id]) if each.endpoint_id == endpoint.id
+        ]:
             raise Refusal(
-                "state_conflict", "Alerts go to this endpoint. Change that with PUT /v1/alerts first."
+                "state_conflict", f"Alerts go to this endpoint. Change the destination {users[0]} first."
             )
-        ENDPOINTS.delete(connection, [endpoint])
+        transaction.remove_endpoint(endpoint)
+        if project := transaction.projects.get(project_id):
+            project.endpoints -= 1
+        record_endpoint("endpoint.deleted", endpoint, None, transaction.context)
 
     return await _change(caller, id, apply)
 
 
-async def _change(caller: Caller, id: str, apply: Callable[[Transaction, Endpoint], None]) -> EndpointAnswer:
+async def _change(
+    caller: Caller,
+    id: str,
+    apply: Callable[[Transaction, Endpoint], None],
+    event: EventType = "endpoint.updated",
+) -> EndpointAnswer:
     caller.require("endpoints:write")
 
     def change(transaction: Transaction) -> EndpointAnswer:
         endpoint = find_for_change(transaction, caller, id)
-        before = astuple(endpoint)
+        before = copy(endpoint)
         apply(transaction, endpoint)
-        if astuple(endpoint) != before:
+        record_endpoint(event, before, endpoint, transaction.context)
+        if endpoint != before:
             endpoint.updated_at = transaction.context.now
         return {"endpoint": views.endpoint_view(endpoint, caller, transaction.context.now)}
 
@@ -232,9 +252,11 @@ def _check_mode(endpoint: Endpoint, request: EndpointInput | EndpointPatch) -> N
         return
     if request.url:
         raise invalid("/url", "A pull endpoint is never called. Remove this.")
-    if request.secret_headers or request.secret_values:
-        pointer = "/secretHeaders" if request.secret_headers else "/secretValues"
-        raise invalid(pointer, "Whoever claims a call would read these. Keep them with the worker instead.")
+    for field in ("secret_headers", "secret_values", "auth", "client_certificate"):
+        if getattr(request, field):
+            raise invalid(
+                f"/{to_camel(field)}", "A pull endpoint is never called. Keep secrets with its worker."
+            )
 
 
 def _probe_at_once(endpoint: Endpoint, context: Context) -> None:
