@@ -47,4 +47,5 @@ def _past_run(number: int, owners: tuple[str, str, str], at: int) -> tuple[Occur
         else ("succeeded", "succeeded", 200, "ok")
     )
     occurrence = Occurrence(id, *owners, 1, "schedule", state, at, None, at, None, None, 1, outcome, None, at)
+    occurrence.owed_at = at if has_failed else None
     return occurrence, Attempt(id, 1, f"att_{number:026}", at, 20, outcome, status, None, None, body)

@@ -22,7 +22,8 @@ from duebell.worker.turn import Turn
 
 # Bounds how late this node notices what another node has written.
 POLL_SECONDS = 0.25
-HELD_UP_SECONDS = 0.01
+# The pause grows while a lock stays taken, as each try for it costs a transaction.
+HELD_UP_SECONDS, LONGEST_HELD_UP_SECONDS = 0.01, 0.04
 # Turns grow from this while they are busy, so that none takes far longer than the lead allowed for.
 FIRST_TURN_SIZE = 64
 # A turn holds just enough projects to fill it, which leaves the rest to the other nodes.
@@ -42,6 +43,7 @@ class Dispatcher:
         self._moment: Moment | None = None
         self._most_projects = MOST_PROJECTS
         self._turn_size = FIRST_TURN_SIZE
+        self._held_up_seconds = HELD_UP_SECONDS
         self._open_turns = 0
         self._passed_over: dict[str, None] = {}  # projects whose lock was taken, the longest so first
         self._waiting_turn: tuple[str, asyncio.Task[bool]] | None = None
@@ -68,10 +70,14 @@ class Dispatcher:
             if rest_ms > 0:
                 self.resting_until = wake_at
                 return POLL_SECONDS if moment.test_clock else min(rest_ms / 1000, POLL_SECONDS)
-        if not await self._take_free_projects(moment):
-            # Work is ready, but must wait for a lock, for this node's slots or for real time.
-            waiting = [self._waiting_turn[1]] if self._waiting_turn else [asyncio.Future[bool]()]
-            await asyncio.wait(waiting, timeout=HELD_UP_SECONDS)
+        # Work that is ready may have to wait for a lock, for this node's slots or for real time.
+        if await self._take_free_projects(moment):
+            self._held_up_seconds = HELD_UP_SECONDS
+        elif self._waiting_turn:
+            await asyncio.wait([self._waiting_turn[1]], timeout=self._held_up_seconds)
+            self._held_up_seconds = min(2 * self._held_up_seconds, LONGEST_HELD_UP_SECONDS)
+        else:
+            await asyncio.sleep(HELD_UP_SECONDS)
         return 0
 
     def stop(self) -> None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from typing_extensions import TypedDict
 
+from duebell import tracing
 from duebell.definition.stored_json import read_texts
 from duebell.delivery.signing import signed_headers
 from duebell.rules.activity import lateness_measure
@@ -14,6 +15,7 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.pulling import note_worker
 from duebell.rules.occurrences.call_body import call_body, content_type
 from duebell.rules.occurrences.dispatch import start_attempt
+from duebell.rules.occurrences.ids import attempt_id
 from duebell.rules.occurrences.occurrence import WAITING, Occurrence
 from duebell.rules.occurrences.open_attempts import OpenAttempt, accept, open_attempt
 from duebell.rules.schedules.agenda import Agenda
@@ -111,9 +113,8 @@ def _open_first(
 def _open(transaction: Transaction, endpoint: Endpoint, agenda: Agenda, occurrence: Occurrence) -> Handout:
     context, settings = transaction.context, agenda.settings_of(occurrence)
     limits.keep_pace(endpoint, context)
-    attempt, report_headers = open_attempt(
-        occurrence, settings, endpoint, context.new_id("att"), context.now, context
-    )
+    id = attempt_id(context.new_id("att"), occurrence.id)
+    attempt, report_headers = open_attempt(occurrence, settings, endpoint, id, context.now, context)
     accept(attempt, endpoint, context.now)
     transaction.open_attempts.put(attempt)
     lateness_ms = context.now - occurrence.due_at if attempt.number == 1 else None
@@ -124,4 +125,5 @@ def _open(transaction: Transaction, endpoint: Endpoint, agenda: Agenda, occurren
     headers = {"content-type": content_type(settings)} if body else {}
     headers |= {name.lower(): value for name, value in read_texts(endpoint.headers).items()}
     headers |= signed_headers(secrets, occurrence.id, attempt.number, context.real_now / 1000, body)
+    headers |= tracing.hand_out(occurrence.id, attempt.number, agenda.scheduled_by(occurrence))
     return Handout({"headers": headers | report_headers, "body": body.decode()}, attempt, lateness_ms)
