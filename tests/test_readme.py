@@ -15,7 +15,7 @@ def test_the_quick_start_gets_a_verified_call_delivered(tmp_path):
         "https://app.example.com": f"http://127.0.0.1:{listener_port}",
         "duebell listen": f"duebell listen --port {listener_port}",
     }
-    _, quick_start, from_an_app = blocks("README.md")
+    *_, quick_start, from_an_app = blocks("README.md")
 
     with Reader(tmp_path, variables, stand_ins) as reader:
         reader.run(serve)
@@ -27,6 +27,10 @@ def test_the_quick_start_gets_a_verified_call_delivered(tmp_path):
         reader.run("export DUEBELL_API_KEY=$(cat duebell-data/admin-key)")
         reader.take(from_an_app)
         assert "Europe/London" in reader.run("duebell schedules show digest:42")
+
+
+def test_the_first_job_is_the_one_that_the_test_of_dev_runs():
+    assert blocks("README.md")[0] == blocks("docs/jobs.md")[0]
 
 
 def test_every_link_between_pages_leads_somewhere():
