@@ -21,9 +21,8 @@ class Consequences:
     context: Context
     totals: Counter[tuple[str, str]] = field(default_factory=Counter)  # by project and measure
     alert_causes: list[alerts.AlertCause] = field(default_factory=list)
-    notices: list[tuple[str, Occurrence]] = field(
-        default_factory=list
-    )  # just attempted, with their destinations
+    # Those just attempted, each with its destination's name.
+    notices: list[tuple[str, Occurrence]] = field(default_factory=list)
     # The planned times, each with its schedule's id, whose other occurrences decide what is owed.
     accounts: set[tuple[str, Instant]] = field(default_factory=set)
 
@@ -32,9 +31,10 @@ class Consequences:
     ) -> None:
         """For an occurrence that is new, or has left the state `was`."""
         schedule, context = agenda.schedule, self.context
-        note_last_run(schedule, occurrence)
-        if endpoint and was in (None, *UNSTARTED) and occurrence.state != "planned":
-            note_held_by(occurrence, was or "planned", endpoint, context)
+        if occurrence.state != "planned":
+            note_last_run(schedule, occurrence)
+            if endpoint and (was is None or was in UNSTARTED):
+                note_held_by(agenda, occurrence, was, endpoint, context)
         if occurrence.missed_count and was in (None, "planned"):
             self.totals[occurrence.project_id, PASSED_OVER] += occurrence.missed_count
             self.alert_causes.append(alerts.cause_in_outage(agenda, occurrence))
@@ -44,7 +44,7 @@ class Consequences:
                 self.alert_causes.append(cause)
         if was == "dispatching" and occurrence.last_outcome and agenda.settings.is_alert:
             self.notices.append((agenda.settings.alert_name, occurrence))
-        if may_change_what_is_owed(occurrence, was, context.now):
+        if may_change_what_is_owed(schedule, occurrence, was, context.now):
             if has_one_occurrence_a_time(schedule):
                 settle_account([occurrence], context.real_now)
             else:

@@ -46,6 +46,8 @@ EventType = Literal[
 ]
 ActorType = Literal["key", "dashboard", "system"]
 
+_OBJECT = (dict, type(None))
+
 
 class Actor(msgspec.Struct, frozen=True):
     type: ActorType
@@ -93,7 +95,7 @@ def changes_between(before: Mapping[str, Any], after: Mapping[str, Any], pointer
         if old == new:
             continue
         place = f"{pointer}/{name.replace('~', '~0').replace('/', '~1')}"
-        if isinstance(old, dict) or isinstance(new, dict):
+        if isinstance(old, _OBJECT) and isinstance(new, _OBJECT):
             found += changes_between(old or {}, new or {}, place)
         else:
             found.append(Change(place, _shown(old), _shown(new)))

@@ -1,6 +1,5 @@
 """What became of an occurrence, as a code and in words, from what was recorded."""
 
-import math
 from collections.abc import Collection
 from typing import Literal
 
@@ -62,16 +61,19 @@ _TELLING_FIRST: tuple[State, ...] = ("succeeded", "dispatching", "retry_wait", "
 
 
 def most_telling(occurrences: Collection[Occurrence]) -> Occurrence | None:
-    """Among those of one time. One that was withdrawn before it was due says nothing of that time."""
+    """Among those of one time."""
 
-    def rank(each: Occurrence) -> tuple[int, bool, int]:
+    def rank(each: Occurrence) -> tuple[int, bool, bool, int]:
         place = _TELLING_FIRST.index(each.state) if each.state in _TELLING_FIRST else len(_TELLING_FIRST)
-        return place, not ended_badly(each), -(each.settled_at or 0)
+        return place, each.owed_at is None, not ended_badly(each), -(each.settled_at or 0)
 
-    telling = (
-        each for each in occurrences if each.attempt_count or (each.settled_at or math.inf) >= each.due_at
-    )
-    return min(telling, key=rank, default=None)
+    return min((each for each in occurrences if not was_withdrawn_early(each)), key=rank, default=None)
+
+
+def was_withdrawn_early(occurrence: Occurrence) -> bool:
+    """Before its time came, so it says nothing of that time."""
+    came_at = min(occurrence.planned_for, occurrence.due_at)
+    return not occurrence.attempt_count and (occurrence.settled_at or came_at) < came_at
 
 
 def cause_of(occurrence: Occurrence, held_by: Hold | None, now: Instant) -> tuple[Cause, str]:

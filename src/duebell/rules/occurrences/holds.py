@@ -4,6 +4,7 @@ from duebell.rules.context import Context
 from duebell.rules.endpoints import limits
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import WAITING, Hold, Occurrence, State
+from duebell.rules.schedules.agenda import Agenda
 from duebell.timing.instants import SECOND
 
 # Work is always in passing for a moment; it is overdue once it has waited this long.
@@ -21,8 +22,10 @@ def note_hold(endpoint: Endpoint, has_waiting: bool, context: Context) -> None:
     endpoint.hold = hold
 
 
-def hold_now(occurrence: Occurrence, endpoint: Endpoint | None, context: Context) -> Hold | None:
-    """What holds one that waits; for any other, what held it."""
+def hold_now(
+    occurrence: Occurrence, endpoint: Endpoint | None, context: Context, is_new: bool = False
+) -> Hold | None:
+    """What holds one that waits; for any other, what held it. A new one has not waited, however late."""
     if endpoint is None or occurrence.state not in ("planned", *WAITING):
         return occurrence.held_by
     if occurrence.state == "planned" and occurrence.due_at > context.now:
@@ -33,7 +36,7 @@ def hold_now(occurrence: Occurrence, endpoint: Endpoint | None, context: Context
         return "previous_run"
     if occurrence.wake_at > context.now:
         return None
-    is_overdue = context.now - occurrence.wake_at >= OVERDUE_AFTER
+    is_overdue = not is_new and context.now - occurrence.wake_at >= OVERDUE_AFTER
     if occurrence.state == "planned" and is_overdue:
         return "server"
     return _limit(endpoint, context) or (
@@ -41,25 +44,40 @@ def hold_now(occurrence: Occurrence, endpoint: Endpoint | None, context: Context
     )
 
 
-def note_held_by(occurrence: Occurrence, was: State, endpoint: Endpoint, context: Context) -> None:
-    """For an occurrence that has just left the state `was`, in which it had not started."""
-    if occurrence.state == "skipped_overlap":
+def note_held_by(
+    agenda: Agenda, occurrence: Occurrence, was: State | None, endpoint: Endpoint, context: Context
+) -> None:
+    """For one that is new, or has just left the state `was`, in which it had not started."""
+    is_queued = occurrence.state == "due" and occurrence.wake_at is None
+    if is_queued or occurrence.state == "skipped_overlap":
         occurrence.held_by = "previous_run"
-        return
-    is_overdue = context.now - occurrence.due_at >= OVERDUE_AFTER
-    if not (is_overdue or occurrence.reason == "late"):
-        return
-    since = occurrence.due_at
-    halt = _halt(endpoint, context) or (endpoint.hold if endpoint.hold in _HALTS else None)
-    if halt := halt or (endpoint.last_halt if (endpoint.halt_ended_at or 0) > since else None):
-        occurrence.held_by = halt
-    elif occurrence.held_by == "previous_run" or (occurrence.is_backfill and occurrence.attempt_count):
-        occurrence.held_by = "previous_run"
-    elif was == "planned" and is_overdue:  # nothing but the server decides when a time comes due
-        occurrence.held_by = "server"
-    else:
-        limit = endpoint.hold or (endpoint.last_limit if (endpoint.limit_ended_at or 0) > since else None)
-        occurrence.held_by = limit or ("no_worker" if endpoint.is_pull else occurrence.held_by or "server")
+    elif context.now - occurrence.due_at >= OVERDUE_AFTER or occurrence.reason == "late":
+        occurrence.held_by = _what_held(agenda, occurrence, was, endpoint, context)
+
+
+def _what_held(
+    agenda: Agenda, occurrence: Occurrence, was: State | None, endpoint: Endpoint, context: Context
+) -> Hold | None:
+    schedule, now = agenda.schedule, context.now
+    is_one_shot = schedule.kind == "at" and occurrence.origin == "schedule"
+    since = max(occurrence.due_at, schedule.anchor) if is_one_shot else occurrence.due_at
+    if halt := _halt(endpoint, context) or (endpoint.hold if endpoint.hold in _HALTS else None):
+        return halt
+    if (endpoint.halt_ended_at or 0) > since:
+        return endpoint.last_halt
+    if occurrence.held_by == "previous_run":
+        return "previous_run"
+    if was == "planned" and now - since >= OVERDUE_AFTER:  # only the server decides when a time comes due
+        return "server"
+    if was is None and any(each.missed_through == now for each in agenda.occurrences):
+        return "server"
+    if limit := endpoint.hold or (endpoint.last_limit if (endpoint.limit_ended_at or 0) > since else None):
+        return limit
+    if is_one_shot and schedule.plan_count > 1:  # it may have been resumed after its time
+        since = max(since, schedule.updated_at)
+    if now - since < OVERDUE_AFTER and (is_one_shot or occurrence.reason != "late"):
+        return occurrence.held_by
+    return "no_worker" if endpoint.is_pull else occurrence.held_by or "server"
 
 
 def _halt(endpoint: Endpoint, context: Context) -> Hold | None:

@@ -18,13 +18,16 @@ def has_one_occurrence_a_time(schedule: Schedule) -> bool:
     return not schedule.has_requested_runs and schedule.plan_count <= 1
 
 
-def may_change_what_is_owed(occurrence: Occurrence, was: State | None, now: Instant) -> bool:
+def may_change_what_is_owed(
+    schedule: Schedule, occurrence: Occurrence, was: State | None, now: Instant
+) -> bool:
     """`was` is None for a new one. Most runs are planned ahead and succeed, and concern no debt."""
-    if was is None:
-        return occurrence.origin != "schedule" or occurrence.planned_for <= now
-    if occurrence.state in MAKING_UP:
-        return was not in MAKING_UP
-    return occurrence.origin != "schedule" or occurrence.planned_for <= now
+    if occurrence.state in MAKING_UP and was in MAKING_UP:
+        return False
+    if ended_badly(occurrence) or was in OWING:
+        return True
+    # Only a trigger or an earlier plan can have left a debt at its time.
+    return schedule.has_requested_runs or (schedule.plan_count > 1 and occurrence.planned_for <= now)
 
 
 def settle_account(occurrences: Collection[Occurrence], real_now: Instant) -> None:

@@ -23,21 +23,18 @@ def occurrence_views(transaction: Transaction, found: Sequence[Occurrence]) -> l
     transaction.load_endpoints(
         each.endpoint_id for each in found if each.settled_at is None and each.due_at <= context.now
     )
-    return [
-        _view(
-            each,
-            open_attempts.get(each.id),
-            hold_now(each, transaction.endpoints.get(each.endpoint_id), context),
-        )
-        for each in found
-    ]
+
+    def held_by(each: Occurrence) -> Hold | None:
+        agenda = transaction.agendas.get(each.schedule_id)
+        is_new = agenda is not None and each.id not in transaction.stored and agenda.find(each.id) is each
+        return hold_now(each, transaction.endpoints.get(each.endpoint_id), context, is_new)
+
+    return [_view(each, open_attempts.get(each.id), held_by(each)) for each in found]
 
 
 def occurrence_view(transaction: Transaction, occurrence: Occurrence) -> OccurrenceDocument:
-    if (
-        occurrence.state == "planned" and occurrence.due_at > transaction.context.now
-    ):  # as most in a batch are
-        return _view(occurrence, None, None)
+    if occurrence.state == "planned" and occurrence.due_at > transaction.context.now:
+        return _view(occurrence, None, None)  # as most in a batch are
     return occurrence_views(transaction, [occurrence])[0]
 
 

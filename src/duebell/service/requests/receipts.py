@@ -68,7 +68,7 @@ def _text_at(transaction: Transaction, schedule: Schedule, revision: int) -> Jso
         transaction.connection, schedule.project_id, types, schedule.id, None, _MOST_EDITS_UNDONE
     ):
         edit = decode_json(event.data)
-        for change in edit.get("changes", ()) if edit["revision"] > revision else ():
+        for change in edit["changes"] if "changes" in edit and edit["revision"] > revision else ():
             _undo(own, change["pointer"], change["before"])
     return own if own.get("labels") else {name: value for name, value in own.items() if name != "labels"}
 

@@ -20,7 +20,7 @@ from duebell.store.listings.ranges import (
 from duebell.store.listings.schedules import has_labels
 from duebell.store.queries.owed import IS_OWED
 from duebell.store.rows.records import OCCURRENCES
-from duebell.store.rows.sets import Row, among, fetch, pack, packed
+from duebell.store.rows.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
 from duebell.store.schema.tables import (
     IS_LISTED_BY_ENDPOINT,
     IS_LISTED_BY_PROJECT,
@@ -37,6 +37,7 @@ _c = occurrences.c
 # A partial index serves only a query that repeats its condition.
 _IN_PROJECT_INDEX: ColumnElement[bool] = literal_column(IS_LISTED_BY_PROJECT)
 _IN_ENDPOINT_INDEX: ColumnElement[bool] = literal_column(IS_LISTED_BY_ENDPOINT)
+_FEW = 50
 _ORDER: list[Column[Any]] = [_c.planned_for, _c.id]
 
 
@@ -98,6 +99,19 @@ def occurrence_page(
     # The endpoint may be another project's.
     own = [each for each in found if each.project_id == wanted.project_id]
     return Found(own, stopped_at if len(shown) < limit else None)
+
+
+def newest_in_each_state(
+    connection: Connection, schedule_id: str, earliest: Instant, latest: Instant
+) -> list[Occurrence]:
+    """A few of each, among those planned for a period."""
+    groups = given(_c.state)
+    query = select(_c.id).where(
+        _c.schedule_id == schedule_id, _c.state == groups.c.state, _c.planned_for.between(earliest, latest)
+    )
+    statement = per_group(groups, query.order_by(_c.planned_for.desc(), _c.id.desc()).limit(_FEW))
+    found = fetch_groups(connection, statement, [(state,) for state in get_args(State)])
+    return OCCURRENCES.by_ids(connection, [id for _, rows in found for (id,) in rows])
 
 
 def owner_column(wanted: OccurrenceFilter) -> Column[Any]:

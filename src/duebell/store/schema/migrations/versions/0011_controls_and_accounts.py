@@ -125,6 +125,7 @@ def upgrade() -> None:
     )
     for name, table, keys, where in PARTIAL_INDEXES:
         op.create_index(name, table, keys, sqlite_where=text(where), postgresql_where=text(where))
+    _note_stops()
 
 
 def _count_what_projects_hold() -> None:
@@ -161,6 +162,17 @@ def _note_last_runs() -> None:
         "CASE state WHEN 'dispatching' THEN 'succeeded' ELSE state END FROM occurrences "
         f"WHERE schedule_id = schedules.id AND {has_run} ORDER BY planned_for DESC, due_at DESC LIMIT 1) "
         f"WHERE id IN (SELECT schedule_id FROM occurrences WHERE {has_run})"
+    )
+
+
+def _note_stops() -> None:
+    """When each was paused, cancelled or disabled, which must outlive the event."""
+    op.execute(
+        text(
+            "UPDATE schedules SET stop = (SELECT :a || id || :b || created_at || :c FROM events "
+            "WHERE schedule_id = schedules.id AND type = 'schedule.' || schedules.status "
+            "ORDER BY id DESC LIMIT 1) WHERE status IN ('paused', 'cancelled', 'disabled_invalid')"
+        ).bindparams(a='{"event_id":"', b='","at":', c=',"actor":null}')
     )
 
 
