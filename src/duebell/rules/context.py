@@ -35,16 +35,20 @@ class Context:
 
     def emit(self, type: EventType, project_id: str, schedule_id: str | None, **data: object) -> Event:
         """For what Duebell does by itself, even in the course of a request."""
-        event = Event(
-            self.new_id("evt"), project_id, type, schedule_id, self.now, _encode(data).decode(), SYSTEM
-        )
-        self.events.append(event)
-        return event
+        return self._add(type, project_id, schedule_id, data, SYSTEM)
 
     def record(
         self, type: EventType, project_id: str, schedule_id: str | None, changes: list[Change], **data: object
     ) -> Event:
         """For what the actor asked for."""
-        event = self.emit(type, project_id, schedule_id, changes=changes, **data)
-        event.actor = self.actor
+        data["changes"] = changes
+        return self._add(type, project_id, schedule_id, data, self.actor)
+
+    def _add(
+        self, type: EventType, project_id: str, schedule_id: str | None, data: dict[str, object], actor: str
+    ) -> Event:
+        text = _encode(data).decode()
+        self.events.append(
+            event := Event(self.new_id("evt"), project_id, type, schedule_id, self.now, text, actor)
+        )
         return event

@@ -90,17 +90,19 @@ class Hidden(NamedTuple):
 def changes_between(before: Mapping[str, Any], after: Mapping[str, Any], pointer: str = "") -> list[Change]:
     """Objects are compared member by member. What is absent shows as null."""
     found = []
-    for name in {**before, **after}:
+    for name in {**before, **after} if before else after:
         old, new = before.get(name), after.get(name)
         if old == new:
             continue
-        place = f"{pointer}/{name.replace('~', '~0').replace('/', '~1')}"
-        if isinstance(old, _OBJECT) and isinstance(new, _OBJECT):
-            found += changes_between(old or {}, new or {}, place)
+        if type(new) in _OBJECT and type(old) in _OBJECT:
+            found += changes_between(old or {}, new or {}, _place(pointer, name))
         else:
-            found.append(Change(place, _shown(old), _shown(new)))
+            old, new = old.shown if type(old) is Hidden else old, new.shown if type(new) is Hidden else new
+            found.append(Change(_place(pointer, name), old, new))
     return found
 
 
-def _shown(value: object) -> object:
-    return value.shown if isinstance(value, Hidden) else value
+def _place(pointer: str, name: str) -> str:
+    if "~" in name or "/" in name:
+        name = name.replace("~", "~0").replace("/", "~1")
+    return f"{pointer}/{name}"

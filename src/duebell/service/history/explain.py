@@ -118,7 +118,9 @@ class _Inquiry:
     def _telling(self, through: Instant) -> Occurrence | None:
         # Each state by itself, so that no number of failed replays hides a success.
         found = most_telling(newest_in_each_state(self._connection, self._schedule.id, self._at, through))
-        is_to_be_skipped = found and found.state == "planned" and is_skipped(self._schedule, found.planned_for)
+        is_to_be_skipped = (
+            found and found.state == "planned" and is_skipped(self._schedule, found.planned_for)
+        )
         return None if is_to_be_skipped else found
 
     def _from_timing(self) -> Explanation:
