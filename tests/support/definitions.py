@@ -25,16 +25,19 @@ DETAILS = {
 _FAR = parse_instant("2800-01-01T00:00Z", "")
 
 
-def bodies(random: Random, count: int) -> Iterator[dict]:
+def bodies(random: Random, count: int, calendar: str | None = None) -> Iterator[dict]:
+    """Some use `calendar`, if one is named. A server must have it already."""
     for timing in islice(cycle(TIMINGS), count):
         body = timing | {name: random.choice(each) for name, each in DETAILS.items() if random.random() < 0.7}
         for field in SETTINGS.values():
-            if random.random() < 0.7:
-                field.set_in(body, _value(field, random))
+            if random.random() < 0.7 and (calendar or field.section != "calendar"):
+                field.set_in(body, calendar if field.path == "calendar.name" else _value(field, random))
                 try:
                     settings_of(body)
                 except DefinitionError:  # not with this kind, or with a setting chosen earlier
                     del (body[field.section] if field.section else body)[field.name]
+                    if body.get(field.section) == {}:
+                        del body[field.section]
         if random.random() < 0.3:  # chance alone seldom gives these
             rare = random.choice([{"data": None, "encoding": "json"}, {"data": "é\n", "encoding": "text"}])
             body["data"] = rare.pop("data")
