@@ -1,6 +1,7 @@
 """`client.tzdata`: the release in force, and the data behind `duebell tzdata diff`. For the admin key."""
 
-from datetime import datetime
+from datetime import date, datetime
+from typing import Literal
 
 from duebell.client.models import Model, Page
 from duebell.client.resource import Driver, Resource, listing, operation
@@ -43,6 +44,19 @@ class ScheduleName(Model, frozen=True):
     key: str | None
 
 
+class TimingCycle(Model, frozen=True):
+    unit: Literal["days", "weeks", "months"]
+    length: int
+
+
+class TimingCalendar(Model, frozen=True):
+    weekend: list[int]  # Monday is 0
+    closed: list[date]
+    open: list[date]
+    on_closed: Literal["skip", "next", "previous"]
+    offset: int
+
+
 class TimingGroup(Model, frozen=True):
     """Schedules of one zone that any release treats alike."""
 
@@ -56,6 +70,8 @@ class TimingGroup(Model, frozen=True):
     unstarted: list[UnstartedRun]
     schedules: int
     example: ScheduleName
+    cycle: TimingCycle | None = None
+    calendar: TimingCalendar | None = None
 
 
 class TimeZoneData(Resource[Driver]):

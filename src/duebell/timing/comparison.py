@@ -7,8 +7,8 @@ from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 from duebell.timing.clock_changes import change_between, offset_at, resolve
-from duebell.timing.cron import Pattern
 from duebell.timing.instants import DAY, HOUR, MINUTE, Instant, LocalTime
+from duebell.timing.matches import Matches
 
 
 class ZoneComparison:
@@ -28,24 +28,25 @@ class ZoneComparison:
     def moves(self, local: LocalTime) -> bool:
         return resolve(self.old, local) != resolve(self.new, local)
 
-    def _first_moved(self, pattern: Pattern, after: LocalTime) -> LocalTime | None:
-        """The first match after a local time that moves. One slightly beyond the period may be given."""
+    def _first_moved(self, matches: Matches, after: LocalTime) -> LocalTime | None:
+        """The first run after a local time that moves. One slightly beyond the period may be given."""
         for low, high in self._moving:
             local = max(after, low - 1)
-            while local < high and (local := pattern.first_after(local // MINUTE)) < high:
+            while local < high and (local := matches.first_run_after(local) or high) < high:
                 if self.moves(local):
                     return local
         return None
 
 
 @lru_cache(maxsize=16_384)
-def count_matches(pattern: Pattern, after: LocalTime, until: LocalTime, most: int) -> int:
-    """The matches after one local time and up to another, but at most `most`. Counted a day at a time."""
+def count_matches(matches: Matches, after: LocalTime, until: LocalTime, most: int) -> int:
+    """The runs after one local time and up to another, but at most `most`. Counted a day at a time."""
+    pattern = matches.pattern
     times = sorted(
         hour * HOUR + minute * MINUTE for hour in pattern.hours.values for minute in pattern.minutes.values
     )
     count = 0
-    while count < most and (local := pattern.first_after(after // MINUTE)) <= until:
+    while count < most and (local := matches.first_run_after(after)) is not None and local <= until:
         midnight = local - local % DAY
         count += bisect_right(times, until - midnight) - bisect_left(times, local - midnight)
         after = midnight + DAY - 1

@@ -35,6 +35,11 @@ class Matches(NamedTuple):
     def pattern(self) -> Pattern:
         return parse_cron(self.expression, LATEST_VERSION)
 
+    def first_run_after(self, local: LocalTime) -> LocalTime | None:
+        """The moved wall time."""
+        match = first_landing_after(self, local // MINUTE)
+        return None if match is None else self.moved(match)
+
     def first_kept(self, local: LocalTime) -> LocalTime | None:
         """At or after a local time."""
         return days.first_from(-(-local // MINUTE), self.pattern.times, self._kept_days)

@@ -90,7 +90,7 @@ class Timetable:
         if isinstance(recurrence, Cron):
             zone = self.tzdata.zone(recurrence.time_zone)
             if not self._plain:
-                return self._first_time(self._matches(recurrence, zone), zone, instant)
+                return self._first_time(self.matches(recurrence, zone), zone, instant)
             time = _first_match(recurrence.expression, zone, minute_reached(zone, instant))
         elif isinstance(recurrence, Every):
             first, interval = self._grid(recurrence)
@@ -108,7 +108,7 @@ class Timetable:
         if isinstance(recurrence, Cron):
             zone = self.tzdata.zone(recurrence.time_zone)
             if not self._plain:
-                return self._last_time(self._matches(recurrence, zone), zone, instant)
+                return self._last_time(self.matches(recurrence, zone), zone, instant)
             time = _last_match(recurrence.expression, zone, minute_reached(zone, instant))
         elif isinstance(recurrence, Every):
             first, interval = self._grid(recurrence)
@@ -158,9 +158,9 @@ class Timetable:
         if not isinstance(self.recurrence, Cron):
             return None
         zone = self.tzdata.zone(self.recurrence.time_zone)
-        return self._matches(self.recurrence, zone), zone
+        return self.matches(self.recurrence, zone), zone
 
-    def _matches(self, cron: Cron, zone: ZoneInfo) -> Matches:
+    def matches(self, cron: Cron, zone: ZoneInfo) -> Matches:
         if self._cycle is None:
             return Matches(cron.expression, None, 0, self.calendar)
         if self._starts_at is None:

@@ -7,9 +7,10 @@ from msgspec import Struct, field
 
 from duebell.client import Client
 from duebell.client.tzdata import ScheduleName, TimingGroup
+from duebell.timing.calendar import Calendar, CalendarRule, Cycle
 from duebell.timing.clock_changes import latest_reading, resolve
 from duebell.timing.comparison import ZoneComparison, count_matches
-from duebell.timing.cron import parse_cron
+from duebell.timing.cron import LATEST_VERSION, parse_cron
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import (
     DAY,
@@ -21,6 +22,9 @@ from duebell.timing.instants import (
     parse_date_time,
     to_datetime,
 )
+from duebell.timing.matches import Matches
+from duebell.timing.recurrence import Cron
+from duebell.timing.timetable import Timetable
 from duebell.timing.zones import Tzdata, release_order
 
 YEAR = 366 * DAY
@@ -78,6 +82,7 @@ class _ZoneTrial:
     def __init__(self, name: str, current: Tzdata, candidate: Tzdata, now: Instant) -> None:
         self.diff = ZoneDiff(name)
         self._now = now
+        self._current = current
         self._gone: str | None = None
         try:
             self._change = ZoneComparison(current.zone(name), candidate.zone(name), now, now + YEAR)
@@ -120,17 +125,34 @@ class _ZoneTrial:
             after: LocalTime | None = latest_reading(change.old, start // SECOND)
         else:
             after = max(unstarted, default=None)
-        pattern = parse_cron(group.cron)
-        if after is None or (first := change.first_moved(pattern, after)) is None:
+        matches = self._matches(group, Cron(group.cron, self.diff.time_zone))
+        if after is None or (first := change.first_moved(matches, after)) is None:
             return None
         earliest = min(resolve(change.old, first), resolve(change.new, first))
         if group.ends_at and earliest > from_datetime(group.ends_at):
             return None
         if group.times_left is not None:
             left = group.times_left if group.paused else group.times_left - 1  # the planned one takes one
-            if left <= 0 or count_matches(pattern, after, first, left + 1) > left:
+            if left <= 0 or count_matches(matches, after, first, left + 1) > left:
                 return None
         return first
+
+    def _matches(self, group: TimingGroup, cron: Cron) -> Matches:
+        rule = None
+        if used := group.calendar:
+            calendar = Calendar(
+                weekend=frozenset(used.weekend), closed=frozenset(used.closed), open=frozenset(used.open)
+            )
+            rule = CalendarRule(calendar, used.on_closed, used.offset)
+        timetable = Timetable(
+            cron,
+            self._current,
+            anchor=0,
+            starts_at=from_datetime(group.starts_at) if group.starts_at else None,
+            cycle=Cycle(group.cycle.unit, group.cycle.length) if group.cycle else None,
+            calendar=rule,
+        )
+        return timetable.matches(cron, self._change.old)
 
     def _note(self, move: Move) -> None:
         """Keep the soonest few, each for another local time."""
@@ -147,7 +169,7 @@ def _why_unreadable(group: TimingGroup) -> str | None:
     if group.cron is None:
         return None if group.local_time else "The stored timing is incomplete."
     try:
-        parse_cron(group.cron)
+        parse_cron(group.cron, LATEST_VERSION)
     except TimingError as error:
         return error.detail
     return None

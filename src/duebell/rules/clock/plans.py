@@ -90,3 +90,4 @@ def _set_aside(schedule: Schedule, spans: list[Span], now: Instant) -> None:
             merged.append((start, end))
     schedule.ran_ahead = msgspec.json.encode(merged).decode()
     schedule.started_through, schedule.started_local = now - 1, None
+    schedule.started_match = schedule.started_day = None

@@ -9,8 +9,11 @@ from duebell.rules.context import Context
 from duebell.rules.occurrences.ids import planned_id, requested_id
 from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence, Origin, Reason, State
 from duebell.rules.schedules.schedule import Schedule
-from duebell.timing.instants import Instant
+from duebell.timing.instants import DAY, Instant
 from duebell.timing.timetable import Time
+
+# Once a calendar has no more open dates, every later match lands on its last. They have not all run.
+_LONGEST_MOVE = 366 * DAY
 
 
 class Agenda(Struct, gc=False):
@@ -95,10 +98,11 @@ class Agenda(Struct, gc=False):
     def note_started(self, occurrence: Occurrence) -> None:
         """So that its time is never planned again."""
         schedule = self.schedule
-        schedule.started_through = max(schedule.started_through or 0, occurrence.planned_for)
-        schedule.started_local = occurrence.local_time
-        if occurrence.match is not None:
-            schedule.started_match = max(schedule.started_match or 0, occurrence.match)
+        if occurrence.planned_for >= (schedule.started_through or 0):
+            schedule.started_through, schedule.started_local = occurrence.planned_for, occurrence.local_time
+        if (match := occurrence.match) is not None and (local := occurrence.local_time) is not None:
+            match = match if match - local <= _LONGEST_MOVE else local
+            schedule.started_match = max(schedule.started_match or 0, match)
 
     def scheduled_by(self, occurrence: Occurrence) -> str | None:
         return self.schedule.traceparent if occurrence.origin == "schedule" else occurrence.traceparent

@@ -15,15 +15,18 @@ from duebell.timing.timetable import Time
 
 
 def stamp_calendar(schedule: Schedule, context: Context) -> None:
+    """One that is gone counts as the earliest revision, so that making it again replans the schedule."""
     stored = context.calendar(schedule.project_id, schedule.calendar) if schedule.calendar else None
-    schedule.calendar_revision = stored.revision if stored else None
+    schedule.calendar_revision = stored.revision if stored else schedule.calendar and ""
 
 
 def note_planned(agenda: Agenda, plan: Plan, time: Time, context: Context) -> None:
     """For a schedule with a calendar: remember what is still to run, and say when its holidays run out."""
     schedule = agenda.schedule
     if agenda.settings.moves_runs:
-        before = plan.timetable.last_until(time.at - 1)
+        # Not `time.at`, which oncePerDay may have kept from an earlier definition.
+        at = context.tzdata.resolve(schedule.time_zone or "UTC", time.local or 0)
+        before = plan.timetable.last_until(at - 1)
         schedule.passed_match = match_of(before) if before else schedule.started_match or match_of(time) - 1
     stored = context.calendar(schedule.project_id, schedule.calendar or "")
     known_through = stored and calendar_of(stored.dates).known_through
@@ -49,8 +52,7 @@ def follow_calendar(agenda: Agenda, context: Context) -> None:
         return
     plan = Plan(schedule, context)
     if schedule.status == "active":
-        due = agenda.due
-        old = due if due and not _stays(due, plan) else agenda.planned
+        old = _withdraw_moved_due(agenda, plan, context.now) or agenda.planned
         before = old and old.planned_for
         _replan(agenda, plan, context)
         new = agenda.planned
@@ -68,24 +70,28 @@ def follow_calendar(agenda: Agenda, context: Context) -> None:
     follow_up(agenda, now)
 
 
-def _replan(agenda: Agenda, plan: Plan, context: Context) -> None:
-    schedule, now, due, planned = agenda.schedule, context.now, agenda.due, agenda.planned
-    floor = max(schedule.started_through or 0, schedule.anchor)
-    if due is not None and _stays(due, plan):
-        floor = max(floor, due.planned_for)
-    elif due is not None:
-        due.settle("cancelled", now, "moved")
-        schedule.times_due -= 1
-        schedule.passed_match = due.match and due.match - 1
+def _withdraw_moved_due(agenda: Agenda, plan: Plan, now: Instant) -> Occurrence | None:
+    schedule, due = agenda.schedule, agenda.due
+    if due is None:
+        return None
+    if kept := _same_local_time(due, schedule, plan):
+        due.match = kept.match
+        schedule.passed_match = kept.match  # later matches may have left it for dates of their own
+        return None
+    due.settle("cancelled", now, "moved")
+    schedule.times_due -= 1
+    schedule.passed_match = due.match and due.match - 1
+    return due
 
-    time = _first_time(agenda, plan, floor, now)
-    if (
-        planned is not None
-        and _stays(planned, plan)
-        and (time is None or time.local == planned.local_time or time.at >= planned.planned_for)
-    ):
-        kept = plan.time_of(planned.match or 0)
-        planned.match = kept and kept.match
+
+def _replan(agenda: Agenda, plan: Plan, context: Context) -> None:
+    schedule, now, planned = agenda.schedule, context.now, agenda.planned
+    time = _first_time(agenda, plan, now)
+    kept = planned and _same_local_time(planned, schedule, plan)
+    # oncePerDay may be keeping it at an earlier definition's instant.
+    if planned and kept and (time is None or time.at >= kept.at):
+        planned.match = kept.match
+        note_planned(agenda, plan, kept, context)
         return
     limit = agenda.settings.max_occurrences
     if time is None and planned is not None and agenda.settings.last_instant is None:
@@ -104,22 +110,23 @@ def _replan(agenda: Agenda, plan: Plan, context: Context) -> None:
     note_planned(agenda, plan, time, context)
 
 
-def _stays(occurrence: Occurrence, plan: Plan) -> bool:
-    time = plan.time_of(occurrence.match or 0)
-    return time is not None and time.local == occurrence.local_time
+def _same_local_time(occurrence: Occurrence, schedule: Schedule, plan: Plan) -> Time | None:
+    zone = schedule.time_zone or "UTC"
+    return plan.matching(plan.timetable.tzdata.resolve(zone, occurrence.local_time or 0))
 
 
-def _first_time(agenda: Agenda, plan: Plan, floor: Instant, now: Instant) -> Time | None:
+def _first_time(agenda: Agenda, plan: Plan, now: Instant) -> Time | None:
     """A match that was still to run may have moved into the past. One that was dropped stays so."""
-    schedule, planned = agenda.schedule, agenda.planned
+    schedule, due, planned = agenda.schedule, agenda.due, agenda.planned
+    floor = max(schedule.started_through or 0, due.planned_for if due else 0)
+    if agenda.settings.once_per_day:
+        floor = max(floor, end_of_days_started(schedule, plan.timetable.tzdata))
     coming = plan.first_to_come(now)
     instants = [coming.at] if coming else []
     if agenda.settings.moves_runs and schedule.passed_match is not None:
         pending = plan.timetable.first_from_match(schedule.passed_match + 1)
         instants += [pending.at] if pending else []
-        floor = max(schedule.started_through or 0, agenda.due.planned_for if agenda.due else 0)
-    elif planned is not None:  # its time may have come already, with no worker there to see it
-        instants.append(planned.planned_for)
-    if agenda.settings.once_per_day:
-        floor = max(floor, end_of_days_started(schedule, plan.timetable.tzdata))
+    else:
+        floor = max(floor, schedule.anchor)
+        instants += [planned.planned_for] if planned else []  # it may have come, with no worker to see it
     return plan.after(max(floor, min(instants) - 1)) if instants else None

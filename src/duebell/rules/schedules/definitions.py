@@ -16,9 +16,10 @@ from duebell.rules.schedules.planning import start_plan
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.sweeps import pass_on_change
 from duebell.rules.schedules.zone_changes import follow_zone_name
+from duebell.timing.cron import LATEST_VERSION, has_one_time_of_day, parse_cron
 from duebell.timing.errors import TimingError
+from duebell.timing.instants import DAY, MINUTE, LocalTime
 from duebell.timing.recurrence import Recurrence, same_recurrence
-from duebell.timing.timetable import Timetable
 
 _decoder = msgspec.json.Decoder(float_hook=Decimal)
 _sorting_encoder = msgspec.json.Encoder(decimal_format="number", order="sorted")
@@ -64,7 +65,7 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     schedule.set_recurrence(definition.recurrence)
     if same_timing:
         schedule.at = old_at
-    _carry_over_started_match(schedule, definition, context)
+    schedule.started_match = _started_match(schedule, definition, old_zone)
     if schedule.time_zone != old_zone:
         schedule.started_day, schedule.started_local = schedule.last_day_started, None
     _adopt(schedule, definition, context)
@@ -84,14 +85,23 @@ def replace(agenda: Agenda, definition: Definition, context: Context) -> bool:
     return True
 
 
-def _carry_over_started_match(schedule: Schedule, definition: Definition, context: Context) -> None:
-    """It holds for as long as the expression has that match, whichever calendar moves it."""
+def _started_match(schedule: Schedule, definition: Definition, old_zone: str | None) -> LocalTime | None:
+    """It holds while the new expression matches its date, so that no calendar can move that run back in."""
+    match = schedule.started_match or 0
     if schedule.calendar is None and definition.settings.calendar is not None:
-        schedule.started_match = max(schedule.started_match or 0, schedule.started_local or 0) or None
-    if schedule.started_match is not None:
-        timetable = Timetable(definition.recurrence, context.tzdata, anchor=0)
-        if schedule.kind != "cron" or timetable.time_of(schedule.started_match) is None:
-            schedule.started_match = None
+        match = max(match, schedule.started_local or schedule.last_day_started * DAY)
+    if not match or schedule.cron is None:
+        return None
+    pattern = parse_cron(schedule.cron, LATEST_VERSION)
+    if not has_one_time_of_day(schedule.cron):
+        is_kept = schedule.time_zone == old_zone and pattern.first_after(match // MINUTE - 1) == match
+        return match if is_kept else None
+    that_day = pattern.first_after((match - match % DAY) // MINUTE - 1)
+    if that_day // DAY != match // DAY:
+        return None
+    # As without a calendar, a later time on the day of an unmoved run is another run.
+    may_run_again = match == schedule.started_local and not definition.settings.once_per_day
+    return match if may_run_again else that_day
 
 
 def _adopt(schedule: Schedule, definition: Definition, context: Context) -> None:
@@ -100,6 +110,7 @@ def _adopt(schedule: Schedule, definition: Definition, context: Context) -> None
     schedule.settings = write_settings(definition.settings)
     schedule.has_end = (definition.settings.last_instant, definition.settings.max_occurrences) != (None, None)
     schedule.description = definition.description
+    schedule.is_past_calendar &= schedule.calendar == definition.settings.calendar
     schedule.calendar = definition.settings.calendar
     schedule.labels = definition.labels
     schedule.data = definition.data

@@ -43,7 +43,11 @@ def keep_earlier(event: Event, schedule: Schedule, earlier: str) -> None:
     """Call it once the schedule has changed. `earlier` is from `timing_of`."""
     event.subject_id, event.earlier = schedule.id, earlier
     if event.type in ("schedule.paused", "schedule.cancelled", "schedule.disabled_invalid"):
-        schedule.stop = msgspec.json.encode(Stop(event.id, event.created_at, event.actor)).decode()
+        note_stop(schedule, event)
+
+
+def note_stop(schedule: Schedule, event: Event) -> None:
+    schedule.stop = msgspec.json.encode(Stop(event.id, event.created_at, event.actor)).decode()
 
 
 def change_status(

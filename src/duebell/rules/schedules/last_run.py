@@ -9,7 +9,8 @@ from duebell.timing.instants import Instant
 
 def note_last_run(schedule: Schedule, occurrence: Occurrence) -> None:
     """An open attempt is noted as a success, to spare most runs a second write. `last_run` knows that."""
-    has_run = occurrence.attempt_count or ended_badly(occurrence)
+    was_claimed = occurrence.shown_locally is not None  # even if that attempt was taken back
+    has_run = occurrence.attempt_count or was_claimed or ended_badly(occurrence)
     if (
         has_run
         and occurrence.planned_for >= (schedule.last_run_for or 0)

@@ -17,7 +17,7 @@ from duebell.rules.schedules.missed import count_times
 from duebell.rules.schedules.once_per_day import displaced_time, end_of_days_started
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import LIVE_STATUSES, Schedule
-from duebell.rules.schedules.skips import is_skipped, refresh_skips, settle_skipped
+from duebell.rules.schedules.skips import carry_over_skips, is_skipped, refresh_skips, settle_skipped
 from duebell.rules.schedules.sweeps import follow_schedule, pass_on_change
 from duebell.rules.schedules.zone_changes import follow_zone_rules, stamp_zone_rules
 from duebell.timing.instants import Instant
@@ -99,23 +99,15 @@ def start_plan(
     stamp_calendar(schedule, context)
     if schedule.status != "active":
         if schedule.skips is not None:
-            refresh_skips(agenda, Plan(schedule, context), now)
+            carry_over_skips(agenda, Plan(schedule, context), now)
         return
     schedule.plan_count += 1
     plan = Plan(schedule, context)
-    floor = started_through(schedule, context.tzdata)
-    once_per_day = agenda.settings.once_per_day
-    if once_per_day:
-        floor = max(floor, end_of_days_started(schedule, context.tzdata))
-    waiting = due or planned
-    if (
-        due is not None
-        and (carried := plan.matching(due.planned_for))
-        and not (once_per_day and carried.at <= floor)
-    ):
+    floor = _floor(agenda, context.tzdata)
+    if due is not None and (carried := _carried_over(agenda, plan, due, floor, now)):
         if plan.due_at(carried) <= now:
             agenda.add_time("due", carried, plan.due_at(carried))
-            floor, waiting = max(floor, carried.at), planned
+            floor = max(floor, carried.at)
         else:  # a longer spread has put it back in the future, and it counts when it comes again
             schedule.times_due -= 1
             planned = due
@@ -123,14 +115,37 @@ def start_plan(
     # Spread keeps a run planned after its nominal time; a shorter spread must not drop that run.
     if planned is not None and floor < planned.planned_for <= now:
         time = plan.matching(planned.planned_for) or time
-    if once_per_day and waiting and (displaced := displaced_time(schedule, plan, waiting, time)):
-        schedule.times_due -= waiting is due and planned is not due
-        is_first = time is None or waiting.planned_for < time.at
-        time = displaced._replace(at=waiting.planned_for if is_first else now)
+    if (
+        agenda.settings.once_per_day
+        and planned
+        and (displaced := displaced_time(schedule, plan, planned, time))
+    ):
+        is_first = time is None or planned.planned_for < time.at
+        time = displaced._replace(at=planned.planned_for if is_first else now)
     _plan(agenda, plan, time, context)
-    refresh_skips(agenda, plan, now)
+    carry_over_skips(agenda, plan, now)
     bring_up_to_date(agenda, context)
     follow_up(agenda, now)
+
+
+def time_after_pause(agenda: Agenda, plan: Plan, context: Context) -> Time | None:
+    """The first that it will plan when it resumes by itself."""
+    schedule, floor = agenda.schedule, _floor(agenda, context.tzdata)
+    time = _first_time(schedule, plan, floor, context.now, schedule.paused_until)
+    return time if _has_times_left(agenda) else None
+
+
+def _floor(agenda: Agenda, tzdata: Tzdata) -> Instant:
+    floor = started_through(agenda.schedule, tzdata)
+    return max(floor, end_of_days_started(agenda.schedule, tzdata)) if agenda.settings.once_per_day else floor
+
+
+def _carried_over(agenda: Agenda, plan: Plan, due: Occurrence, floor: Instant, now: Instant) -> Time | None:
+    time = plan.matching(due.planned_for)
+    if not agenda.settings.once_per_day or (time and time.at > floor):
+        return time
+    displaced = displaced_time(agenda.schedule, plan, due, plan.first_to_come(now))
+    return displaced and displaced._replace(at=due.planned_for)
 
 
 def _first_time(

@@ -29,9 +29,22 @@ def is_skipped(schedule: Schedule, instant: Instant) -> bool:
 
 
 def refresh_skips(agenda: Agenda, plan: Plan, now: Instant) -> None:
-    """After a change of the plan. A skip stays while its instant is a time, or else its match is."""
+    """Each follows its match, wherever zone rules or the calendar have moved that."""
     if agenda.schedule.skips is not None:
-        times = (plan.time_of(match) or plan.matching(at) for match, at in skips_of(agenda.schedule).items())
+        times = (
+            _of_match(plan, match) or _at_instant(agenda, plan, at)
+            for match, at in skips_of(agenda.schedule).items()
+        )
+        _store(agenda, plan, [time for time in times if time], now)
+
+
+def carry_over_skips(agenda: Agenda, plan: Plan, now: Instant) -> None:
+    """To a new plan. A skip stays while its instant is a time, or else while its match is one."""
+    if agenda.schedule.skips is not None:
+        times = (
+            _at_instant(agenda, plan, at) or _of_match(plan, match)
+            for match, at in skips_of(agenda.schedule).items()
+        )
         _store(agenda, plan, [time for time in times if time], now)
 
 
@@ -83,18 +96,33 @@ def _plan_of(agenda: Agenda, action: str, context: Context) -> Plan:
     return Plan(agenda.schedule, context)
 
 
+def _of_match(plan: Plan, match: int) -> Time | None:
+    """It keeps its own match even where it lands together with others, which a later change may part."""
+    time = plan.time_of(match)
+    return time and time._replace(match=match)
+
+
+def _at_instant(agenda: Agenda, plan: Plan, instant: Instant) -> Time | None:
+    planned = agenda.planned
+    if planned and planned.planned_for == instant:  # under oncePerDay it need not be one of the plan's
+        return Time(instant, planned.local_time, planned.match)
+    return plan.matching(instant)
+
+
 def _pending(agenda: Agenda, plan: Plan) -> list[Time]:
-    times = (_time_named(agenda, plan, at) for at in sorted(skips_of(agenda.schedule).values()))
-    return [time for time in times if time]
+    times = ((match, _at_instant(agenda, plan, at)) for match, at in skips_of(agenda.schedule).items())
+    return sorted(time._replace(match=match) for match, time in times if time)
 
 
 def _time_named(agenda: Agenda, plan: Plan, instant: Instant) -> Time | None:
     """By its planned time, or by when it is due, which is what `nextRunAt` shows."""
     planned = agenda.planned
-    if planned and instant in (planned.planned_for, planned.due_at):
-        return Time(planned.planned_for, planned.local_time, planned.match)
+    if time := _at_instant(
+        agenda, plan, planned.planned_for if planned and planned.due_at == instant else instant
+    ):
+        return time
     spread = plan.last_come(instant)
-    return plan.matching(instant) or (spread if spread and plan.due_at(spread) == instant else None)
+    return spread if spread and plan.due_at(spread) == instant else None
 
 
 def _is_to_come(agenda: Agenda, plan: Plan, time: Time, now: Instant) -> bool:
@@ -121,7 +149,8 @@ def _store(agenda: Agenda, plan: Plan, times: list[Time], now: Instant) -> None:
         times = [
             each._replace(at=planned.planned_for) if _is_planned(each, planned) else each for each in times
         ]
-    kept = sorted({(match_of(time), time.at) for time in times if _is_to_come(agenda, plan, time, now)})
+    matches = {time.at: match_of(time) for time in times if _is_to_come(agenda, plan, time, now)}
+    kept = [(match, at) for at, match in sorted(matches.items())]
     schedule.skips = msgspec.json.encode(kept).decode() if kept else None
     following = _next_to_run(agenda, plan, now) if kept and planned else None
     schedule.unskipped_due_at = following and plan.due_at(following)

@@ -61,12 +61,10 @@ def _expire(agenda: Agenda, now: Instant) -> None:
 def own_wake(agenda: Agenda, now: Instant) -> Instant | None:
     """When it must be looked at although none of its occurrences wakes: to resume it, or to expire it."""
     schedule, expires_at = agenda.schedule, agenda.settings.expires_at
+    if expires_at is not None and now > expires_at:
+        # Only `follow_own_wake` clears it, since only that reaches all that wait.
+        is_pending = schedule.wake_at is not None and schedule.wake_at <= now
+        return schedule.wake_at if is_pending else schedule.paused_until
     if expires_at is None or schedule.finished_at is not None:
         return schedule.paused_until
-    if now > expires_at:  # only `follow_own_wake` may clear it, since only that reaches all that wait
-        return (
-            schedule.wake_at
-            if schedule.wake_at is not None and schedule.wake_at <= now
-            else schedule.paused_until
-        )
     return min(expires_at + 1, schedule.paused_until or expires_at + 1)

@@ -79,6 +79,5 @@ def _run(plan: Plan, time: Time) -> UpcomingRun:
     for shown in preview(plan.timetable, time.at - 1, 1):
         if shown.at == time.at:
             return UpcomingRun(time.at, due_at, local, shown.note, shown.moved_from, shown.holiday)
-    return UpcomingRun(
-        time.at, due_at, local, None, None, None
-    )  # oncePerDay has kept it at an earlier instant
+    # oncePerDay has kept it at an earlier definition's instant.
+    return UpcomingRun(time.at, due_at, local, None, None, None)

@@ -156,9 +156,8 @@ def _put(project_id: str, name: str, dates: str, transaction: Transaction) -> Pu
         return {"calendar": _view(stored), "result": "unchanged", "warnings": []}
     _record("calendar.updated", stored, stored.dates, dates, context)
     stored.dates, stored.updated_at, stored.is_replanning = dates, context.now, True
-    stored.revision = max(
-        context.new_id("cal"), f"{stored.revision}0"
-    )  # ids of one millisecond are in no order
+    # Ids of one millisecond are in no order.
+    stored.revision = max(context.new_id("cal"), f"{stored.revision}0")
     return {"calendar": _view(stored), "result": "replaced", "warnings": []}
 
 
@@ -172,9 +171,8 @@ async def _with_moves(
         page = replanning.user_page(transaction.connection, _require(caller, name, transaction), after)
         transaction.load_agendas(id for _, id in page)
         moves = [_move(agenda, transaction.context) for agenda in transaction.agendas.values()]
-        return [each for each in moves if each["oldPlannedFor"] != each["newPlannedFor"]], page[
-            -1
-        ] if page else None
+        last = page[-1] if page else None
+        return [each for each in moves if each["oldPlannedFor"] != each["newPlannedFor"]], last
 
     answer["moveCount"], answer["moves"] = 0, []
     after: tuple[str, str] | None = ("", "") if answer["result"] == "replaced" else None

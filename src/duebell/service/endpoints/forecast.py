@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from itertools import groupby
+from operator import attrgetter
 from typing import Annotated
 from weakref import WeakKeyDictionary
 
@@ -18,6 +19,7 @@ from typing_extensions import TypedDict
 
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.forecast.demand import Demand, Queueing
+from duebell.rules.forecast.pauses import cohort_after_pause
 from duebell.rules.forecast.runs import Cohort, Horizon
 from duebell.rules.refusals import invalid
 from duebell.service.answers.documents import Timestamp, WarningDocument
@@ -28,7 +30,7 @@ from duebell.service.requests.validation import Input
 from duebell.service.schedules.schedules import FilterText
 from duebell.store.database import Database
 from duebell.store.queries.backlog import Backlog, backlogs
-from duebell.store.queries.forecast import cohorts
+from duebell.store.queries.forecast import cohorts, paused_until_before
 from duebell.store.rows.records import ENDPOINTS
 from duebell.timing.instants import HOUR, SECOND, Instant, format_instant
 
@@ -37,6 +39,7 @@ MOST_CELLS = 500_000
 MOST_SECONDS = 25
 TIMEOUT_SECONDS = 120
 _BURST_SECONDS = 0.002
+_ENDPOINT = attrgetter("endpoint_id")
 _TOO_VARIED = "There are too many different timings. Give fewer hours, or an endpoint."
 
 # One at a time on a node, so that forecasts never take all the readers from the worker.
@@ -127,8 +130,15 @@ def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) ->
     totals: Counter[Instant] = Counter()
     listed: list[tuple[bool, int, str, Endpoint, Counter[Instant], Queueing]] = []
     count = 0
-    with closing(cohorts(connection, caller.project_id, only, caller.key.key_prefix, horizon.end)) as found:
-        for id, demand in _demands(found, horizon, budget):
+    scope = connection, caller.project_id, only, caller.key.key_prefix, horizon.end
+    resumed: Counter[Cohort] = Counter()
+    for schedule in paused_until_before(*scope):
+        if cohort := cohort_after_pause(schedule, horizon.end, context):
+            resumed[cohort] += 1
+        budget.step()
+    later = sorted((cohort._replace(size=size) for cohort, size in resumed.items()), key=_ENDPOINT)
+    with closing(cohorts(*scope)) as found:
+        for id, demand in _demands(heapq.merge(found, later, key=_ENDPOINT), horizon, budget):
             [endpoint] = ENDPOINTS.by_ids(connection, [id])
             buckets = demand.buckets(request.bucket_seconds * SECOND, now)
             if not buckets:
@@ -157,7 +167,7 @@ def _forecast(caller: Caller, request: ForecastQuery, connection: Connection) ->
 
 
 def _demands(found: Iterable[Cohort], horizon: Horizon, budget: _Budget) -> Iterator[tuple[str, Demand]]:
-    for id, members in groupby(found, lambda cohort: cohort.endpoint_id):
+    for id, members in groupby(found, _ENDPOINT):
         demand = Demand()
         for cohort in members:
             for runs in horizon.runs(cohort):

@@ -4,6 +4,8 @@ The client does the comparing. So no node parses zone files from a request or sp
 """
 
 import base64
+from collections.abc import Iterable
+from datetime import date, timedelta
 from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
@@ -12,6 +14,8 @@ from typing_extensions import TypedDict
 
 from duebell.definition.models import NO_NUL
 from duebell.definition.stored import UNREADABLE
+from duebell.rules.calendars import calendar_rule, cycle_of
+from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import UNSTARTED
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules.agenda import Agenda
@@ -20,10 +24,13 @@ from duebell.service.requests.caller import Caller
 from duebell.service.requests.paging import ListQuery
 from duebell.store.queries import agendas, zones
 from duebell.store.queries.installation import read_moment
+from duebell.store.transaction import Transaction
+from duebell.timing.calendar import CalendarRule, Cycle, OnClosed
 from duebell.timing.errors import TimingError
-from duebell.timing.instants import Instant, LocalTime, format_instant, format_local, is_in_range
+from duebell.timing.instants import Instant, LocalTime, format_instant, format_local, is_in_range, to_datetime
 from duebell.timing.zones import PINNED_RELEASE
 
+_NEAR = timedelta(days=732)  # a dry run looks a year ahead, and a run can move by months
 _POSITION = r"[0-9a-f]+ sch_[0-9a-z]+"
 
 
@@ -63,11 +70,28 @@ class ScheduleNameDocument(TypedDict):
     key: str | None
 
 
+class TimingCycleDocument(TypedDict):
+    unit: Literal["days", "weeks", "months"]
+    length: int
+
+
+class TimingCalendarDocument(TypedDict):
+    """Its dates are those within two years of now, with the holidays among the closed. Monday is 0."""
+
+    weekend: list[int]
+    closed: list[date]
+    open: list[date]
+    onClosed: OnClosed
+    offset: int
+
+
 class TimingGroupDocument(TypedDict):
     cron: str | None
     localTime: str | None
     startsAt: Timestamp | None
     endsAt: Timestamp | None
+    cycle: TimingCycleDocument | None
+    calendar: TimingCalendarDocument | None
     timesLeft: int | None
     paused: bool
     settingsReadable: bool
@@ -87,6 +111,8 @@ class _Timing(NamedTuple):
     local_time: LocalTime | None
     starts_at: Instant | None
     ends_at: Instant | None
+    cycle: Cycle | None
+    calendar: CalendarRule | None
     times_left: int | None
     paused: bool
     settings_readable: bool
@@ -144,15 +170,18 @@ async def list_timings(caller: Caller, request: TimingQuery) -> Page[TimingGroup
     caller.require_admin()
     zone, after = _stored_name(caller, request.time_zone), request.after(_POSITION)
 
-    def query(connection: Connection) -> Page[TimingGroupDocument]:
+    def query(transaction: Transaction) -> Page[TimingGroupDocument]:
+        connection, context = transaction.connection, transaction.context
         found = zones.zone_page(connection, zone, after, request.limit + 1)
         page = request.page(found, lambda schedule: schedule, zones.position)
         groups: dict[_Timing, list[Agenda]] = {}
         for agenda in agendas.with_occurrences(connection, page["items"]):
-            groups.setdefault(_timing(agenda), []).append(agenda)
-        return {"items": [_group_view(*group) for group in groups.items()], "nextCursor": page["nextCursor"]}
+            groups.setdefault(_timing(agenda, context), []).append(agenda)
+        today = to_datetime(context.now).date()
+        items = [_group_view(timing, members, today) for timing, members in groups.items()]
+        return {"items": items, "nextCursor": page["nextCursor"]}
 
-    return await caller.read(query)
+    return await caller.look(query)
 
 
 def _stored_name(caller: Caller, name: str) -> str:
@@ -164,13 +193,16 @@ def _stored_name(caller: Caller, name: str) -> str:
         raise invalid("/timeZone", error.detail) from None
 
 
-def _timing(agenda: Agenda) -> _Timing:
+def _timing(agenda: Agenda, context: Context) -> _Timing:
     schedule, settings = agenda.schedule, agenda.settings
+    stored = context.calendar(schedule.project_id, settings.calendar) if settings.calendar else None
     return _Timing(
         schedule.cron,
         schedule.local_time if is_in_range(schedule.local_time or 0) else None,  # None if damaged
         settings.starts_at,
-        settings.ends_at,
+        settings.last_instant,
+        cycle_of(settings),
+        calendar_rule(settings, stored) if stored else None,
         None if settings.max_occurrences is None else max(0, settings.max_occurrences - schedule.times_due),
         schedule.status == "paused",
         settings is not UNREADABLE,
@@ -184,13 +216,29 @@ def _timing(agenda: Agenda) -> _Timing:
     )
 
 
-def _group_view(timing: _Timing, members: list[Agenda]) -> TimingGroupDocument:
+def _calendar_view(rule: CalendarRule, today: date) -> TimingCalendarDocument:
+    def near(dates: Iterable[date]) -> list[date]:
+        return sorted(each for each in dates if abs(each - today) <= _NEAR)
+
+    calendar = rule.calendar
+    return {
+        "weekend": sorted(calendar.weekend),
+        "closed": near(calendar.closed | calendar.holidays.keys()),
+        "open": near(calendar.open),
+        "onClosed": rule.on_closed,
+        "offset": rule.offset,
+    }
+
+
+def _group_view(timing: _Timing, members: list[Agenda], today: date) -> TimingGroupDocument:
     example = members[0].schedule
     return {
         "cron": timing.cron,
         "localTime": None if timing.local_time is None else format_local(timing.local_time),
         "startsAt": None if timing.starts_at is None else format_instant(timing.starts_at),
         "endsAt": None if timing.ends_at is None else format_instant(timing.ends_at),
+        "cycle": {"unit": timing.cycle.unit, "length": timing.cycle.length} if timing.cycle else None,
+        "calendar": _calendar_view(timing.calendar, today) if timing.calendar else None,
         "timesLeft": timing.times_left,
         "paused": timing.paused,
         "settingsReadable": timing.settings_readable,

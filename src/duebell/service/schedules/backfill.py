@@ -7,7 +7,7 @@ from typing_extensions import TypedDict
 
 from duebell.definition.models import InstantText
 from duebell.rules.context import Context
-from duebell.rules.refusals import invalid
+from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules import controls
 from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.plan import timetable_of
@@ -19,6 +19,7 @@ from duebell.service.schedules.inputs import DryRunQuery
 from duebell.store.queries import retention
 from duebell.store.queries.owed import times_made_up
 from duebell.store.transaction import Transaction
+from duebell.timing.errors import TimingError
 from duebell.timing.instants import SECOND, Instant, format_instant
 
 MOST_TIMES = 1000
@@ -40,7 +41,9 @@ class BackfillAnswer(TypedDict):
     dryRun: bool
 
 
-async def backfill(caller: Caller, ref: str, request: BackfillInput, query: DryRunQuery) -> BackfillAnswer:
+async def backfill(
+    caller: Caller, ref: str, request: BackfillInput, query: DryRunQuery, if_match: str | None = None
+) -> BackfillAnswer:
     caller.require("schedules:write")
     earliest, latest = read_instant(request.earliest, "from") or 0, read_instant(request.latest, "to") or 0
     if latest < earliest:
@@ -50,7 +53,7 @@ async def backfill(caller: Caller, ref: str, request: BackfillInput, query: DryR
     def change(transaction: Transaction) -> BackfillAnswer:
         refuse_if_overtaken(transaction)
         connection, context = transaction.connection, transaction.context
-        agenda = ScheduleChanges(transaction, caller).runnable(ref)
+        agenda = ScheduleChanges(transaction, caller).runnable(ref, if_match)
         controls.refuse_if_it_cannot_run(agenda, "backfilled", context.now)
         if latest > context.now:
             raise invalid("/to", f"This is still to come. Give {format_instant(context.now)} or earlier.")
@@ -59,7 +62,10 @@ async def backfill(caller: Caller, ref: str, request: BackfillInput, query: DryR
                 "/from",
                 f"Whether those times ran is no longer known. Give {format_instant(cutoff)} or later.",
             )
-        times = _times(agenda, earliest, latest, context)
+        try:
+            times = _times(agenda, earliest, latest, context)
+        except TimingError as error:  # a completed schedule may have outlived its calendar or zone
+            raise Refusal("state_conflict", error.detail) from None
         # The agenda may hold what this transaction has just planned.
         unsettled = {each.planned_for for each in agenda.occurrences if each.settled_at is None}
         left_out = times_made_up(connection, agenda.schedule.id, times) | unsettled

@@ -17,7 +17,7 @@ from duebell.rules.events import changes_between
 from duebell.rules.refusals import Refusal, invalid
 from duebell.rules.schedules import controls, definitions, skips
 from duebell.rules.schedules.agenda import Agenda
-from duebell.rules.schedules.history import definition_of
+from duebell.rules.schedules.history import definition_of, note_stop
 from duebell.rules.schedules.once_per_day import edit_warning
 from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.rules.schedules.sweeps import refuse_if_being_cancelled
@@ -219,9 +219,11 @@ class ScheduleChanges:
             agenda.schedule.paused_by_file = self.file if request.paused else None
             self.transaction.add(agenda)
             made = definition_of(agenda.schedule) | ({"paused": True} if request.paused else {})
-            context.record(
+            event = context.record(
                 "schedule.created", self.caller.project_id, agenda.schedule.id, changes_between({}, made)
             )
+            if request.paused:
+                note_stop(agenda.schedule, event)
             result = "created"
         else:
             if agenda.settings.is_alert:  # which no request can say

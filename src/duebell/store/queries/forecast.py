@@ -1,15 +1,17 @@
 """What is waiting to run, with identical timings counted together."""
 
-from collections.abc import Generator
-from typing import Any
+from collections.abc import Generator, Iterator
+from typing import Any, get_args
 
 import msgspec
-from sqlalchemy import BigInteger, Connection, Select, case, func, select
+from sqlalchemy import BigInteger, Connection, Select, case, func, null, select
 
 from duebell.rules.forecast.runs import Cohort
 from duebell.rules.occurrences.occurrence import WAITING
+from duebell.rules.schedules.schedule import Kind, Schedule
 from duebell.store.listings.ranges import begins_with, unindexed
-from duebell.store.rows.sets import PackedRows
+from duebell.store.rows.records import SCHEDULES
+from duebell.store.rows.sets import PackedRows, packed
 from duebell.store.schema.tables import endpoints, occurrences, schedules
 from duebell.timing.instants import MINUTE, SECOND, Instant
 
@@ -29,6 +31,26 @@ def cohorts(
     with connection.execute(query) as chunks:
         for (text,) in chunks:
             yield from sorted(map(Cohort._make, msgspec.json.decode(text)), key=lambda each: each.endpoint_id)
+
+
+def paused_until_before(
+    connection: Connection, project_id: str, endpoint_id: str | None, key_prefix: str | None, end: Instant
+) -> Iterator[Schedule]:
+    """Read a chunk at a time, and without their data."""
+    s = schedules.c
+    fields = (null().label(name) if name == "data" else s[name] for name in Schedule.__struct_fields__)
+    query = select(*fields).where(
+        s.project_id == project_id,
+        s.status == "paused",
+        s.paused_until < end,
+        *([unindexed(s.endpoint_id) == endpoint_id] if endpoint_id else []),
+        *begins_with(unindexed(s.key), key_prefix),
+    )
+    for kind in get_args(Kind):  # as the index is ordered
+        page, after = query.where(s.kind == kind).order_by(s.id).limit(CHUNK), ""
+        while found := SCHEDULES.fetch(connection, packed(page.where(s.id > after))):
+            yield from found
+            after = max(each.id for each in found)
 
 
 def _waiting(
