@@ -21,7 +21,14 @@ from duebell.rules.projects import Scope
 from duebell.rules.schedules.schedule import Kind, Status
 
 each_operation = pytest.mark.parametrize("operation", OPERATIONS, ids=lambda operation: operation.id)
-_RENAMED = {"since": "from", "until": "to", "to": "advanceTo", "changes": "operations"}
+_RENAMED = {
+    "since": "from",
+    "until": "to",
+    "to": "advanceTo",
+    "changes": "operations",
+    "labels": "label",
+    "wait": "waitSeconds",
+}
 
 
 def method_for(operation, client_type=Client):
@@ -39,11 +46,10 @@ def input_names(model, prefix=""):
 
 def argument_names(hints, prefix=""):
     for name, hint in hints.items():
-        [spelt] = wire.fields({_RENAMED.get(name, name): None})
-        yield from (prefix + spelt, prefix + spelt.removesuffix("s"))  # the filter `label` is `labels`
+        [spelt] = wire.fields({name: None})
+        yield from (prefix + spelt, prefix + _RENAMED.get(name, spelt))
         for inner in filter(is_typeddict, get_args(hint)):
-            is_section = name in definition.SECTIONS
-            yield from argument_names(get_type_hints(inner), f"{name}." if is_section else "")
+            yield from argument_names(get_type_hints(inner), f"{spelt}." if name in wire.NESTED else "")
 
 
 def leaves(shape, path=""):

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Unpack
 
-from duebell.client.answers import ClockReading, NewKeyAnswer
-from duebell.client.inputs import Instant
-from duebell.client.me import Me
+from duebell.client.answers import ClockReading, Me, NewKeyAnswer
+from duebell.client.inputs import Instant, ProjectSettings
 from duebell.client.models import Key, Page, Project, Scope
 from duebell.client.resource import Driver, Resource, listing, operation
 from duebell.client.steps import Pages, Steps, pages, send
-from duebell.client.wire import present, segment
+from duebell.client.wire import fields, present, segment
 
 
 class Projects(Resource[Driver]):
@@ -24,6 +24,11 @@ class Projects(Resource[Driver]):
     @operation
     def read(self, ref: str) -> Steps[Project]:
         return send("GET", f"projects/{segment(ref)}", Project, member="project")
+
+    @operation
+    def update(self, ref: str, **settings: Unpack[ProjectSettings]) -> Steps[Project]:
+        """A setting or a limit that is left out stays, and None removes it."""
+        return send("PATCH", f"projects/{segment(ref)}", Project, fields(settings), member="project")
 
     @operation
     def delete(self, ref: str) -> Steps[Project]:
@@ -41,16 +46,13 @@ class Keys(Resource[Driver]):
         project: str | None = None,
         description: str | None = None,
         endpoint: str | None = None,
+        expires_at: Instant | None = None,
+        key_prefix: str | None = None,
     ) -> Steps[NewKeyAnswer]:
         """Give `scopes`, or `metrics=True` for a key that reads all projects' metrics and nothing else."""
-        return send(
-            "POST",
-            "keys",
-            NewKeyAnswer,
-            present(
-                scopes=scopes, metrics=metrics, project=project, description=description, endpoint=endpoint
-            ),
-        )
+        body = present(scopes=scopes, metrics=metrics, project=project, description=description)
+        body |= present(endpoint=endpoint, expires_at=expires_at, key_prefix=key_prefix)
+        return send("POST", "keys", NewKeyAnswer, body)
 
     @listing
     def list(self, *, project: str | None = None, limit: int | None = None) -> Pages[Key]:

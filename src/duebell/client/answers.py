@@ -1,10 +1,18 @@
 """Answers that hold more than one record, or none."""
 
 from datetime import datetime
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from msgspec import field
 
-from duebell.client.models import Advice, Endpoint, Key, Model, Occurrence, Problem, Schedule
+from duebell.client.models import Advice, Endpoint, Event, Key, Model, Occurrence, Problem, Project, Schedule
+
+# None only after a write with a `version`, to a key that has no schedule. With `Any` in its place, a type
+# checker lets that caller test for None without making every other caller do so.
+if TYPE_CHECKING:
+    ScheduleIfAny: TypeAlias = Schedule | Any
+else:
+    ScheduleIfAny = Schedule | None
 
 
 class ScheduleAnswer(Model, frozen=True):
@@ -15,10 +23,15 @@ class ScheduleAnswer(Model, frozen=True):
 
 
 class CancelAnswer(ScheduleAnswer, frozen=True):
+    schedule: ScheduleIfAny
+    result: str
+    warnings: list[Advice]
     in_flight: list[str]
 
 
 class DeleteAnswer(Model, frozen=True):
+    result: str
+    warnings: list[Advice]
     in_flight: list[str]
 
 
@@ -26,6 +39,16 @@ class PreviewTime(Model, frozen=True):
     at: datetime
     local: str
     note: str | None
+    moved_from: str | None  # the local time from which a calendar moved it
+    holiday: str | None
+
+
+class DroppedTime(Model, frozen=True):
+    """A match that does not run, as the calendar is closed."""
+
+    at: datetime
+    local: str
+    holiday: str | None
 
 
 class UpcomingRun(PreviewTime, frozen=True):
@@ -43,6 +66,7 @@ class CreateAnswer(ScheduleAnswer, frozen=True):
 
 
 class ReplaceAnswer(ScheduleAnswer, frozen=True):
+    schedule: ScheduleIfAny
     result: str
     warnings: list[Advice]
     in_flight: list[str]
@@ -79,15 +103,48 @@ class BulkSchedulesAnswer(BulkAnswer, frozen=True):
     in_flight: list[str]
 
 
+class BulkOccurrencesAnswer(BulkAnswer, frozen=True):
+    """Pass a dry run's `as_of` to the real call, to leave out what has become owed since."""
+
+    ambiguous: int
+    of_paused_schedules: int
+    as_of: str
+
+
+class BackfillAnswer(BulkAnswer, frozen=True):
+    times: list[datetime]
+
+
+class Counts(Model, frozen=True):
+    """With `capped`, the counting stopped early, and there may be more."""
+
+    owed: int
+    owed_failed: int
+    owed_skipped: int
+    retrying: int
+    overdue: int
+    capped: bool
+
+
+class Explanation(Model, frozen=True):
+    code: str
+    detail: str
+    planned_for: datetime
+    occurrence: Occurrence | None
+    event: Event | None
+
+
 class Upcoming(Model, frozen=True):
     description: str
     times: list[UpcomingRun]
+    dropped: list[DroppedTime]
     warnings: list[Advice]
 
 
 class Preview(Model, frozen=True):
     description: str
     times: list[PreviewTime]
+    dropped: list[DroppedTime]
     warnings: list[Advice]
 
 
@@ -109,6 +166,11 @@ class NewKeyAnswer(Model, frozen=True):
 
     key: Key
     secret: str | None
+
+
+class Me(Model, frozen=True):
+    key: Key
+    project: Project
 
 
 class Call(Model, frozen=True):

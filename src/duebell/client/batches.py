@@ -8,7 +8,7 @@ import msgspec
 
 from duebell.client import wire
 from duebell.client.definition import Definition
-from duebell.client.inputs import EndpointSettings
+from duebell.client.inputs import EndpointSettings, Instant
 from duebell.client.steps import Steps, send
 
 Result = TypeVar("Result")
@@ -34,28 +34,37 @@ class Change:
         return cls._of("create", key, None, file, schedule=wire.fields(definition))
 
     @classmethod
-    def put(cls, ref: str, *, if_match: str | None = None, **definition: Unpack[Definition]) -> Self:
-        return cls._of("put", ref, if_match, schedule=wire.fields(definition))
+    def put(
+        cls,
+        ref: str,
+        *,
+        if_match: str | None = None,
+        version: int | None = None,
+        **definition: Unpack[Definition],
+    ) -> Self:
+        return cls._of("put", ref, if_match, version=version, schedule=wire.fields(definition))
 
     @classmethod
-    def pause(cls, ref: str, *, if_match: str | None = None, file: str | None = None) -> Self:
-        return cls._of("pause", ref, if_match, file)
+    def pause(
+        cls, ref: str, *, if_match: str | None = None, file: str | None = None, until: Instant | None = None
+    ) -> Self:
+        return cls._of("pause", ref, if_match, file, until=until)
 
     @classmethod
     def resume(cls, ref: str, *, if_match: str | None = None, file: str | None = None) -> Self:
         return cls._of("resume", ref, if_match, file)
 
     @classmethod
-    def cancel(cls, ref: str, *, if_match: str | None = None) -> Self:
-        return cls._of("cancel", ref, if_match)
+    def cancel(cls, ref: str, *, if_match: str | None = None, version: int | None = None) -> Self:
+        return cls._of("cancel", ref, if_match, version=version)
 
     @classmethod
-    def delete(cls, ref: str, *, if_match: str | None = None) -> Self:
-        return cls._of("delete", ref, if_match)
+    def delete(cls, ref: str, *, if_match: str | None = None, version: int | None = None) -> Self:
+        return cls._of("delete", ref, if_match, version=version)
 
     @classmethod
     def _of(cls, op: str, ref: str, if_match: str | None, file: str | None = None, **rest: object) -> Self:
-        return cls(ref, wire.encode(wire.present(op=op, ref=ref, if_match=if_match, file=file) | rest))
+        return cls(ref, wire.encode(wire.present(op=op, ref=ref, if_match=if_match, file=file, **rest)))
 
 
 @dataclass(frozen=True, slots=True)

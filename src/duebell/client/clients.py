@@ -5,8 +5,11 @@ from typing import Generic, Self
 
 from duebell.client.administration import Clock, Keys, Projects
 from duebell.client.backups import Backups
+from duebell.client.calendars import Calendars
 from duebell.client.connection import Connection
+from duebell.client.destinations import Destinations
 from duebell.client.drivers import Awaiting, Blocking
+from duebell.client.encryption import Encryption
 from duebell.client.endpoints import Alerts, Endpoints
 from duebell.client.errors import DuebellError
 from duebell.client.forecast import Forecast
@@ -14,17 +17,28 @@ from duebell.client.history import Events, Occurrences
 from duebell.client.resource import Driver
 from duebell.client.schedules import Schedules
 from duebell.client.tzdata import TimeZoneData
+from duebell.client.usage import Usage
 
 
 class _Resources(Generic[Driver]):
     _driver_type: type[Driver]
 
     def __init__(
-        self, url: str | None = None, api_key: str | None = None, *, timeout: float = 30, retries: int = 5
+        self,
+        url: str | None = None,
+        api_key: str | None = None,
+        *,
+        project: str | None = None,
+        timeout: float = 30,
+        retries: int = 5,
     ) -> None:
-        """`url` and `api_key` default to DUEBELL_URL and DUEBELL_API_KEY. `timeout` is for each try."""
+        """The defaults are DUEBELL_URL, DUEBELL_API_KEY and DUEBELL_PROJECT. `timeout` is for each try.
+
+        `project` is where the admin key acts. An empty one means the key's own.
+        """
         key = (api_key or os.environ.get("DUEBELL_API_KEY", "")).strip()
-        connection = Connection(url, key, timeout, retries)
+        project = os.environ.get("DUEBELL_PROJECT", "") if project is None else project
+        connection = Connection(url, key, timeout, retries, project.strip() or None)
         if not key:
             raise DuebellError("unauthenticated", "There is no key. Pass api_key, or set DUEBELL_API_KEY.")
         driver = self._driver_type(connection)
@@ -36,6 +50,10 @@ class _Resources(Generic[Driver]):
         self.forecast: Forecast[Driver] = Forecast(driver)
         self.endpoints: Endpoints[Driver] = Endpoints(driver)
         self.alerts: Alerts[Driver] = Alerts(driver)
+        self.destinations: Destinations[Driver] = Destinations(driver)
+        self.calendars: Calendars[Driver] = Calendars(driver)
+        self.usage: Usage[Driver] = Usage(driver)
+        self.encryption: Encryption[Driver] = Encryption(driver)
         self.projects: Projects[Driver] = Projects(driver)
         self.keys: Keys[Driver] = Keys(driver)
         self.backups: Backups[Driver] = Backups(driver)

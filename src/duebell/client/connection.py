@@ -41,9 +41,12 @@ def is_loopback(url: httpx.URL) -> bool:
 
 
 class Connection:
-    def __init__(self, url: str | None, key: str | None, timeout: float, retries: int) -> None:
+    def __init__(
+        self, url: str | None, key: str | None, timeout: float, retries: int, project: str | None = None
+    ) -> None:
         self.url = server_url(url or os.environ.get("DUEBELL_URL") or DEFAULT_URL)
         self._key = key
+        self._project = project
         self._timeout = timeout
         self._retries = retries
         # A proxy from the environment must not see a key that was meant for this machine.
@@ -52,7 +55,9 @@ class Connection:
     def http_settings(self) -> dict[str, Any]:
         return {
             "base_url": self.url,
-            "headers": _headers({"Authorization": self._key and f"Bearer {self._key}"}),
+            "headers": _headers(
+                {"Authorization": self._key and f"Bearer {self._key}", "Duebell-Project": self._project}
+            ),
             "trust_env": False,
             "proxy": self._proxy,
             # Loading certificates takes a while, and plain HTTP without redirects never uses them.

@@ -30,6 +30,7 @@ class EndpointForecast(Model, frozen=True):
     peak: Peak
     longest_wait_seconds: int | None
     too_late: int
+    first_too_late_at: datetime | None
     warnings: list[Advice]
 
 

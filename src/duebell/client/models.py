@@ -62,6 +62,24 @@ class Recurrence(Model, frozen=True):
     time_zone: str | None = None
 
 
+class Actor(Model, frozen=True):
+    type: str
+    id: str | None
+    name: str | None
+
+
+class Stop(Model, frozen=True):
+    """When a schedule was paused or cancelled, and by whom."""
+
+    at: datetime
+    actor: Actor | None
+
+
+class LastRun(Model, frozen=True):
+    planned_for: datetime
+    state: str
+
+
 class Schedule(ScheduleSettings, frozen=True, omit_defaults=True):
     id: str
     key: str | None
@@ -72,6 +90,11 @@ class Schedule(ScheduleSettings, frozen=True, omit_defaults=True):
     endpoint: str
     recurrence: Recurrence
     next_run_at: datetime | None
+    last_run: LastRun | None
+    paused_until: datetime | None
+    stopped: Stop | None
+    skips: list[datetime]
+    version: int | None
     tzdata_version: str
     description: str | None
     labels: dict[str, str]
@@ -107,6 +130,12 @@ class Occurrence(Model, frozen=True):
     missed_through: datetime | None
     settled_at: datetime | None
     replayed_as: str | None
+    replay_of: str | None
+    held_by: str | None
+    late_rule: str | None
+    missed_count: int | None
+    owed: bool
+    dismissed_at: datetime | None
     open_attempt: OpenAttempt | None
 
 
@@ -128,6 +157,7 @@ class Attempt(Model, frozen=True):
 class Event(Model, frozen=True):
     id: str
     type: str
+    actor: Actor | None
     schedule: str | None
     created_at: datetime
     data: dict[str, Any]
@@ -140,6 +170,18 @@ class Circuit(Model, frozen=True):
     next_probe_at: datetime | None
 
 
+class Auth(Model, frozen=True):
+    token_url: str
+    client_id: str
+    scope: str | None
+    audience: str | None
+
+
+class Certificate(Model, frozen=True):
+    subject: str
+    expires_at: datetime
+
+
 class Endpoint(Model, frozen=True):
     id: str
     name: str | None
@@ -150,6 +192,8 @@ class Endpoint(Model, frozen=True):
     headers: dict[str, str]
     secret_headers: list[str]
     secret_values: list[str]
+    auth: Auth | None
+    client_certificate: Certificate | None
     old_secrets_end_at: list[datetime]
     max_concurrency: int
     max_per_second: int | None
@@ -165,9 +209,19 @@ class Endpoint(Model, frozen=True):
     updated_at: datetime
 
 
+class Limits(Model, frozen=True):
+    max_schedules: int | None
+    max_endpoints: int | None
+    max_calls_per_second: int | None
+    max_concurrency: int | None
+
+
 class Project(Model, frozen=True):
     id: str
     name: str
+    limits: Limits
+    suspended: bool
+    allowed_destinations: list[str] | None
     created_at: datetime
 
 
@@ -177,6 +231,9 @@ class Key(Model, frozen=True):
     scopes: list[str]
     description: str | None
     admin: bool
+    expires_at: datetime | None
+    key_prefix: str | None
+    last_used_at: datetime | None
     created_at: datetime
     metrics: bool = False
     endpoint: str | None = None

@@ -20,7 +20,7 @@ def signed_call(
     id, now = f"occ_{uuid.uuid4().hex}", datetime.now(UTC)
     envelope = wire.present(type="schedule.due", timestamp=planned_for or now) | {
         "schedule": {"id": "sch_test", "key": key, "revision": 1},
-        "occurrence": wire.present(id=id, planned_for=planned_for or now),
+        "occurrence": wire.present(id=id, planned_for=planned_for or now, origin="schedule"),
         "data": data,
     }
     body = wire.encode(envelope).decode()

@@ -37,6 +37,11 @@ class Delivery:
     report_url: str | None = field(default=None, repr=False)
     """With the completion `callback`, and from a pull endpoint. It is a credential."""
     heartbeat_seconds: int | None = None
+    origin: str | None = None
+    """`schedule`, `trigger` or `replay`."""
+    time_zone: str | None = None
+    local_time: datetime | None = None
+    """The naive time on the clocks of `time_zone`, if the schedule has one. Take the run's date from it."""
 
 
 class _ScheduleRef(Model, frozen=True):
@@ -48,6 +53,9 @@ class _ScheduleRef(Model, frozen=True):
 class _OccurrenceRef(Model, frozen=True):
     id: str
     planned_for: datetime
+    origin: str | None = None
+    time_zone: str | None = None
+    local_time: str | None = None
 
 
 class _Envelope(Model, frozen=True):
@@ -88,8 +96,18 @@ def read_call(body: bytes | str, headers: Headers) -> Delivery:
     # Data that is sent alone may look like an envelope, but cannot hold this call's id.
     if envelope is None or envelope.occurrence.id != id:
         return call(_bare_data(content, named.get("content-type")))
-    schedule, planned_for = envelope.schedule, envelope.occurrence.planned_for
-    return call(envelope.data, planned_for, envelope.timestamp, schedule.id, schedule.key, schedule.revision)
+    schedule, occurrence = envelope.schedule, envelope.occurrence
+    return call(
+        envelope.data,
+        planned_for=occurrence.planned_for,
+        due_at=envelope.timestamp,
+        schedule_id=schedule.id,
+        key=schedule.key,
+        revision=schedule.revision,
+        origin=occurrence.origin,
+        time_zone=occurrence.time_zone,
+        local_time=datetime.fromisoformat(occurrence.local_time) if occurrence.local_time else None,
+    )
 
 
 def _unsigned_number(headers: dict[str, str], name: str) -> int | None:

@@ -1,8 +1,8 @@
 """Python values to the API's JSON, and back."""
 
 import math
-from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta, tzinfo
+from collections.abc import Iterable, Mapping
+from datetime import UTC, date, datetime, timedelta, tzinfo
 from functools import cache
 from typing import Any, TypeVar
 from urllib.parse import quote
@@ -15,6 +15,8 @@ from duebell.exact_numbers import as_written, exact_number
 
 T = TypeVar("T")
 
+# Arguments whose own keys are names of fields. The keys of any other mapping are the user's.
+NESTED = {*SECTIONS, "auth", "client_certificate", "holidays", "limits"}
 _DURATIONS = {"bucket", *DURATIONS}
 _encoder = msgspec.json.Encoder(decimal_format="number", enc_hook=as_written)
 
@@ -37,6 +39,19 @@ def segment(ref: str) -> str:
 
 def label_pairs(labels: Mapping[str, str] | None) -> list[str] | None:
     return [f"{name}={value}" for name, value in labels.items()] if labels else None
+
+
+def one_or_more(given: Iterable[object] | None) -> list[object] | None:
+    """Text is one value, not a list of letters."""
+    if given is None:
+        return None
+    return [given] if isinstance(given, str | date) else list(given)
+
+
+def period(since: object, until: object) -> dict[str, str]:
+    """The API's `from` is a keyword in Python."""
+    names = {"since": "from", "until": "to"}
+    return {names[name]: value for name, value in present(since=since, until=until).items()}
 
 
 def encode(value: object) -> bytes:
@@ -79,7 +94,7 @@ def _wire_value(name: str, value: Any, siblings: Mapping[str, Any]) -> Any:
     if isinstance(value, tzinfo):
         return str(value)
     if isinstance(value, Mapping):
-        return fields(value) if name in SECTIONS else dict(value)
+        return fields(value) if name in NESTED else dict(value)
     return value
 
 
