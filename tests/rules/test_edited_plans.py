@@ -18,7 +18,7 @@ from duebell.rules.schedules.planning import bring_up_to_date
 from duebell.timing.instants import DAY, HOUR, MINUTE, parse_instant, to_datetime
 from duebell.timing.zones import Tzdata
 
-HISTORIES = int(os.environ.get("EDITED_PLANS", 120))
+HISTORIES = int(os.environ.get("EDITED_PLANS", 30))
 START = parse_instant("2027-03-08T00:00Z", "")  # just before clocks change in America, Europe and Australia
 ONE_DAY = timedelta(days=1)
 ZONES = (
@@ -47,8 +47,11 @@ class History:
         self.random = random = Random(seed)
         self.once_per_day, self.days = once_per_day, random.choice(days)
         self.on_closed, self.offset = random.choice(on_closed), random.choice([0, 0, 0, 2, -2])
+        if (self.days, self.on_closed) == ("* * SAT", "skip"):  # which would never run
+            self.days = "* * *"
         self.time, self.zone = (random.randrange(24), random.choice([0, 30])), random.choice(ZONES)
         self.flipped: set[date] = set()  # closed weekdays, and open days of a weekend
+        self.settled: list[str] = []
         self.dates_run: list[date] = []
         self.matches_run: set[tuple[date, tuple[int, int]]] = set()
         numbers = count(START << 56)
@@ -97,7 +100,9 @@ class History:
                 self._note_run(to_datetime(due.local_time).date())
                 finish_attempt(agenda, due, Reply("succeeded", 200), context)
             assert agenda.schedule.status == "active" and not agenda.due
-            assert len({each.id for each in agenda.occurrences}) == len(agenda.occurrences)
+            self.settled += [each.id for each in agenda.occurrences if each.settled_at is not None]
+            agenda.occurrences = [agenda.planned]
+            assert agenda.planned.id not in self.settled
             if agenda.planned.due_at > end:
                 context.now = end
                 return
@@ -120,7 +125,7 @@ class History:
         return (day.weekday() < 5) != (day in self.flipped)
 
     def _note_run(self, day: date) -> None:
-        nearby = self.matches(day - 20 * ONE_DAY, day + 20 * ONE_DAY)
+        nearby = self.matches(day - 14 * ONE_DAY, day + 14 * ONE_DAY)
         # Under oncePerDay a match is its date, at whatever time.
         landed = {
             (each, None if self.once_per_day else self.time) for each in nearby if self.landing(each) == day

@@ -135,7 +135,7 @@ def test_holidays_are_known_for_ten_more_years_and_until_they_are_put_again(serv
     put("c", **late)
     assert put("c", cron="@daily")["warnings"] == []
 
-    server.advance("2028-01-01T00:00:00Z")
+    server.advance("2028-01-01T00:00:00Z", outage=True)
     assert bank(holidays=ENGLAND)["calendar"]["holidays"]["knownThrough"] == "2038-12-31"
 
     assert server.schedule("a")["nextRunAt"] == "2038-01-04T09:00:00.000Z"

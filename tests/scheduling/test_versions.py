@@ -83,9 +83,7 @@ def test_any_order_with_repeats_ends_with_the_highest_write(server, receiver):
         del operations[:size]
 
     live = server.items("/v1/schedules", status="active", include="definition")
-    assert {each["key"]: each["definition"] for each in live} == {
-        key: each | ({"timeZone": "UTC"} if "cron" in each else {}) for key, each in wanted.items()
-    }
+    assert {each["key"]: each["definition"] for each in live} == wanted
     assert len(server.items("/v1/occurrences", state="planned")) == len(wanted)
 
 
