@@ -1,23 +1,22 @@
 """Flags that several commands share, and how their text is read."""
 
+import inspect
 import re
 import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from duebell.cli.terminal.failures import ExitCode, fail
-from duebell.cli.terminal.output import counted, printable, progress
+from duebell.cli.terminal.output import printable
+from duebell.definition.text import is_name
 from duebell.files.format.durations import parse_duration
 
 if TYPE_CHECKING:
     from datetime import datetime
 
     from duebell.client import Client
-    from duebell.client.answers import BulkAnswer
-
-Answer = TypeVar("Answer", bound="BulkAnswer")
 
 DEFAULT_LIMIT = 50
 
@@ -34,6 +33,38 @@ def duration_flag(name: str, help: str) -> typer.models.OptionInfo:
     return option
 
 
+def adding(**annotations: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Gives optional flags to a command that ends in `**typed`, which gets their values."""
+
+    def add(command: Callable[..., None]) -> Callable[..., None]:
+        *own, _ = inspect.signature(command).parameters.values()
+        added = [
+            inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+            for name, annotation in annotations.items()
+        ]
+        command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
+        return command
+
+    return add
+
+
+def _endpoint_ref(typed: str) -> str:
+    if not is_name(typed.strip()):
+        fail(f"No endpoint is named {typed}. `duebell endpoints list` shows them.", code=ExitCode.NOT_FOUND)
+    return typed.strip()
+
+
+def stripped(typed: str) -> str:
+    return typed.strip()
+
+
+EndpointRef = Annotated[
+    str, typer.Argument(metavar="ENDPOINT", help="Its name or id.", callback=_endpoint_ref)
+]
+ScheduleRef = Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its key or id.", callback=stripped)]
+Version = Annotated[
+    int | None, typer.Option(metavar="N", help="Change nothing if this or a higher one was seen for the key.")
+]
 Limit = Annotated[int, typer.Option(min=1, metavar="N", help="Show at most this many.")]
 All = Annotated[bool, typer.Option("--all", help="Show every one, whatever --limit says.")]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
@@ -69,6 +100,11 @@ def labels(typed: list[str] | None) -> dict[str, str] | None:
     return pairs(typed, "=", "--label")
 
 
+def listed(typed: list[str] | None) -> list[str]:
+    """A repeatable flag's values, which may also have commas or spaces between them."""
+    return [each for text in typed or () for each in text.replace(",", " ").split()]
+
+
 def refuse_blank(**filters: str | None) -> None:
     """An unset shell variable must not turn a narrow change into a wide one."""
     for name, value in filters.items():
@@ -76,16 +112,30 @@ def refuse_blank(**filters: str | None) -> None:
             raise typer.BadParameter("it is empty. Give a value.", param_hint=f"--{name.replace('_', '-')}")
 
 
-def moment(client: "Client", text: str, flag: str, *, ago: bool) -> "datetime":
-    """An instant, or a duration before or after the server's present."""
-    from duebell.timing.errors import TimingError
-    from duebell.timing.instants import SECOND, from_datetime, parse_instant, require_in_range, to_datetime
+def moment(
+    client: "Client", text: str, flag: str, *, ago: bool, zone: str | None = None, date_at: str | None = None
+) -> "datetime":
+    """An instant, or a duration before or after the server's present.
 
+    With `zone` it may be a local time, and with `date_at` too a date, which means that time of day.
+    """
+    from duebell.cli.terminal.wording import tzdata
+    from duebell.timing import instants
+    from duebell.timing.errors import TimingError
+
+    # Commands print a time after its weekday, and people paste it back.
+    text = re.sub(r"(?i)^(mon|tue|wed|thu|fri|sat|sun)\s+", "", text.strip())
+    if date_at and re.fullmatch(r"\d{4}[-/.]\d\d?[-/.]\d\d?", text):
+        text += f" {date_at}"
     try:
-        if re.fullmatch(r"[0-9. ]+[a-z][a-z0-9. ]*", text.strip(), re.IGNORECASE):
-            span = parse_duration(text) * (-SECOND if ago else SECOND)
-            return to_datetime(require_in_range(from_datetime(client.clock.read().now) + span, flag))
-        return to_datetime(parse_instant(text, flag))
+        if re.fullmatch(r"[0-9. ]+[a-z][a-z0-9. ]*", text, re.IGNORECASE):
+            span = parse_duration(text) * (-instants.SECOND if ago else instants.SECOND)
+            at = instants.from_datetime(client.clock.read().now) + span
+        elif zone and (written := instants.parse_date_time(text, flag))[1] is None:
+            at = tzdata().resolve(zone, instants.require_in_range(written[0], flag))
+        else:
+            at = instants.parse_instant(text, flag)
+        return instants.to_datetime(instants.require_in_range(at, flag))
     except (TimingError, ValueError) as error:
         raise typer.BadParameter(str(error), param_hint=flag) from None
 
@@ -113,15 +163,3 @@ def confirm(question: str, yes: bool) -> None:
         fail(f"{question} There is no terminal to ask on, so add --yes.", code=ExitCode.USAGE)
     if not typer.confirm(printable(question), err=True):
         fail("Nothing was changed.")
-
-
-def in_bulk(action: Callable[..., Answer], verb: str, noun: str, dry_run: bool, yes: bool) -> Answer:
-    """Count what matches, ask, and only then act."""
-    if dry_run or not yes:
-        with progress("Counting"):
-            answer = action(dry_run=True)
-        if dry_run or not answer.count:
-            return answer
-        confirm(f"{verb} {counted(answer.count, noun)}?", yes)
-    with progress("Working"):
-        return action()

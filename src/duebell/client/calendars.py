@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, datetime
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from msgspec import field
 
@@ -44,6 +44,14 @@ class Calendar(Model, frozen=True):
     holidays: Holidays | None
     created_at: datetime
     updated_at: datetime
+
+    def fields(self) -> dict[str, Any]:
+        """The arguments with which `put` makes it."""
+        holidays = self.holidays
+        source = holidays and present(
+            country=holidays.country, subdivision=holidays.subdivision, market=holidays.market
+        )
+        return {"weekend": self.weekend, "closed": self.closed, "open": self.open, "holidays": source}
 
 
 class Move(Model, frozen=True):

@@ -4,15 +4,14 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
-from duebell.cli.terminal.output import counted, json_text
-from duebell.cli.terminal.wording import time_text
+from duebell.cli.terminal.output import counted
+from duebell.cli.terminal.wording import time_text, value_text
 from duebell.files.applying.clear_secrets import masked
 from duebell.files.applying.definitions import Difference, Fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep, some_of
 from duebell.files.format.models import OWNER_LABEL
 
-_LONGEST_VALUE = 200
 _MARKS = {"create": ("+", "green"), "change": ("~", "yellow"), "delete": ("-", "red")}
 
 
@@ -31,15 +30,15 @@ def plan_document(plan: Plan) -> dict[str, Any]:
 
 def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
     for name, value in plan.file.variables.items():
-        write(f"${{{name}}} is {_value_text(value)}", None)
+        write(f"${{{name}}} is {value_text(value)}", None)
     zones = {step.key: step.fields["timeZone"] for step in plan.schedules}
     entries = list(_entries(plan))
     for entry in entries:
         mark, colour = _MARKS[entry["action"]]
         write(f"{mark} {entry['kind']} {entry['name']}", colour)
         for change in entry["fields"]:
-            before = "" if entry["action"] == "create" else f"{_value_text(change['old'])} -> "
-            write(f"    {change['field']}: {before}{_value_text(change['new'])}", None)
+            before = "" if entry["action"] == "create" else f"{value_text(change['old'])} -> "
+            write(f"    {change['field']}: {before}{value_text(change['new'])}", None)
         if runs := entry.get("nextRuns"):
             for line in _run_lines(runs["old"], runs["new"], zones[entry["name"]]):
                 write(f"    {line}", None)
@@ -92,11 +91,6 @@ def _schedule_changes(step: ScheduleStep) -> list[Difference]:
 
 def _as_new(fields: Fields) -> list[Difference]:
     return [Difference(name, None, value) for name, value in fields.items()]
-
-
-def _value_text(value: object) -> str:
-    text = "(none)" if value is None else json_text(value)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
 def _run_lines(before: list[datetime], after: list[datetime], zone: str | None) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""`duebell schedules pause`, `resume`, `cancel`, `trigger` and `delete`."""
+"""`duebell schedules pause`, `resume`, `cancel` and `delete`."""
 
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -9,78 +9,127 @@ from duebell.cli import flags
 from duebell.cli.connection import connected
 from duebell.cli.terminal.failures import ExitCode, exit_code_for, fail
 from duebell.cli.terminal.output import Json, counted, note, print_json, print_result, progress, say
-from duebell.cli.terminal.wording import next_run_text
+from duebell.cli.terminal.wording import next_run_text, time_text, warn, zone_of
 
 if TYPE_CHECKING:
     from duebell.client import Client
+    from duebell.client.answers import BatchResult
 
 _DONE = {"pause": "Paused", "resume": "Resumed", "cancel": "Cancelled", "delete": "Deleted"}
 
 
+Refs = Annotated[list[str] | None, typer.Argument(metavar="[SCHEDULE]...", help="Keys or ids.")]
+Until = Annotated[
+    str | None,
+    typer.Option(
+        metavar="TIME", help="Resume at this instant, after this long, or at one schedule's local time."
+    ),
+]
+_with_choice = flags.adding(
+    label=flags.LabelFilter, endpoint=flags.EndpointFilter, key_prefix=flags.KeyPrefix
+)
+
+
 @connected
-def control(
+@_with_choice
+def pause(
     client: "Client",
-    context: typer.Context,
-    refs: Annotated[list[str] | None, typer.Argument(metavar="[SCHEDULE]...", help="Keys or ids.")] = None,
-    label: flags.LabelFilter = None,
-    endpoint: flags.EndpointFilter = None,
-    key_prefix: flags.KeyPrefix = None,
+    refs: Refs = None,
+    until: Until = None,
     dry_run: flags.DryRun = False,
     yes: flags.Yes = False,
     as_json: Json = False,
+    **typed: Any,
 ) -> None:
-    action = str(context.info_name)
-    flags.refuse_blank(endpoint=endpoint, key_prefix=key_prefix)
-    if bool(refs) == bool(label or endpoint or key_prefix):
+    """Pause schedules, by name or by filter."""
+    options = {}
+    if until is not None:
+        zone = zone_of(client.schedules.read(refs[0].strip()).schedule) if refs and len(refs) == 1 else None
+        options["until"] = flags.moment(client, until, "--until", ago=False, zone=zone, date_at="00:00")
+    _control(client, "pause", refs, typed, dry_run, yes, as_json, **options)
+
+
+@connected
+@_with_choice
+def resume(
+    client: "Client",
+    refs: Refs = None,
+    dry_run: flags.DryRun = False,
+    yes: flags.Yes = False,
+    as_json: Json = False,
+    **typed: Any,
+) -> None:
+    """Resume schedules, by name or by filter."""
+    _control(client, "resume", refs, typed, dry_run, yes, as_json)
+
+
+@connected
+@_with_choice
+def cancel_or_delete(
+    client: "Client",
+    context: typer.Context,
+    refs: Refs = None,
+    version: flags.Version = None,
+    dry_run: flags.DryRun = False,
+    yes: flags.Yes = False,
+    as_json: Json = False,
+    **typed: Any,
+) -> None:
+    if version is not None and len(refs or ()) != 1:
+        fail("--version belongs to one key. Name one schedule.", code=ExitCode.USAGE)
+    options = {} if version is None else {"version": version}
+    _control(client, str(context.info_name), refs, typed, dry_run, yes, as_json, **options)
+
+
+def _control(
+    client: "Client",
+    action: str,
+    refs: list[str] | None,
+    typed: dict[str, Any],
+    dry_run: bool,
+    yes: bool,
+    as_json: bool,
+    **options: Any,
+) -> None:
+    flags.refuse_blank(endpoint=typed["endpoint"], key_prefix=typed["key_prefix"])
+    if bool(refs) == any(typed.values()):
         fail("Either name schedules, or filter by --label, --endpoint or --key-prefix.", code=ExitCode.USAGE)
     if refs and dry_run:
         fail("--dry-run goes with a filter. Remove it, or the schedules' names.", code=ExitCode.USAGE)
+    erases = ", with all history" if action == "delete" else ""
     if refs:
-        _change_each(client, action, refs, as_json)
+        if erases:
+            flags.confirm(
+                f"Delete {refs[0] if len(refs) == 1 else counted(len(refs), 'schedule')}{erases}?", yes
+            )
+        _change_each(client, action, refs, as_json, options)
         return
     bulk = partial(
         client.schedules.bulk,
         cast(Any, action),
-        labels=flags.labels(label),
-        endpoint=flags.optional_endpoint_id(client, endpoint),
-        key_prefix=key_prefix,
+        labels=flags.labels(typed["label"]),
+        endpoint=flags.optional_endpoint_id(client, typed["endpoint"]),
+        key_prefix=typed["key_prefix"],
+        **options,
     )
-    answer = flags.in_bulk(bulk, action.capitalize(), "schedule", dry_run, yes)
+    with progress("Counting" if dry_run or not yes else "Working"):
+        answer = bulk(dry_run=dry_run or not yes)
+    if answer.dry_run and answer.count and not dry_run:
+        flags.confirm(f"{action.capitalize()} {counted(answer.count, 'schedule')}{erases}?", yes)
+        with progress("Working"):
+            answer = bulk()
     done = f"Would {action}" if dry_run else _DONE[action]
     print_result(answer, f"{done} {counted(answer.count, 'schedule')}.", as_json)
     _note_in_flight(answer.in_flight)
 
 
-@connected
-def trigger(
-    client: "Client",
-    ref: Annotated[str, typer.Argument(metavar="SCHEDULE", help="Its key or id.")],
-    as_json: Json = False,
+def _change_each(
+    client: "Client", action: str, refs: list[str], as_json: bool, options: dict[str, Any]
 ) -> None:
-    """Run a schedule now, leaving its plan alone."""
-    answer = client.schedules.trigger(ref.strip())
-    print_result(answer, f"Triggered {ref} as {answer.occurrence and answer.occurrence.id}.", as_json)
-
-
-@connected
-def delete(
-    client: "Client",
-    refs: Annotated[list[str], typer.Argument(metavar="SCHEDULE...", help="Keys or ids.")],
-    yes: flags.Yes = False,
-    as_json: Json = False,
-) -> None:
-    """Cancel schedules and erase their history."""
-    flags.confirm(
-        f"Delete {refs[0] if len(refs) == 1 else counted(len(refs), 'schedule')}, with all history?", yes
-    )
-    _change_each(client, "delete", refs, as_json)
-
-
-def _change_each(client: "Client", action: str, refs: list[str], as_json: bool) -> None:
     """One that is refused does not stop the others, but decides the exit code."""
     from duebell.client import Change
 
-    changes = [getattr(Change, action)(ref.strip()) for ref in refs]
+    changes = [getattr(Change, action)(ref.strip(), **options) for ref in refs]
     with progress("Changing", len(refs)) as advance:
         results = client.schedules.batch(changes, on_results=lambda part: advance(len(part)))
     if as_json:
@@ -89,11 +138,22 @@ def _change_each(client: "Client", action: str, refs: list[str], as_json: bool) 
         if result.problem:
             note(f"{ref}: {result.problem.detail}")
         elif not as_json:
-            next_run = result.schedule and next_run_text(result.schedule)
-            say(f"{_DONE[action]} {ref}." + (f" Next run: {next_run}" if next_run else ""))
+            say(_outcome(action, ref, result))
+        warn(result.warnings)
         _note_in_flight(result.in_flight)
     if codes := [result.problem.code for result in results if result.problem]:
         fail(code=exit_code_for(codes[0]))
+
+
+def _outcome(action: str, ref: str, result: "BatchResult") -> str:
+    if result.result == "unchanged":
+        return f"Unchanged {ref}."
+    schedule = result.schedule
+    until = schedule and time_text(schedule.paused_until, zone_of(schedule))
+    next_run = schedule and next_run_text(schedule)
+    return f"{_DONE[action]} {ref}{f' until {until}' if until else ''}." + (
+        f" Next run: {next_run}" if next_run else ""
+    )
 
 
 def _note_in_flight(ids: list[str]) -> None:

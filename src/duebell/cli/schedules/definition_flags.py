@@ -1,7 +1,6 @@
 """A flag for each field of a definition."""
 
-import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any
 
 import typer
@@ -16,17 +15,6 @@ _FLAGGED = {
     path.replace(".", "_"): field for path, field in FIELDS.items() if path not in ("key", "endpoint", "url")
 }
 _METAVARS = {"count": "N", "time": "TIME", "instant": "INSTANT"}
-
-
-def with_definition_flags(command: Callable[..., None]) -> Callable[..., None]:
-    """For a command that ends in `**typed`, which gets the flags' values."""
-    *own, _ = inspect.signature(command).parameters.values()
-    added = [
-        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_annotation(field))
-        for name, field in _FLAGGED.items()
-    ]
-    command.__signature__ = inspect.Signature([*own, *added])  # type: ignore[attr-defined]
-    return command
 
 
 def typed_definition(typed: Mapping[str, Any]) -> dict[str, Any]:
@@ -59,10 +47,10 @@ def _annotation(field: Field) -> Any:
 def _read(field: Field, value: Any) -> Any:
     if field.type == "labels":
         return flags.labels(value)
-    return _read_json(value, field.flag) if field.type == "json" else value
+    return read_json(value, field.flag) if field.type == "json" else value
 
 
-def _read_json(typed: str, flag: str) -> object:
+def read_json(typed: str, flag: str) -> object:
     import msgspec
 
     from duebell.exact_numbers import exact_number
@@ -75,3 +63,6 @@ def _read_json(typed: str, flag: str) -> object:
     except (ValueError, ArithmeticError, RecursionError) as error:
         fix = """Write it like '{"user": 42}', with text in double quotes."""
         raise typer.BadParameter(f"{error}. {fix}", param_hint=flag) from None
+
+
+with_definition_flags = flags.adding(**{name: _annotation(field) for name, field in _FLAGGED.items()})

@@ -29,6 +29,7 @@ def define(
     ] = None,
     to: Annotated[str | None, typer.Option(metavar="TARGET", help="The URL to call, or an endpoint.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the result, and change nothing.")] = False,
+    version: flags.Version = None,
     as_json: Json = False,
     **typed: Any,
 ) -> None:
@@ -44,6 +45,10 @@ def define(
         fail("Say where to call with --to URL. (--url names the Duebell server.)", code=ExitCode.USAGE)
     if action == "update" and "paused" in given:
         fail("--paused counts only at creation. Use `duebell schedules pause`.", code=ExitCode.USAGE)
+    if version is not None:
+        if action != "replace":
+            fail("--version goes with replace, cancel and delete.", code=ExitCode.USAGE)
+        given["version"] = version
     if dry_run:
         given |= {"dry_run": True, "upcoming": _RUNS_IN_A_DRY_RUN}
     if action == "create":
@@ -61,6 +66,9 @@ def _report(result: str, answer: "CreateAnswer | ReplaceAnswer", dry_run: bool, 
         print_json(answer)
         return
     schedule = answer.schedule
+    if schedule is None:
+        say("Unchanged: the key has no schedule, and this version does not make one.")
+        return
     if dry_run:
         runs = ", ".join(str(time_text(run.at, schedule.recurrence.time_zone)) for run in answer.upcoming)
         say(f"Dry run: {schedule.key or 'the schedule'} would be {result}: {timing_text(schedule)}")

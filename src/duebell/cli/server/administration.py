@@ -7,17 +7,25 @@ import typer
 from duebell.cli import flags
 from duebell.cli.connection import connected
 from duebell.cli.terminal import listings
-from duebell.cli.terminal.failures import fail
+from duebell.cli.terminal.failures import ExitCode, fail
 from duebell.cli.terminal.output import Json, print_json, print_result, progress, say
 from duebell.cli.terminal.wording import time_text
 
 if TYPE_CHECKING:
     from duebell.client import Client
     from duebell.client.answers import ClockReading
+    from duebell.client.models import Project
 
 keys_app = typer.Typer(help="Manage API keys.", no_args_is_help=True)
 projects_app = typer.Typer(help="Manage projects.", no_args_is_help=True)
 clock_app = typer.Typer(help="Read the clock, and move a test clock.", no_args_is_help=True)
+
+_LIMITS = {
+    "max_schedules": "The most that are neither cancelled nor completed.",
+    "max_endpoints": "The most endpoints.",
+    "max_calls_per_second": "The most calls started in a second.",
+    "max_concurrency": "The most calls open at once.",
+}
 
 InProject = Annotated[
     str | None, typer.Option("--project", metavar="PROJECT", help="A project's name or id.")
@@ -32,12 +40,15 @@ def list_keys(client: "Client", project: InProject = None, as_json: Json = False
     names = {each.id: each.name for each in client.projects.list()}
     listings.show(
         list(client.keys.list(project=project)),
-        "id, project, scopes, created, description",
+        "id, project, scopes, key prefix, created, expires, last used, description",
         lambda key: (
             key.id,
             names.get(key.project, key.project),
             "admin" if key.admin else "metrics" if key.metrics else ",".join(key.scopes),
+            key.key_prefix,
             time_text(key.created_at),
+            time_text(key.expires_at),
+            time_text(key.last_used_at),
             key.description,
         ),
         as_json,
@@ -60,17 +71,26 @@ def create_key(
         str | None,
         typer.Option("--endpoint", metavar="ENDPOINT", help="The only one that it may claim from."),
     ] = None,
+    expires: Annotated[
+        str | None, typer.Option(metavar="TIME", help="At this instant or UTC date, or after this long.")
+    ] = None,
+    key_prefix: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="It sees only schedules whose keys begin with this.")
+    ] = None,
     description: flags.Description = None,
     as_json: Json = False,
 ) -> None:
     """Create a key, and show its secret."""
-    scopes = [each for typed in scope or () for each in typed.replace(",", " ").split()]
+    flags.refuse_blank(expires=expires, key_prefix=key_prefix)
     answer = client.keys.create(
-        scopes=cast(Any, scopes),
+        scopes=cast(Any, flags.listed(scope)),
         metrics=metrics or None,
         project=project,
         description=description,
         endpoint=endpoint,
+        expires_at=expires
+        and flags.moment(client, expires, "--expires", ago=False, zone="UTC", date_at="00:00"),
+        key_prefix=key_prefix,
     )
     if answer.secret is None:
         client.keys.revoke(answer.key.id)
@@ -102,7 +122,10 @@ def list_projects(client: "Client", as_json: Json = False) -> None:
     """List projects."""
     found = list(client.projects.list())
     listings.show(
-        found, "id, name, created", lambda each: (each.id, each.name, time_text(each.created_at)), as_json
+        found,
+        "id, name, created, settings",
+        lambda each: (each.id, each.name, time_text(each.created_at), _settings_text(each)),
+        as_json,
     )
 
 
@@ -114,6 +137,44 @@ def create_project(
     """Create a project. Work in it with a key of its own."""
     project = client.projects.create(name.strip())
     print_result(project, f"Created {project.name}.", as_json)
+
+
+@projects_app.command("update")
+@connected
+@flags.adding(
+    **{name: Annotated[int | None, typer.Option(metavar="N", help=help)] for name, help in _LIMITS.items()}
+)
+def update_project(
+    client: "Client",
+    ref: ProjectRef,
+    suspended: Annotated[
+        bool | None, typer.Option("--suspend/--unsuspend", help="Hold its calls, and let its keys only read.")
+    ] = None,
+    allow: Annotated[
+        list[str] | None,
+        typer.Option(metavar="CIDR", help="The private networks that it may call, in place of the server's."),
+    ] = None,
+    reset: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SETTING", help="Remove a limit, such as max-schedules, or allow."),
+    ] = None,
+    as_json: Json = False,
+    **typed: int | None,
+) -> None:
+    """Limit or suspend a project. What you leave out stays."""
+    removed = {each.lower().replace("-", "_") for each in flags.listed(reset)}
+    if removed - {*_LIMITS, "allow"}:
+        choices = ", ".join([*_LIMITS, "allow"]).replace("_", "-")
+        raise typer.BadParameter(f"choose from {choices}.", param_hint="--reset")
+    settings: dict[str, Any] = {} if suspended is None else {"suspended": suspended}
+    if limits := {name: value for name, value in typed.items() if value is not None or name in removed}:
+        settings["limits"] = limits
+    if allow or "allow" in removed:
+        settings["allowed_destinations"] = flags.listed(allow) if allow else None
+    if not settings:
+        fail("Give a setting to change, such as --max-schedules or --suspend.", code=ExitCode.USAGE)
+    project = client.projects.update(ref.strip(), **settings)
+    print_result(project, f"Updated {project.name}: {_settings_text(project) or 'no limits'}.", as_json)
 
 
 @projects_app.command("delete")
@@ -146,6 +207,15 @@ def advance(
     with progress(f"Advancing to {time_text(target)}"):
         reading = client.clock.advance(target, wait=wait, outage=outage)
     _report_clock(reading, as_json)
+
+
+def _settings_text(project: "Project") -> str:
+    limits = ((name.replace("_", "-"), getattr(project.limits, name)) for name in _LIMITS)
+    parts = ["suspended"] if project.suspended else []
+    parts += [f"{name} {value:,}" for name, value in limits if value is not None]
+    if project.allowed_destinations is not None:
+        parts.append(f"allow {' '.join(project.allowed_destinations) or 'no private network'}")
+    return ", ".join(parts)
 
 
 def _report_clock(reading: "ClockReading", as_json: bool) -> None:

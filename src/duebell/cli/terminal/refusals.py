@@ -13,12 +13,15 @@ if TYPE_CHECKING:
 # Any other field's flag is its own name.
 _FLAGS = {
     **{path: field.flag for path, field in FIELDS.items() if path != "endpoint"},
+    "allowedDestinations": "--allow",
     "from": "--since",
     "headers": "--header",
     "scopes": "--scope",
     "secretHeaders": "--secret-header",
     "to": "--until",
 }
+# Each of their fields has a flag of its own.
+_GROUPS = ("auth", "clientCertificate", "holidays", "limits")
 
 
 def flag_faults(errors: Iterable["FieldError"], flags: Collection[str]) -> list[str]:
@@ -30,7 +33,11 @@ def flag_faults(errors: Iterable["FieldError"], flags: Collection[str]) -> list[
     lines = []
     for error in errors:
         field, _, inner = error.pointer.removeprefix("/").partition("/")
+        if field in _GROUPS and inner not in ("", "certificate"):
+            field = inner
         flag = _flag_for(f"{field}.{inner}" if field in SECTIONS else field)
+        if field == "expiresAt" and flag not in flags:  # a key's
+            flag = "--expires"
         if flag not in flags:
             return []
         detail = re.sub(r"(?<!['\w])[a-z]+([A-Z][a-z]+)+", respell, error.detail)

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from duebell.cli.terminal.failures import fail
-from duebell.cli.terminal.output import note
+from duebell.cli.terminal.output import json_text, note
 
 if TYPE_CHECKING:
     from duebell.client import Occurrence, Schedule
-    from duebell.client.models import Advice
+    from duebell.client.models import Actor, Advice
     from duebell.timing.zones import Tzdata
 
 CLOCK_CHANGES = {
@@ -21,6 +21,7 @@ CLOCK_CHANGES = {
     "repeated": "clocks go back: its time comes twice, and it runs on the first",
     None: "",
 }
+_LONGEST_VALUE = 200
 _UNITS = (("d", 86_400), ("h", 3600), ("m", 60), ("s", 1))
 
 
@@ -84,12 +85,37 @@ def name_of(schedule: "Schedule") -> str:
     return schedule.key or schedule.id
 
 
+def zone_of(schedule: "Schedule") -> str:
+    """In which its times are shown, and so are read."""
+    return schedule.recurrence.time_zone or "UTC"
+
+
 def next_run_text(schedule: "Schedule") -> str | None:
     return time_text(schedule.next_run_at, schedule.recurrence.time_zone)
 
 
 def state_text(occurrence: "Occurrence") -> str:
-    return f"{occurrence.state} ({occurrence.reason})" if occurrence.reason else occurrence.state
+    causes = ", ".join(
+        filter(None, (occurrence.reason, occurrence.held_by and f"held by {occurrence.held_by}"))
+    )
+    return f"{occurrence.state} ({causes})" if causes else occurrence.state
+
+
+def last_run_text(schedule: "Schedule") -> str | None:
+    last = schedule.last_run
+    return last and f"{time_text(last.planned_for, zone_of(schedule))}, {last.state}"
+
+
+def actor_text(actor: "Actor | None") -> str | None:
+    if actor is None:
+        return None
+    name = actor.name or actor.id
+    return f"{name} ({actor.type})" if name else actor.type
+
+
+def value_text(value: object) -> str:
+    text = "(none)" if value is None else json_text(value)
+    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
 def pairs_text(pairs: dict[str, str], separator: str = "=") -> str:

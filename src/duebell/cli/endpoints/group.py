@@ -1,4 +1,4 @@
-"""`duebell endpoints` and `duebell alerts`."""
+"""`duebell endpoints`."""
 
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -6,46 +6,21 @@ import typer
 
 from duebell.cli import flags
 from duebell.cli.connection import connected
+from duebell.cli.endpoints.setting_flags import AUTH_FLAGS, setting_named, typed_settings, with_setting_flags
 from duebell.cli.terminal import listings
 from duebell.cli.terminal.failures import ExitCode, fail
 from duebell.cli.terminal.output import Json, print_fields, print_json, print_result, say
 from duebell.cli.terminal.wording import pairs_text, time_text, warn
-from duebell.definition.text import is_name
 
 if TYPE_CHECKING:
     from duebell.client import Client, Endpoint
-    from duebell.client.answers import AlertSettings, SecretAnswer
+    from duebell.client.answers import SecretAnswer
+    from duebell.client.models import Auth
 
 endpoints_app = typer.Typer(help="Manage where calls go.", no_args_is_help=True)
-alerts_app = typer.Typer(help="Choose the endpoint that hears of failures.", no_args_is_help=True)
 
-
-def _ref(typed: str) -> str:
-    if not is_name(typed.strip()):
-        fail(f"No endpoint is named {typed}. `duebell endpoints list` shows them.", code=ExitCode.NOT_FOUND)
-    return typed.strip()
-
-
-Ref = Annotated[str, typer.Argument(metavar="ENDPOINT", help="Its name or id.", callback=_ref)]
-Name = Annotated[str | None, typer.Option(help="Your name for it, unique in the project.")]
-Headers = Annotated[
-    list[str] | None, typer.Option("--header", metavar="NAME:VALUE", help="Sent with each call. Repeatable.")
-]
-SecretHeaders = Annotated[
-    list[str] | None,
-    typer.Option("--secret-header", metavar="NAME:VALUE", help="Likewise, but never read back."),
-]
-SecretValues = Annotated[
-    list[str] | None,
-    typer.Option("--secret-value", metavar="NAME=VALUE", help="Fills ${NAME} in the URL. Never read back."),
-]
 Secret = Annotated[
     str | None, typer.Option(metavar="whsec_…", help="Your own signing secret, in place of a random one.")
-]
-Concurrency = Annotated[int | None, typer.Option(metavar="N", help="The most calls open at once.")]
-Rate = Annotated[int | None, typer.Option(metavar="N", help="The most calls started in a second.")]
-Breaker = Annotated[
-    bool | None, typer.Option("--circuit-breaker/--no-circuit-breaker", help="Hold calls while it is down.")
 ]
 
 
@@ -75,12 +50,12 @@ def list_endpoints(
 
 @endpoints_app.command()
 @connected
-def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
+def show(client: "Client", ref: flags.EndpointRef, as_json: Json = False) -> None:
     """Show an endpoint's settings and health."""
     endpoint = client.endpoints.read(ref)
     if as_json:
         return print_json(endpoint)
-    circuit = endpoint.circuit
+    circuit, certificate = endpoint.circuit, endpoint.client_certificate
     return print_fields(
         {
             "Name": endpoint.name,
@@ -93,6 +68,9 @@ def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
             "Headers": pairs_text(endpoint.headers, ": "),
             "Secret headers": ", ".join(endpoint.secret_headers),
             "Secret values": ", ".join(endpoint.secret_values),
+            "OAuth client": endpoint.auth and _auth_text(endpoint.auth),
+            "Certificate": certificate
+            and f"{certificate.subject}, until {time_text(certificate.expires_at)}",
             "Old secrets end": ", ".join(str(time_text(each)) for each in endpoint.old_secrets_end_at),
             "Open calls": f"{endpoint.open_calls} of at most {endpoint.max_concurrency}",
             "Awaiting a report": endpoint.accepted_calls or None,
@@ -107,32 +85,17 @@ def show(client: "Client", ref: Ref, as_json: Json = False) -> None:
 
 @endpoints_app.command()
 @connected
+@with_setting_flags
 def create(
     client: "Client",
     target: Annotated[str | None, typer.Argument(metavar="[URL]", help="The URL to call.")] = None,
     pull: Annotated[bool, typer.Option("--pull", help="In place of a URL: workers claim its calls.")] = False,
-    name: Name = None,
-    description: flags.Description = None,
-    header: Headers = None,
-    secret_header: SecretHeaders = None,
-    secret_value: SecretValues = None,
-    max_concurrency: Concurrency = None,
-    max_per_second: Rate = None,
-    circuit_breaker: Breaker = None,
     secret: Secret = None,
     as_json: Json = False,
+    **typed: Any,
 ) -> None:
     """Create an endpoint, and show its signing secret."""
-    settings = _settings(
-        name,
-        description,
-        header,
-        secret_header,
-        secret_value,
-        max_concurrency,
-        max_per_second,
-        circuit_breaker,
-    )
+    settings = typed_settings(typed)
     if pull == (target is not None):
         fail("Give the URL to call, or else --pull.", code=ExitCode.USAGE)
     answer = client.endpoints.create(target, secret=secret, mode="pull" if pull else None, **settings)
@@ -142,18 +105,11 @@ def create(
 
 @endpoints_app.command()
 @connected
+@with_setting_flags
 def update(
     client: "Client",
-    ref: Ref,
+    ref: flags.EndpointRef,
     to: Annotated[str | None, typer.Option(metavar="URL", help="The URL to call.")] = None,
-    name: Name = None,
-    description: flags.Description = None,
-    header: Headers = None,
-    secret_header: SecretHeaders = None,
-    secret_value: SecretValues = None,
-    max_concurrency: Concurrency = None,
-    max_per_second: Rate = None,
-    circuit_breaker: Breaker = None,
     reset: Annotated[
         list[str] | None, typer.Option(metavar="SETTING", help="Restore a default, such as max-per-second.")
     ] = None,
@@ -161,20 +117,16 @@ def update(
         bool, typer.Option("--merge", help="Keep the headers and secret values that are not given.")
     ] = False,
     as_json: Json = False,
+    **typed: Any,
 ) -> None:
     """Change some settings. Headers that are given replace all of their kind, unless you --merge."""
-    settings = _settings(
-        name,
-        description,
-        header,
-        secret_header,
-        secret_value,
-        max_concurrency,
-        max_per_second,
-        circuit_breaker,
+    changes_auth = any(typed[name] is not None for name in AUTH_FLAGS)
+    resets_auth = "auth" in map(setting_named, reset or ())
+    settings = typed_settings(
+        typed, client.endpoints.read(ref).auth if changes_auth and not resets_auth else None
     )
     for setting in reset or ():
-        settings.setdefault(_setting_named(setting), None)
+        settings.setdefault(setting_named(setting), None)
     if to is None and not settings:
         fail(
             "Give a setting to change. The URL to call is --to; --url names the server.", code=ExitCode.USAGE
@@ -186,21 +138,21 @@ def update(
 
 @endpoints_app.command()
 @connected
-def pause(client: "Client", ref: Ref, as_json: Json = False) -> None:
+def pause(client: "Client", ref: flags.EndpointRef, as_json: Json = False) -> None:
     """Hold an endpoint's calls, without spending attempts."""
     _report("Paused", client.endpoints.pause(ref), as_json)
 
 
 @endpoints_app.command()
 @connected
-def resume(client: "Client", ref: Ref, as_json: Json = False) -> None:
+def resume(client: "Client", ref: flags.EndpointRef, as_json: Json = False) -> None:
     """Let an endpoint's calls go again."""
     _report("Resumed", client.endpoints.resume(ref), as_json)
 
 
 @endpoints_app.command()
 @connected
-def probe(client: "Client", ref: Ref, as_json: Json = False) -> None:
+def probe(client: "Client", ref: flags.EndpointRef, as_json: Json = False) -> None:
     """Try an endpoint that is down now, rather than at its next probe."""
     endpoint = client.endpoints.probe(ref)
     _report("Probing" if endpoint.status == "down" else "No probe is needed for", endpoint, as_json)
@@ -210,7 +162,7 @@ def probe(client: "Client", ref: Ref, as_json: Json = False) -> None:
 @connected
 def claim(
     client: "Client",
-    ref: Ref,
+    ref: flags.EndpointRef,
     most: Annotated[
         int, typer.Option("--max", min=1, max=100, metavar="N", help="The most calls to take.")
     ] = 1,
@@ -224,7 +176,7 @@ def claim(
 @connected
 def rotate_secret(
     client: "Client",
-    ref: Ref,
+    ref: flags.EndpointRef,
     secret: Secret = None,
     revoke_old: Annotated[
         bool, typer.Option("--revoke-old", help="End every old secret now, as after a leak.")
@@ -238,68 +190,17 @@ def rotate_secret(
 
 @endpoints_app.command()
 @connected
-def delete(client: "Client", ref: Ref, yes: flags.Yes = False, as_json: Json = False) -> None:
+def delete(client: "Client", ref: flags.EndpointRef, yes: flags.Yes = False, as_json: Json = False) -> None:
     """Delete an endpoint that nothing uses."""
     flags.confirm(f"Delete {ref}, with its secrets?", yes)
     _report("Deleted", client.endpoints.delete(ref), as_json)
 
 
-@alerts_app.command("show")
-@connected
-def show_alerts(client: "Client", as_json: Json = False) -> None:
-    """Show where alerts go."""
-    _report_alerts(client.alerts.read(), as_json)
-
-
-@alerts_app.command("set")
-@connected
-def set_alerts(client: "Client", ref: Ref, as_json: Json = False) -> None:
-    """Send alerts to an endpoint."""
-    _report_alerts(client.alerts.configure(ref), as_json)
-
-
-@alerts_app.command("off")
-@connected
-def turn_alerts_off(client: "Client", as_json: Json = False) -> None:
-    """Send no alerts."""
-    _report_alerts(client.alerts.configure(None), as_json)
-
-
-def _settings(
-    name: str | None,
-    description: str | None,
-    headers: list[str] | None,
-    secret_headers: list[str] | None,
-    secret_values: list[str] | None,
-    max_concurrency: int | None,
-    max_per_second: int | None,
-    circuit_breaker: bool | None,
-) -> dict[str, Any]:
-    given = {
-        "name": name,
-        "description": description,
-        "headers": flags.pairs(headers, ":", "--header"),
-        "secret_headers": flags.pairs(secret_headers, ":", "--secret-header"),
-        "secret_values": flags.pairs(secret_values, "=", "--secret-value"),
-        "max_concurrency": max_concurrency,
-        "max_per_second": max_per_second,
-        "circuit_breaker": circuit_breaker,
-    }
-    return {setting: value for setting, value in given.items() if value is not None}
-
-
-def _setting_named(typed: str) -> str:
-    from duebell.client.inputs import EndpointSettings
-
-    known = {
-        setting.replace("_", "-"): setting
-        for setting in EndpointSettings.__annotations__
-        if setting != "mode"
-    }
-    name = typed.strip().lower()
-    if name not in known:
-        raise typer.BadParameter(f"choose from {', '.join(known)}.", param_hint="--reset")
-    return known[name]
+def _auth_text(auth: "Auth") -> str:
+    asked = (
+        f"{name} {value}" for name, value in (("scope", auth.scope), ("audience", auth.audience)) if value
+    )
+    return ", ".join([f"{auth.client_id} at {auth.token_url}", *asked])
 
 
 def _url_text(endpoint: "Endpoint") -> str:
@@ -316,9 +217,3 @@ def _show_secret(done: str, answer: "SecretAnswer", as_json: bool) -> None:
     else:
         _report(done, answer.endpoint, as_json)
         say(f"Signing secret, shown only now: {answer.secret}")
-
-
-def _report_alerts(settings: "AlertSettings", as_json: bool) -> None:
-    print_result(
-        settings, f"Alerts go to {settings.endpoint}." if settings.endpoint else "Alerts are off.", as_json
-    )
