@@ -119,9 +119,13 @@ def apply(
         print_plan(plan, (lambda line, colour: note(line)) if as_json else say)
     if plan.has_changes:
         flags.confirm("Apply these changes?", yes)
-    if with_secrets := sum(step.has_secrets for step in plan.endpoints.rewritten):
+    uncompared = {
+        "endpoint": sum(step.has_secrets for step in plan.endpoints.rewritten),
+        "alert": len(plan.alerts.rewritten),
+    }
+    if holders := " and ".join(counted(count, noun) for noun, count in uncompared.items() if count):
         sent = "They are sent again." if plan.has_changes or yes else "Add --yes to send them again."
-        note(f"The secrets of {counted(with_secrets, 'endpoint')} cannot be compared. {sent}")
+        note(f"The secrets of {holders} cannot be compared. {sent}")
     reveals = show_secrets or sys.stdout.isatty()
     if plan.has_changes or yes:
         _execute(execution, reveals, as_json)
@@ -164,7 +168,9 @@ def export(
     )
     try:
         with progress("Exporting"):
-            exported = build(schedules, client.endpoints.list(), name or owner)
+            # Alerts are the whole project's, so a part of it leaves them out.
+            alerts = [] if labels or key_prefix else client.destinations.list()
+            exported = build(schedules, client.endpoints.list(), client.calendars.read, alerts, name or owner)
     except ValidationError as error:
         raise typer.BadParameter(next(explain(error))[1], param_hint="--name") from None
     with file_errors():

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
+from duebell.cli.terminal.calendar_changes import change_lines, move_lines
 from duebell.cli.terminal.output import counted
 from duebell.cli.terminal.wording import time_text, value_text
+from duebell.files.applying.calendar_plan import CalendarStep
 from duebell.files.applying.clear_secrets import masked
 from duebell.files.applying.definitions import Difference, Fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, EndpointStep
@@ -36,6 +38,11 @@ def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
     for entry in entries:
         mark, colour = _MARKS[entry["action"]]
         write(f"{mark} {entry['kind']} {entry['name']}", colour)
+        if entry["kind"] == "calendar":
+            step = plan.calendars[entry["name"]]
+            for line in (*change_lines(step.stored, step.wanted), *move_lines(step.moves, step.move_count)):
+                write(f"    {line}", None)
+            continue
         for change in entry["fields"]:
             before = "" if entry["action"] == "create" else f"{value_text(change['old'])} -> "
             write(f"    {change['field']}: {before}{value_text(change['new'])}", None)
@@ -61,6 +68,13 @@ def _entries(plan: Plan) -> Iterator[dict[str, Any]]:
             endpoint.title,
             _endpoint_changes(endpoint),
         )
+    for alert in plan.alerts.changed:
+        yield _entry("create" if alert.is_new else "change", "alert", alert.name, alert.differences)
+    for name, calendar in plan.calendars.items():
+        entry = _entry(
+            "change" if calendar.stored else "create", "calendar", name, _calendar_changes(calendar)
+        )
+        yield entry | {"moveCount": calendar.move_count, "moves": calendar.moves}
     for step in plan.schedules:
         entry = _entry("change" if step.stored else "create", "schedule", step.key, _schedule_changes(step))
         yield entry | {"nextRuns": {"old": step.runs_before, "new": step.runs_after}}
@@ -78,6 +92,14 @@ def _endpoint_changes(endpoint: EndpointStep) -> list[Difference]:
         {name: value for name, value in endpoint.fields.items() if value != defaults.get(name)}
     )
     return [masked(change, endpoint.fields["secretHeaders"]) for change in changes]
+
+
+def _calendar_changes(step: CalendarStep) -> list[Difference]:
+    changes = (
+        Difference(name, getattr(step.stored, name, None), getattr(step.wanted, name))
+        for name in ("weekend", "closed", "open", "holidays")
+    )
+    return [each for each in changes if (each.old or each.new) and each.old != each.new]
 
 
 def _schedule_changes(step: ScheduleStep) -> list[Difference]:

@@ -4,6 +4,8 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from duebell.client import Endpoint
+from duebell.client.models import Auth
+from duebell.client.wire import present
 from duebell.files.applying.clear_secrets import MASK, fits, masked_url
 from duebell.files.applying.definitions import Difference, Fields, differences
 from duebell.files.applying.server_state import ServerState
@@ -24,6 +26,8 @@ ENDPOINT_DEFAULTS: Fields = {
     "maxConcurrency": DEFAULT_MAX_CONCURRENCY,
     "maxPerSecond": None,
     "circuitBreaker": True,
+    "auth": None,
+    "clientCertificate": False,  # only whether it has one
 }
 
 
@@ -39,11 +43,15 @@ class EndpointStep:
 
     @property
     def has_secrets(self) -> bool:
-        return any(self.fields[name] for name in SECRET_FIELDS)
+        return has_secrets(self.fields)
 
     @property
     def title(self) -> str:
         return str(self.fields["name"] or masked_url(self.fields["url"]))
+
+
+def has_secrets(fields: Fields) -> bool:
+    return any(fields[name] for name in (*SECRET_FIELDS, "auth", "clientCertificate"))
 
 
 def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
@@ -59,7 +67,17 @@ def stored_endpoint_fields(endpoint: Endpoint) -> Fields:
         "maxConcurrency": endpoint.max_concurrency,
         "maxPerSecond": endpoint.max_per_second,
         "circuitBreaker": endpoint.circuit_breaker,
+        "auth": _auth_fields(endpoint.auth),
+        "clientCertificate": endpoint.client_certificate is not None,
     }
+
+
+def _auth_fields(auth: Auth | models.Auth | None) -> Fields | None:
+    if auth is None:
+        return None
+    return present(
+        token_url=auth.token_url, client_id=auth.client_id, scope=auth.scope, audience=auth.audience
+    )
 
 
 class Destinations:
@@ -91,18 +109,19 @@ class Destinations:
     def of(self, schedule: models.Schedule, current_id: str | None) -> EndpointStep:
         """A URL keeps the current endpoint, or else takes the oldest. Raises LookupError, with the fix."""
         if schedule.url is None:
-            step = self._by_name.get(schedule.endpoint) or self.by_id.get(str(schedule.endpoint))
-            if step is None:
-                raise LookupError(
-                    "the project has no endpoint with this id. Check it, and which key you use."
-                )
-            return step
+            return self.named(str(schedule.endpoint))
         found = self._by_url[normal_url(schedule.url)]
         if current_id in self.by_id and self.by_id[current_id] in found:
             return self.by_id[current_id]
         if not found:
             found.append(self._add(ENDPOINT_DEFAULTS | {"url": schedule.url}))
         return found[0]
+
+    def named(self, ref: str) -> EndpointStep:
+        """Raises LookupError, with the fix."""
+        if step := self._by_name.get(ref) or self.by_id.get(ref):
+            return step
+        raise LookupError("the project has no endpoint with this id. Check it, and which key you use.")
 
     def _assume_url(self, step: EndpointStep, url: str) -> None:
         """A key that cannot write endpoints is shown only the origin of a URL that may hold a secret."""
@@ -119,6 +138,10 @@ class Destinations:
             | {
                 "secretHeaders": sorted(endpoint.secret_headers),
                 "secretValues": sorted(endpoint.secret_values),
+            }
+            | {
+                "auth": _auth_fields(endpoint.auth),
+                "clientCertificate": endpoint.client_certificate is not None,
             }
         )
         # Naming the endpoint that these schedules already call keeps the secret that its receiver knows.

@@ -1,15 +1,16 @@
 """Carry a plan out. Nothing is remembered between runs: a new plan picks up wherever this one stopped."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
-from duebell.client import Change, Client, EndpointChange
+from duebell.client import Change, Client, DuebellError, EndpointChange
 from duebell.client.answers import BatchResult, EndpointResult
 from duebell.definition.unknown_fields import with_unknown_fields
 from duebell.files.applying.definitions import Fields, without_defaults
 from duebell.files.applying.endpoint_steps import EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep
 from duebell.files.format.models import OWNER_LABEL
-from duebell.files.format.secrets import Secrets
+from duebell.files.format.secrets import FileSecrets
 
 _RACED = "It changed on the server after the comparison, and was left alone. Apply again."
 
@@ -19,27 +20,33 @@ class Stopped(Exception):
 
 
 class Execution:
-    def __init__(self, client: Client, plan: Plan, secrets: Mapping[str, Secrets]) -> None:
+    def __init__(self, client: Client, plan: Plan, secrets: FileSecrets) -> None:
         self._client = client
         self._plan = plan
         self._secrets = secrets
         self._name = plan.file.manifest.name
         self._endpoints = [*plan.endpoints.changed, *plan.endpoints.rewritten]
+        self._alerts = [*plan.alerts.changed, *plan.alerts.rewritten]
         self._new_keys = {step.key for step in plan.schedules if step.stored is None}
         self.signing_secrets: dict[str, str] = {}  # of the endpoints created so far, by name or URL
         self.failures: dict[str, str] = {}  # why something was not changed, by its key or name
 
     @property
     def size(self) -> int:
-        return len(self._endpoints) + len(self._plan.schedules) + len(self._plan.deletions)
+        plan = self._plan
+        return sum(map(len, (self._endpoints, plan.calendars, self._alerts, plan.schedules, plan.deletions)))
 
     def run(self, advance: Callable[[int], None]) -> None:
-        """Raises Stopped if an endpoint cannot be written or a schedule cannot be created."""
+        """Raises Stopped if an endpoint or calendar cannot be written, or a schedule cannot be created."""
         plan = self._plan
-        if plan.endpoints.changed and (plan.schedules or plan.deletions):
+        if (plan.endpoints.changed or plan.alerts.changed) and (
+            plan.calendars or plan.schedules or plan.deletions
+        ):
             # A key that may not write schedules is refused here, before any endpoint has changed.
             self._client.schedules.bulk("pause", labels={OWNER_LABEL: self._name}, dry_run=True)
         self._write_endpoints(advance)
+        self._put_alerts(advance)
+        self._put_calendars(advance)
         # In order of key, so that of two applies that want the same new keys the later stops at the first.
         steps = sorted(plan.schedules, key=lambda step: step.key)
         self._send([change for step in steps for change in self._changes(step)], advance)
@@ -66,10 +73,49 @@ class Execution:
 
         self._client.endpoints.batch(map(self._endpoint_change, self._endpoints), on_results=record)
 
+    def _put_alerts(self, advance: Callable[[int], None]) -> None:
+        for step in self._alerts:
+            with self._noting_refusal(f"alert {step.name}"):
+                self._client.destinations.put(
+                    step.name,
+                    format=step.alert.format,
+                    endpoint=step.endpoint.id if step.endpoint else None,
+                    url=self._secrets.webhooks.get(step.name),
+                    to=step.alert.to,
+                    labels=step.alert.labels,
+                )
+            advance(1)
+
+    def _put_calendars(self, advance: Callable[[int], None]) -> None:
+        for name, step in self._plan.calendars.items():
+            with self._noting_refusal(f"calendar {name}"):
+                self._client.calendars.put(name, **step.wanted.fields())
+            if f"calendar {name}" in self.failures:
+                raise Stopped
+            advance(1)
+
+    @contextmanager
+    def _noting_refusal(self, title: str) -> Iterator[None]:
+        try:
+            yield
+        except DuebellError as error:
+            if error.code not in ("invalid_request", "not_found", "state_conflict", "quota_exceeded"):
+                raise
+            self.failures[title] = error.detail
+
     def _endpoint_change(self, step: EndpointStep) -> EndpointChange:
         if not step.declared:
             return EndpointChange.create(step.fields["url"])
-        fields: Fields = step.fields | self._secrets[step.title] | {"url": step.fields["url"] or None}
+        secrets = self._secrets.endpoints[step.title]
+        fields: Fields = (
+            step.fields
+            | secrets
+            | {
+                "url": step.fields["url"] or None,
+                "auth": step.fields["auth"] and step.fields["auth"] | secrets["auth"],
+                "clientCertificate": secrets.get("clientCertificate"),
+            }
+        )
         if step.id is None:
             return EndpointChange.create(file=self._name, **fields)
         take_over = step.owner not in (None, self._name)

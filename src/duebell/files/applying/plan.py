@@ -7,6 +7,8 @@ from typing import Literal
 
 from duebell.client import Client, DuebellError, Schedule
 from duebell.definition.field import DefinitionError
+from duebell.files.applying.alert_plan import AlertPlan, plan_alerts
+from duebell.files.applying.calendar_plan import CalendarStep, plan_calendars
 from duebell.files.applying.definitions import (
     TIMING,
     Difference,
@@ -84,6 +86,8 @@ class ScheduleStep:
 class Plan:
     file: ManifestFile
     endpoints: EndpointPlan = field(default_factory=EndpointPlan)
+    calendars: dict[str, CalendarStep] = field(default_factory=dict)
+    alerts: AlertPlan = field(default_factory=AlertPlan)
     schedules: list[ScheduleStep] = field(default_factory=list)
     deletions: list[Schedule] = field(default_factory=list)
     leftovers: list[Schedule] = field(default_factory=list)  # what pruning would delete
@@ -95,7 +99,13 @@ class Plan:
 
     @property
     def has_changes(self) -> bool:
-        return bool(self.endpoints.changed or self.schedules or self.deletions)
+        return bool(
+            self.endpoints.changed
+            or self.calendars
+            or self.alerts.changed
+            or self.schedules
+            or self.deletions
+        )
 
 
 def make_plan(
@@ -124,7 +134,7 @@ def _check_project(client: Client, file: ManifestFile) -> None:
             f"project: this file is for {wanted}, but the key is of the project {project.name}. "
             f"Set DUEBELL_API_KEY to a key of {wanted}."
         )
-        raise FileError([file.problem("project", detail)])
+        raise FileError([file.problem_at(["project"], detail)])
 
 
 class _Planner:
@@ -135,8 +145,9 @@ class _Planner:
         self._take_over = take_over
         self._state = read_state(client, file.manifest)
         self._destinations = Destinations(file.manifest, self._state)
-        self._previews = Previews(client, self._state.now)
-        self._plan = Plan(file)
+        self._plan = Plan(file, calendars=plan_calendars(client, file, self._state.now))
+        to_put = {name: step.wanted for name, step in self._plan.calendars.items()}
+        self._previews = Previews(client, self._state.now, tzdata, to_put)
         self._problems: list[Problem] = []
 
     def compare(self, schedule: models.Schedule) -> None:
@@ -173,9 +184,14 @@ class _Planner:
         needed = {step.endpoint for step in plan.schedules if step.endpoint.id is None}
         written = [step for step in self._destinations.steps if step.declared or step in needed]
         plan.endpoints = plan_endpoints(self._client, self._file, written, self._take_over)
-        if problems := plan.endpoints.refusals + self._problems:
+        plan.alerts = plan_alerts(self._client, self._file, self._destinations)
+        if problems := plan.endpoints.refusals + plan.alerts.refusals + self._problems:
             raise FileError(problems)
         plan.warnings += plan.endpoints.warnings
+        for name, step in plan.calendars.items():
+            plan.warnings += [
+                self._file.problem_at(["calendars", name], f"{name}: {each}") for each in step.warnings
+            ]
         plan.uncompared_urls = len(self._destinations.uncompared)
         dropped = [schedule for key, schedule in sorted(self._state.schedules.items()) if key not in keys]
         (plan.deletions if unlisted == "prune" else plan.leftovers).extend(dropped)
@@ -215,10 +231,12 @@ class _Planner:
 
     def _add(self, step: ScheduleStep) -> None:
         stored, fields = step.stored, step.fields
-        preview = self._previews.of(fields, stored)
+        preview = self._previews.once_applied(fields, stored)
+        if not preview.times and fields["calendar"]["name"] and not (fields["endsAt"] or fields["expiresAt"]):
+            return self._refuse(step.key, "calendar", "its calendar leaves it no run. Change either.")
         if not preview.times and (fields["at"] or stored is None or stored.status not in LIVE_STATUSES):
             return self._hold_back(step)
-        if stored is None or any(each.field in TIMING for each in step.differences):
+        if stored is None or any(each.field.partition(".")[0] in TIMING for each in step.differences):
             for warning in preview.warnings:
                 self._warn(step.key, "cron" if fields["cron"] else "at", warning.detail)
         if step.status == "active":

@@ -32,11 +32,13 @@ def readable_text(
     for schedule in manifest.schedules:
         name = schedule.endpoint or ""
         endpoints = {name: manifest.endpoints[name]} if name in manifest.endpoints else {}
-        alone = manifest.model_copy(update={"endpoints": endpoints, "schedules": [schedule]})
+        alone = manifest.model_copy(
+            update={"endpoints": endpoints, "calendars": {}, "alerts": {}, "schedules": [schedule]}
+        )
         if fault := _fault(write(alone), tzdata):
             faults[schedule.key] = fault
     readable = [each for each in manifest.schedules if each.key not in faults]
-    called = {each.endpoint for each in readable}
+    called = {each.endpoint for each in readable} | {each.endpoint for each in manifest.alerts.values()}
     endpoints = {name: each for name, each in manifest.endpoints.items() if name in called}
     return write(manifest.model_copy(update={"endpoints": endpoints, "schedules": readable})), faults
 

@@ -25,7 +25,7 @@ _EXPECTED = {
     "bool_parsing": "true or false",
     "dict_type": "a mapping, with a 'name: value' on each line",
     "model_type": "a mapping, with a 'name: value' on each line",
-    "list_type": "a list, with '- key: ...' before each item",
+    "list_type": "a list, with '- ' before each item",
 }
 _NO_DELAY = "delaySeconds cannot be used in a file, because every apply would move the time. Use at."
 
@@ -40,7 +40,7 @@ def _detail(fault: ErrorDetails, path: Path) -> str:
     field = _label(path)
     match fault["type"]:
         case "missing":
-            return _MISSING[str(path[-1])]
+            return _MISSING.get(str(path[-1]), f"{field}: is required. Add it.")
         case "extra_forbidden":
             return _unknown_field(path)
         case "value_error":
@@ -52,6 +52,8 @@ def _detail(fault: ErrorDetails, path: Path) -> str:
         case "string_too_long" | "too_long":
             unit = "entries" if fault["type"] == "too_long" else "characters"
             return f"{field}: has more than {fault['ctx']['max_length']:,} {unit}. Shorten it."
+        case "list_type" if path == ("schedules",):
+            return f"{field}: must be a list, with '- key: ...' before each item."
         case kind if kind in _EXPECTED:
             return f"{field}: must be {_EXPECTED[kind]}."
         case _:

@@ -10,12 +10,14 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     PrivateAttr,
     WithJsonSchema,
     model_validator,
 )
 from pydantic.alias_generators import to_camel
 
+from duebell.definition.endpoint_credentials import check_auth_value, check_scope, check_token_url
 from duebell.definition.field import Field as DefinitionField
 from duebell.definition.fields import FIELDS
 from duebell.definition.http_fields import (
@@ -28,12 +30,15 @@ from duebell.definition.http_fields import (
     check_header_value,
     check_plain_url,
 )
+from duebell.definition.mail_addresses import check_mail_addresses
 from duebell.definition.models import Description, LabelName, LabelValue, any_case, make_model, value_type
 from duebell.definition.text import MOST_LABELS, NAME_PATTERN, is_name
 from duebell.definition.unknown_fields import with_unknown_fields
 from duebell.files.format.data import check_data
 from duebell.files.format.durations import parse_duration
 from duebell.files.format.secret_templates import check_template
+from duebell.rules.alert_destinations import Format
+from duebell.rules.calendar_fields import Code, Dates, Weekend
 from duebell.rules.endpoints.urls import value_names
 
 OWNER_LABEL = "duebell-file"
@@ -85,8 +90,13 @@ def _check_labels(labels: dict[str, str]) -> dict[str, str]:
 _NAME_SCHEMA = WithJsonSchema({"type": "string", "pattern": NAME_PATTERN})
 Key = Annotated[str, AfterValidator(_name_check("sch_")), _NAME_SCHEMA]
 EndpointName = Annotated[str, AfterValidator(_name_check("ep_")), _NAME_SCHEMA]
-ProjectRef = Annotated[str, AfterValidator(_name_check()), _NAME_SCHEMA]
+Name = Annotated[str, AfterValidator(_name_check()), _NAME_SCHEMA]
 SecretTemplate = Annotated[str, AfterValidator(check_template), AfterValidator(check_header_value)]
+AuthValue = Annotated[str, AfterValidator(check_auth_value)]
+# One line of text may stand for a list.
+_COMMAS = BeforeValidator(lambda given: given.replace(",", " ").split() if isinstance(given, str) else given)
+_ONE_OR_MORE = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+DateList = Annotated[Dates, _COMMAS, PlainSerializer(lambda dates: list(map(str, dates)))]
 
 
 Mode = Literal["push", "pull"]
@@ -104,6 +114,24 @@ class Section(BaseModel):
     def fields(self) -> dict[str, Any]:
         """The settings that were given, under the API's names."""
         return self.model_dump(by_alias=True, exclude_defaults=True)
+
+
+class Auth(Section):
+    """OAuth 2.0 client credentials, with which each call gets a bearer token."""
+
+    token_url: Annotated[str, AfterValidator(check_token_url)]
+    client_id: AuthValue
+    client_secret: SecretTemplate
+    """Filled from the environment, as secretHeaders are."""
+    scope: Annotated[str, AfterValidator(check_scope)] | None = None
+    audience: AuthValue | None = None
+
+
+class ClientCertificate(Section):
+    """Both are PEM text, filled from the environment as secretHeaders are."""
+
+    certificate: SecretTemplate
+    private_key: SecretTemplate
 
 
 class Endpoint(Section):
@@ -124,12 +152,15 @@ class Endpoint(Section):
     max_concurrency: MaxConcurrency | None = None
     max_per_second: MaxPerSecond | None = None
     circuit_breaker: bool | None = None
+    auth: Auth | None = None
+    client_certificate: ClientCertificate | None = None
 
     @model_validator(mode="after")
     def _suits_its_mode(self) -> Self:
         if self.mode == "push" and not self.url:
             raise ValueError("has no url. Add one, or mode: pull.")
-        if self.mode == "pull" and (self.url or self.secret_headers or self.secret_values):
+        secrets = (self.secret_headers, self.secret_values, self.auth, self.client_certificate)
+        if self.mode == "pull" and (self.url or any(secrets)):
             raise ValueError("a pull endpoint is never called. Remove its url and its secrets.")
         return self
 
@@ -147,6 +178,54 @@ class Endpoint(Section):
             raise ValueError(f"its url holds ${{{name}}}. Add {name}: ${{VARIABLE}} under secretValues.")
         if name := min(self.secret_values.keys() - in_url, default=None):
             raise ValueError(f"its url does not use the secret value {name}. Put ${{{name}}} in it.")
+        return self
+
+
+class HolidaySource(Section):
+    """A country, perhaps with a subdivision, or a market."""
+
+    country: Code | None = None
+    subdivision: Code | None = None
+    market: Code | None = None
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if bool(self.country) == bool(self.market):
+            raise ValueError("needs exactly one of country and market.")
+        return self
+
+
+class Calendar(Section):
+    """The dates on which a business is closed."""
+
+    weekend: Annotated[Weekend, _COMMAS] | None = None
+    """By default SAT and SUN."""
+    closed: DateList = []
+    open: DateList = []
+    """These win over everything else."""
+    holidays: HolidaySource | None = None
+
+
+class Alert(Section):
+    """Where alerts go."""
+
+    format: Annotated[Format, any_case(Format)] = "json"
+    endpoint: str | None = None
+    """For json: the name of one of this file's endpoints, or the id (ep_...) of one on the server."""
+    url: SecretTemplate | None = None
+    """For slack: its webhook, filled from the environment as secretHeaders are."""
+    to: Annotated[list[str], _ONE_OR_MORE, AfterValidator(check_mail_addresses)] | None = None
+    """For email."""
+    labels: dict[LabelName, LabelValue] = Field(default={}, max_length=MOST_LABELS)
+    """Only of schedules that have each of these."""
+
+    @model_validator(mode="after")
+    def _has_its_target(self) -> Self:
+        targets = {"json": "endpoint", "slack": "url", "email": "to"}
+        if [name for name in targets.values() if getattr(self, name) is not None] != [targets[self.format]]:
+            raise ValueError(
+                f"the format {self.format} takes {targets[self.format]}, and no other of endpoint, url and to."
+            )
         return self
 
 
@@ -201,7 +280,7 @@ class Schedule(_ScheduleFields):
 
 
 class Manifest(Section):
-    """Duebell endpoints and schedules, kept as code."""
+    """Duebell schedules and what they need, kept as code."""
 
     model_config = ConfigDict(title="Duebell schedules file")
 
@@ -209,9 +288,11 @@ class Manifest(Section):
     """Tells an editor where this JSON Schema is."""
     name: Key
     """Marks the schedules that this file owns."""
-    project: ProjectRef = ""  # not None, so that a blank one is an error and not a check left out
+    project: Name = ""  # not None, so that a blank one is an error and not a check left out
     """The name or id of the project that it is for. A key of any other is refused."""
     endpoints: dict[EndpointName, Endpoint] = {}
+    calendars: dict[Name, Calendar] = {}
+    alerts: dict[Name, Alert] = {}
     schedules: list[Schedule]
 
     def fields(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Reads a schedules file, and reports everything that is wrong with it at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,16 +10,19 @@ from pydantic import ValidationError
 
 from duebell.definition.data import MAX_DATA_BYTES
 from duebell.definition.field import DefinitionError
+from duebell.definition.holiday_dates import expand_holidays
 from duebell.definition.reading import as_pulled, settings_of
 from duebell.files.format.data import NULL_DATA, read_data
 from duebell.files.format.field_errors import explain
 from duebell.files.format.models import Manifest
 from duebell.files.format.problems import FileError, Problem
-from duebell.files.format.schedule_checks import schedule_faults
+from duebell.files.format.schedule_checks import endpoint_faults, schedule_faults
 from duebell.files.format.source import Source, read_source
 from duebell.files.format.variables import Filling
 from duebell.files.format.yaml_tree import Node, parse_documents
 from duebell.timing.zones import Tzdata
+
+_KNOWN_YEAR = 2025  # only the codes are checked, and every source has this year
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,8 @@ class ManifestFile:
     variables: dict[str, str]  # those that it uses
     _root: Node
 
-    def problem(self, field: str, detail: str) -> Problem:
-        return Problem(self.file, self._root.line_of([field]), detail)
+    def problem_at(self, path: Iterable[str], detail: str) -> Problem:
+        return Problem(self.file, self._root.line_of(path), detail)
 
     def schedule_problem(self, key: str, field: str, detail: str) -> Problem:
         """Place a fault found elsewhere: at the field, or at the schedule if it has no such field."""
@@ -96,6 +99,16 @@ def parse_manifest(source: Source, tzdata: Tzdata, variables: Mapping[str, str] 
 
 def _conflicts(manifest: Manifest, file: str, root: Node) -> Iterator[Problem]:
     """Settings that are each valid, and cannot stand together."""
+    for name, alert in manifest.alerts.items():
+        for field, detail in endpoint_faults(alert.endpoint, list(manifest.endpoints)):
+            yield Problem(file, root.line_of(["alerts", name, field]), detail)
+    for name, calendar in manifest.calendars.items():
+        if source := calendar.holidays:
+            try:
+                expand_holidays(source.country, source.subdivision, source.market, _KNOWN_YEAR)
+            except DefinitionError as error:
+                line = root.line_of(["calendars", name, *error.path.split(".")])
+                yield Problem(file, line, f"{error.path}: {error.detail}")
     for index, schedule in enumerate(manifest.schedules):
         try:
             endpoint = manifest.endpoints.get(schedule.endpoint or "")

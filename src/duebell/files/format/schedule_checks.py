@@ -27,10 +27,14 @@ def schedule_faults(typed: dict[str, Any], endpoints: list[str], tzdata: Tzdata)
 
 
 def _target_faults(given: dict[str, Any], endpoints: list[str]) -> Iterator[Fault]:
-    name = given.get("endpoint")
     if ("url" in given) == ("endpoint" in given):
         yield "url", "a schedule needs exactly one of endpoint and url."
-    elif isinstance(name, str) and name not in endpoints and not name.startswith("ep_"):
+    else:
+        yield from endpoint_faults(given.get("endpoint"), endpoints)
+
+
+def endpoint_faults(name: object, endpoints: list[str]) -> Iterator[Fault]:
+    if isinstance(name, str) and name not in endpoints and not name.startswith("ep_"):
         suggestion = nearest(name, endpoints)
         fix = f"Did you mean {suggestion}?" if suggestion else "Add it under endpoints."
         fix = "Give an address as url." if "://" in name else fix
@@ -44,16 +48,26 @@ def _recurrence_faults(given: dict[str, Any], tzdata: Tzdata) -> Iterator[Fault]
     cron, at, zone = (given.get(name) for name in ("cron", "at", "timeZone"))
     if not all(isinstance(text, str | None) for text in (cron, at, zone)):
         return
+    # The model checks the number itself.
+    version = 1 if str(given.get("cronVersion", 1)).strip() == "1" else 2
     try:
         if cron is not None:
-            parse_cron(cron)
+            parse_cron(cron, version)
     except TimingError as error:
         yield "cron", f"cron: {error}"
         cron = "@daily"  # so that the zone is still checked
     try:
         # The model checks the interval itself, and `now` matters only to delaySeconds.
         interval = MIN_EVERY_SECONDS if "everySeconds" in given else None
-        read_recurrence(cron=cron, at=at, every_seconds=interval, time_zone=zone, now=0, tzdata=tzdata)
+        read_recurrence(
+            cron=cron,
+            cron_version=version,
+            at=at,
+            every_seconds=interval,
+            time_zone=zone,
+            now=0,
+            tzdata=tzdata,
+        )
     except TimingError as error:
         yield error.field, f"{error.field}: {error}"
 

@@ -1,4 +1,4 @@
-"""The values of secretHeaders and secretValues: text around `${VARIABLE}` or `${base64:VARIABLE}`.
+"""A secret in a file: text around `${VARIABLE}` or `${base64:VARIABLE}`.
 
 `$$` is a dollar sign.
 """

@@ -117,7 +117,12 @@ def _endpoint_field(path: Path) -> str | int | None:
 
 def _is_secret_template(path: Path) -> bool:
     """Its names are the environment's."""
-    return _endpoint_field(path) in SECRET_FIELDS
+    if path[:1] == ("alerts",):
+        return path[2:] == ("url",)
+    field = _endpoint_field(path)
+    return field in (*SECRET_FIELDS, "clientCertificate") or (
+        field == "auth" and path[3:] == ("clientSecret",)
+    )
 
 
 def _is_endpoint_url(path: Path) -> bool:
@@ -129,4 +134,4 @@ def _has_free_keys(path: Path) -> bool:
     """Whether the mapping's keys are the user's own. A variable never chooses a field."""
     if len(path) > 2:
         return path[2] in ("headers", "secretHeaders", "labels", "data")
-    return path == ("endpoints",)
+    return path in (("endpoints",), ("calendars",), ("alerts",))
