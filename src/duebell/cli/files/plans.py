@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import Any
 
-from duebell.cli.terminal.output import counted, json_text
-from duebell.cli.terminal.wording import time_text
+from duebell.cli.terminal.calendar_changes import change_lines, move_lines
+from duebell.cli.terminal.output import counted
+from duebell.cli.terminal.wording import time_text, value_text
+from duebell.files.applying.calendar_plan import CalendarStep
 from duebell.files.applying.clear_secrets import masked
 from duebell.files.applying.definitions import Difference, Fields, without_defaults
 from duebell.files.applying.endpoint_steps import ENDPOINT_DEFAULTS, EndpointStep
 from duebell.files.applying.plan import Plan, ScheduleStep, some_of
 from duebell.files.format.models import OWNER_LABEL
 
-_LONGEST_VALUE = 200
 _MARKS = {"create": ("+", "green"), "change": ("~", "yellow"), "delete": ("-", "red")}
 
 
@@ -31,15 +32,20 @@ def plan_document(plan: Plan) -> dict[str, Any]:
 
 def print_plan(plan: Plan, write: Callable[[str, str | None], None]) -> None:
     for name, value in plan.file.variables.items():
-        write(f"${{{name}}} is {_value_text(value)}", None)
+        write(f"${{{name}}} is {value_text(value)}", None)
     zones = {step.key: step.fields["timeZone"] for step in plan.schedules}
     entries = list(_entries(plan))
     for entry in entries:
         mark, colour = _MARKS[entry["action"]]
         write(f"{mark} {entry['kind']} {entry['name']}", colour)
+        if entry["kind"] == "calendar":
+            step = plan.calendars[entry["name"]]
+            for line in (*change_lines(step.stored, step.wanted), *move_lines(step.moves, step.move_count)):
+                write(f"    {line}", None)
+            continue
         for change in entry["fields"]:
-            before = "" if entry["action"] == "create" else f"{_value_text(change['old'])} -> "
-            write(f"    {change['field']}: {before}{_value_text(change['new'])}", None)
+            before = "" if entry["action"] == "create" else f"{value_text(change['old'])} -> "
+            write(f"    {change['field']}: {before}{value_text(change['new'])}", None)
         if runs := entry.get("nextRuns"):
             for line in _run_lines(runs["old"], runs["new"], zones[entry["name"]]):
                 write(f"    {line}", None)
@@ -62,6 +68,13 @@ def _entries(plan: Plan) -> Iterator[dict[str, Any]]:
             endpoint.title,
             _endpoint_changes(endpoint),
         )
+    for alert in plan.alerts.changed:
+        yield _entry("create" if alert.is_new else "change", "alert", alert.name, alert.differences)
+    for name, calendar in plan.calendars.items():
+        entry = _entry(
+            "change" if calendar.stored else "create", "calendar", name, _calendar_changes(calendar)
+        )
+        yield entry | {"moveCount": calendar.move_count, "moves": calendar.moves}
     for step in plan.schedules:
         entry = _entry("change" if step.stored else "create", "schedule", step.key, _schedule_changes(step))
         yield entry | {"nextRuns": {"old": step.runs_before, "new": step.runs_after}}
@@ -81,6 +94,14 @@ def _endpoint_changes(endpoint: EndpointStep) -> list[Difference]:
     return [masked(change, endpoint.fields["secretHeaders"]) for change in changes]
 
 
+def _calendar_changes(step: CalendarStep) -> list[Difference]:
+    changes = (
+        Difference(name, getattr(step.stored, name, None), getattr(step.wanted, name))
+        for name in ("weekend", "closed", "open", "holidays")
+    )
+    return [each for each in changes if (each.old or each.new) and each.old != each.new]
+
+
 def _schedule_changes(step: ScheduleStep) -> list[Difference]:
     if step.stored is None:
         labels = {name: value for name, value in step.fields["labels"].items() if name != OWNER_LABEL}
@@ -92,11 +113,6 @@ def _schedule_changes(step: ScheduleStep) -> list[Difference]:
 
 def _as_new(fields: Fields) -> list[Difference]:
     return [Difference(name, None, value) for name, value in fields.items()]
-
-
-def _value_text(value: object) -> str:
-    text = "(none)" if value is None else json_text(value)
-    return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
 def _run_lines(before: list[datetime], after: list[datetime], zone: str | None) -> Iterator[str]:
