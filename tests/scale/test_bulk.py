@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from duebell.service.schedules import bulk
+from duebell.service.requests import bulk
 from tests.support.marks import only_sqlite
 
 

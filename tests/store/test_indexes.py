@@ -10,6 +10,7 @@ from duebell.store.schema.tables import metadata
 # These hold a row for the installation, for each project or for each open call.
 SMALL_TABLES = {"installation", "projects", "api_keys", "alert_groups", "leases", "sweeps"}
 LARGE_TABLES = metadata.tables.keys() - SMALL_TABLES
+WORK_LIST = "calendars_by_replanning"  # a partial index that holds only the rows wanted
 FIRST_COLUMNS = {
     index.name or f"{table.name}_pkey": next(iter(index.columns)).name
     for table in metadata.tables.values()
@@ -33,6 +34,7 @@ def keep_busy(server, receiver):
     server.call("DELETE", "/v1/schedules/daily:2")
     server.attempts(server.history("once:0")[0]["id"])
     server.schedule("daily:3")
+    ask_and_settle_accounts(server, endpoint)
     lists = {
         "schedules": [
             "",
@@ -48,6 +50,11 @@ def keep_busy(server, receiver):
             "schedule=daily:3",
             f"endpoint={endpoint}",
             "from=2027-01-01T00:00:00Z",
+            "owed=true",
+            f"owed=true&endpoint={endpoint}",
+            "owed=true&schedule=once:0",
+            "owed=true&label=team=mail&scheduleStatus=completed&keyPrefix=once:",
+            "overdue=true",
         ],
         "events": ["", "type=schedule.paused", "schedule=daily:1"],
         "endpoints": [""],
@@ -58,10 +65,24 @@ def keep_busy(server, receiver):
             server.get(f"/v1/{noun}?limit=1&{query}&cursor={cursor or ''}")
 
 
+def ask_and_settle_accounts(server, endpoint):
+    server.post("/v1/bulk/replay", {"owed": True})
+    server.advance("2027-01-02T01:00:00Z")
+    server.post("/v1/bulk/dismiss", {"owed": True, "dryRun": True})
+    for query in ("", f"endpoint={endpoint}", "schedule=once:0", "label=team=mail"):
+        server.get(f"/v1/counts?{query}")
+    for instant in ("2027-01-01T15:00:00Z", "2027-01-01T16:00:00Z", "2027-01-05T15:00:00Z"):
+        server.get("/v1/schedules/daily:3/explain", at=instant)
+
+
 def sqlite_scans(connection, statement, parameters):
     steps = [row.detail for row in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {statement}", parameters)]
     scanned = [
-        step for step in steps if (found := re.match(r"SCAN (\w+)", step)) and found[1] in LARGE_TABLES
+        step
+        for step in steps
+        if (found := re.match(r"SCAN (\w+)", step))
+        and found[1] in LARGE_TABLES
+        and not step.endswith(WORK_LIST)
     ]
     return scanned + [step for step in steps if "TEMP B-TREE FOR ORDER BY" in step]
 
@@ -114,4 +135,4 @@ def test_no_hot_query_scans_or_sorts_a_large_table(server, receiver, database):
     assert len(statements) > 40
     found = scans(database, {**statements, known_scan: ()})
     assert found.pop(known_scan)
-    assert found == {}
+    assert not found, "\n\n".join(f"{text}\n{steps}" for text, steps in found.items())

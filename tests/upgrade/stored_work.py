@@ -16,6 +16,8 @@ DEFINITIONS = {
     "used-up": {"everySeconds": 3600, "maxOccurrences": 1},
     "delivered": {"at": "2027-01-01T01:00:00Z"},
     "gone": {"at": "2027-01-01T01:00:00Z"},
+    "made-up-for": {"at": "2027-01-01T01:00:00Z"},
+    "failed-twice": {"at": "2027-01-01T01:00:00Z"},
     "retrying": {"at": "2027-01-01T02:30:00Z", "data": [1.5, None], "retry": HOURLY_RETRIES},
     "in-flight": {"at": STOPPED_AT, "delivery": LONG},
     "at-most-once": {"at": STOPPED_AT, "delivery": LONG, "retry": {"maxAttempts": 1}},
@@ -88,7 +90,12 @@ def store_work(server, receiver) -> SimpleNamespace:
     revoked = server.post("/v1/keys", {"project": "default", "scopes": ["schedules:read"]})
     server.call("DELETE", f"/v1/keys/{revoked['key']['id']}")
 
-    receiver.answer = lambda call: {"gone": 410, "retrying": (500, {}, b"Down")}.get(key_of(call), 200)
+    answers = {"gone": 410, "made-up-for": 410, "failed-twice": 410, "retrying": (500, {}, b"Down")}
+    receiver.answer = lambda call: answers.get(key_of(call), 200)
+    server.advance("2027-01-01T01:30:00Z")
+    del answers["made-up-for"]
+    for key in ("made-up-for", "failed-twice"):
+        server.post(f"/v1/occurrences/{server.history(key)[0]['id']}/replay")
     server.advance("2027-01-01T02:59:00Z")
     server.call("PUT", "/v1/alerts", {"endpoint": server.add_endpoint(receiver.url("/alerts"))})
     receiver.hold()

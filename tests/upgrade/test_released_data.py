@@ -1,5 +1,7 @@
 """A database that the release wrote goes through every migration, and carries on."""
 
+import base64
+import zlib
 from collections import Counter
 
 from standardwebhooks import Webhook
@@ -9,6 +11,7 @@ from tests.support.marks import only_sqlite
 from tests.support.release import run_on_release
 from tests.support.terminal import Terminal
 from tests.support.waiting import eventually
+from tests.tzdata.stored import sql
 from tests.upgrade.stored_work import FILE, key_of, store_work
 
 LISTS = ("schedules", "occurrences", "events", "endpoints", "projects", "keys")
@@ -37,7 +40,7 @@ def without_additions(new, old):
 
 
 def test_the_releases_data_is_whole_after_the_upgrade_and_nothing_is_lost_or_doubled(
-    released, start_server, receiver, tmp_path
+    released, start_server, receiver, database, tmp_path
 ):
     file = tmp_path / "team.yaml"
     file.write_text(FILE % receiver.url("/filed"))
@@ -51,6 +54,7 @@ def test_the_releases_data_is_whole_after_the_upgrade_and_nothing_is_lost_or_dou
     idle = start_server(role="api", admin_key=None)
     assert without_additions(everything(idle), before) == before
     check_keys(idle, kept)
+    check_what_the_migrations_worked_out(idle, before, database)
     check_that_repeating_a_request_changes_nothing(idle, kept, file)
     idle.stop()
 
@@ -67,6 +71,33 @@ def test_the_releases_data_is_whole_after_the_upgrade_and_nothing_is_lost_or_dou
     planned = {id for id, each in before["occurrences"].items() if each["state"] in ("planned", "due")}
     uncalled = planned - {call.webhook_id for call in receiver.calls}
     assert [before["occurrences"][id]["plannedFor"] for id in uncalled] == ["2090-01-01T00:00:00.000Z"]
+
+
+def check_what_the_migrations_worked_out(server, before, database):
+    [gone], (failed, replay) = server.history("gone"), server.history("failed-twice")
+    assert {each["id"] for each in server.items("/v1/occurrences", owed=True)} == {gone["id"], replay["id"]}
+    assert (failed["replayOf"], replay["replayOf"]) == (None, failed["id"])
+    last_runs = {
+        "made-up-for": "succeeded",
+        "gone": "terminal_failed",
+        "retrying": "retry_wait",
+        "in-flight": "dispatching",
+        "planned": None,
+    }
+    assert {key: (server.schedule(key)["lastRun"] or {}).get("state") for key in last_runs} == last_runs
+    assert server.schedule("paused")["stopped"] == {"at": "2027-01-01T00:00:00.000Z", "actor": None}
+    assert server.get("/v1/schedules/gone/explain", at="2027-01-01T01:00:00Z")["code"] == "failed"
+
+    live = sum(each["status"] in ("active", "paused") for each in before["schedules"].values())
+    counters = "SELECT live_schedules, endpoints, open_calls FROM projects ORDER BY name"
+    assert sql(database, counters) == [(1, 1, 0), (live, len(before["endpoints"]), 2)]
+    [destination] = server.items("/v1/alert-destinations")
+    assert (destination["name"], destination["endpoint"]) == ("default", before["alerts"]["endpoint"])
+    answers = [
+        zlib.decompress(base64.b64decode(row[0])) for row in sql(database, "SELECT answer FROM receipts")
+    ]
+    assert any(b'"key":"local"' in each for each in answers)
+    assert not any(b"A local time" in each or "🔔".encode() in each for each in answers)
 
 
 def check_keys(server, kept):

@@ -73,7 +73,7 @@ def _what_held(
         return "server"
     if limit := endpoint.hold or (endpoint.last_limit if (endpoint.limit_ended_at or 0) > since else None):
         return limit
-    if is_one_shot and schedule.plan_count > 1:  # it may have been resumed after its time
+    if is_one_shot and (schedule.plan_count > 1 or schedule.finished_at is None):  # perhaps resumed late
         since = max(since, schedule.updated_at)
     if now - since < OVERDUE_AFTER and (is_one_shot or occurrence.reason != "late"):
         return occurrence.held_by
@@ -91,7 +91,11 @@ def _halt(endpoint: Endpoint, context: Context) -> Hold | None:
 
 def _limit(endpoint: Endpoint, context: Context) -> Hold | None:
     """A rate counts only while it is being used up, or a missing worker would be blamed on it."""
-    if not limits.free_slots(endpoint, context.now) or limits.is_pace_in_use(endpoint, context):
+    if endpoint.is_pull:  # which counts as down, with no free slot, while no worker asks
+        is_full = endpoint.open_calls >= endpoint.max_concurrency
+    else:
+        is_full = not limits.free_slots(endpoint, context.now)
+    if is_full or limits.is_pace_in_use(endpoint, context):
         return "endpoint_limit"
     project = context.project(endpoint.project_id)
     if project and (not limits.project_room(project, context) or limits.is_pace_in_use(project, context)):
