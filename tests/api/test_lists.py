@@ -50,7 +50,7 @@ def test_each_occurrence_and_event_filter_across_pages(api, monkeypatch, scanned
         last = api.put(key, at=f"2027-01-01T0{hour}:00:00Z", url=f"{URL}/{hour}")["schedule"]
     api.control("b", "pause")
     api.control("a", "cancel")
-    keys = {each["id"]: each["key"] for each in api.items("/v1/schedules")}
+    keys = {each["id"]: each["key"] for each in api.items("/v1/schedules")} | {None: "-"}
     expected = {
         "occurrences?": "dcba",
         "occurrences?state=planned": "dc",
@@ -62,9 +62,9 @@ def test_each_occurrence_and_event_filter_across_pages(api, monkeypatch, scanned
         "occurrences?from=2027-01-01T02:00:00Z": "dcb",
         "occurrences?to=2027-01-01T03:00:00+01:00": "cba",
         "occurrences?to=2027-01-01 02:00Z&from=2027-01-01T07:30:00.000%2B0530&state=cancelled": "b",
-        "events?": "ab",
+        "events?": "abd-cb-a-",  # a dash is an endpoint's creation
         "events?type=schedule.paused": "b",
-        "events?schedule=a": "a",
+        "events?schedule=a": "aa",
     }
     for query, found in expected.items():
         assert "".join(keys[each["schedule"]] for each in one_by_one(api, f"/v1/{query}")) == found, query

@@ -66,6 +66,10 @@ def test_dismissing_writes_a_debt_off_until_a_replay_fails_again(server, receive
     assert server.refusal("POST", f"/v1/occurrences/{planned['id']}/dismiss")["code"] == "state_conflict"
     reader = server.with_key("schedules:read")
     assert reader.refusal("POST", f"/v1/occurrences/{first['id']}/dismiss")["code"] == "forbidden"
+    for blank in ({"state": [""]}, {"scheduleStatus": " , "}):
+        assert (
+            server.refusal("POST", "/v1/bulk/dismiss", {"owed": True, **blank})["code"] == "invalid_request"
+        )
     assert server.post("/v1/bulk/dismiss", {"to": at("02:00")})["count"] == 1
     assert owed_times(server) == ["03:00"]
 

@@ -18,7 +18,12 @@ STEP = 200
 
 
 def _listed(value: object) -> object:
-    return [] if value is None else [value] if isinstance(value, str) else value
+    listed = [] if value is None else [value] if isinstance(value, str) else value
+    if isinstance(listed, list) and any(
+        isinstance(each, str) and not each.strip(", \t\r\n") for each in listed
+    ):
+        raise ValueError("This is blank. Give a value, or leave the filter out.")
+    return listed
 
 
 # Never empty: an unset variable in a script must not widen what is acted on.

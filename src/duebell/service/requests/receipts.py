@@ -37,7 +37,10 @@ def repeated_answer(transaction: Transaction, project_id: str, text: str) -> Jso
         own = _text_at(transaction, agenda.schedule, view["revision"]) if agenda else {}
         view |= {"description": None, "labels": {}, "data": None} | own
         if "definition" in view:
-            view["definition"] |= own
+            fields = (view["definition"] | own).items()
+            view["definition"] = {
+                name: each for name, each in fields if name in own or name not in _TEXT_FIELDS
+            }
     return answer
 
 
@@ -53,10 +56,8 @@ def _without_text(answer: Json) -> Json:
 
 
 def _without_text_fields(fields: Json) -> Json:
-    kept = dict(fields)
-    for name in _TEXT_FIELDS:
-        kept.pop(name, None)
-    return kept
+    """Their places are kept, so that a repeat has the same bytes."""
+    return fields | {name: None for name in _TEXT_FIELDS if name in fields}
 
 
 def _text_at(transaction: Transaction, schedule: Schedule, revision: int) -> Json:
