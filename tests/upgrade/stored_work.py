@@ -6,6 +6,7 @@ from tests.support.waiting import eventually
 
 STOPPED_AT = "2027-01-01T03:00:00Z"
 HOURLY_RETRIES = {"initialDelaySeconds": 3600, "maxDelaySeconds": 3600, "maxAttempts": 20}
+SCOPES = ("schedules:read", "schedules:write", "endpoints:read", "endpoints:write")  # all that it knows
 LONG = {"maxDurationSeconds": 600}
 
 DEFINITIONS = {
@@ -85,7 +86,7 @@ def store_work(server, receiver) -> SimpleNamespace:
     server.control("paused", "pause")
 
     server.post("/v1/projects", {"name": "billing"})
-    billing, reader = server.with_key(project="billing"), server.with_key("schedules:read")
+    billing, reader = server.with_key(*SCOPES, project="billing"), server.with_key("schedules:read")
     billing.put("invoices", at="2027-01-01T08:00:00Z", url=receiver.url("/billing"))
     revoked = server.post("/v1/keys", {"project": "default", "scopes": ["schedules:read"]})
     server.call("DELETE", f"/v1/keys/{revoked['key']['id']}")

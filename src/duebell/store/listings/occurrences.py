@@ -119,7 +119,9 @@ def owner_column(wanted: OccurrenceFilter) -> Column[Any]:
     return _c.schedule_id if wanted.schedule_id else _c.endpoint_id if wanted.endpoint_id else _c.project_id
 
 
-def _in_period(wanted: OccurrenceFilter, after: Position | None, order: list[Column[Any]]) -> Conditions:
+def _in_period(
+    wanted: OccurrenceFilter, after: Position | None, order: Sequence[ColumnElement[Any]]
+) -> Conditions:
     conditions: Conditions = []
     if wanted.earliest is not None:
         conditions.append(order[0] >= wanted.earliest)
@@ -153,8 +155,9 @@ def _search(
         return newest_of_ranges(connection, ranges, _ORDER, period, limit), None
 
     rows: list[Row] = []
+    by_row = _in_period(wanted, after, [_c.planned_for + 0, unindexed(_c.id)])
     if "dispatching" in states:
-        rows = _with_leases(connection, wanted, period) + _awaiting_reports(connection, wanted, after, limit)
+        rows = _with_leases(connection, wanted, by_row) + _awaiting_reports(connection, wanted, after, limit)
     in_project = [*period, _IN_PROJECT_INDEX]
     if not endpoint_id:
         ranges = {_c.project_id: [wanted.project_id], _c.state: states}
@@ -169,7 +172,7 @@ def _search(
     )
     ids = [id for (id,) in fetch(connection, packed(queued.limit(MOST_SCANNED + 1)))]
     if len(ids) <= MOST_SCANNED:
-        return rows + _among(connection, ids, period), None
+        return rows + _among(connection, ids, by_row), None
     ranges = {_c.project_id: [wanted.project_id], _c.state: ["planned"]}
     planned, stopped_at = _scan_for_endpoint(connection, ranges, in_project, endpoint_id)
     return rows + planned, stopped_at
@@ -202,8 +205,9 @@ def _with_leases(connection: Connection, wanted: OccurrenceFilter, period: Condi
     return _among(connection, [id for (id,) in fetch(connection, packed(leased))], period)
 
 
-def _among(connection: Connection, ids: list[str], period: Conditions) -> list[Row]:
-    query = packed(select(*_ORDER).where(among(_c.id), *period))
+def _among(connection: Connection, ids: list[str], conditions: Conditions) -> list[Row]:
+    """No index holds `due_at`, so none can tempt the planner away from the primary key."""
+    query = packed(select(*_ORDER, _c.due_at).where(among(_c.id), *conditions))
     return fetch(connection, query, values=pack(ids)) if ids else []
 
 
