@@ -62,7 +62,7 @@ def test_each_occurrence_and_event_filter_across_pages(api, monkeypatch, scanned
         "occurrences?from=2027-01-01T02:00:00Z": "dcb",
         "occurrences?to=2027-01-01T03:00:00+01:00": "cba",
         "occurrences?to=2027-01-01 02:00Z&from=2027-01-01T07:30:00.000%2B0530&state=cancelled": "b",
-        "events?": "abd-cb-a-",  # a dash is an endpoint's creation
+        "events?": "abd-cb-a---",  # a dash is the making of an endpoint, the key or the project
         "events?type=schedule.paused": "b",
         "events?schedule=a": "aa",
     }

@@ -96,5 +96,6 @@ def test_erasing_that_was_cut_short_is_hidden_and_then_finished_by_a_worker(
     assert "private" not in server.http.get("/v1/events").text
     assert server.refusal("GET", f"/v1/occurrences/{made['occurrence']['id']}")["code"] == "not_found"
     assert server.put("job", cron="@daily", url=receiver.url())["result"] == "created"
+    server.stop()
     start_server()
     eventually(lambda: "private" not in dump(database))

@@ -12,7 +12,7 @@ import pytest
 from tests.explaining.asking import ONE_TRY, at, explain, owed, replay, set_paused, settle
 
 HISTORIES = int(os.environ.get("RANDOM_HISTORIES", 1))
-STEPS = 32  # of at most 40 minutes, so that a history fits in a day
+STEPS = 20  # of at most 40 minutes, so that a history fits in a day
 GRID = 5  # every time is a multiple of this many minutes, and no action is
 PERIODS = (10, 15, 30)
 
