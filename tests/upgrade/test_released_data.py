@@ -91,7 +91,7 @@ def check_what_the_migrations_worked_out(server, before, database):
     live = sum(each["status"] in ("active", "paused") for each in before["schedules"].values())
     counters = "SELECT live_schedules, endpoints, open_calls FROM projects ORDER BY name"
     assert sql(database, counters) == [(1, 1, 0), (live, len(before["endpoints"]), 2)]
-    [destination] = server.get("/v1/alert-destinations")["items"]
+    [destination] = server.get("/v1/alert-destinations")["alerts"]
     assert (destination["name"], destination["endpoint"]) == ("default", before["alerts"]["endpoint"])
     answers = [
         zlib.decompress(base64.b64decode(row[0])) for row in sql(database, "SELECT answer FROM receipts")
