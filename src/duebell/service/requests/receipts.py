@@ -37,7 +37,10 @@ def repeated_answer(transaction: Transaction, project_id: str, text: str) -> Jso
         own = _text_at(transaction, agenda.schedule, view["revision"]) if agenda else {}
         view |= {"description": None, "labels": {}, "data": None} | own
         if "definition" in view:
-            view["definition"] |= own
+            fields = (view["definition"] | own).items()
+            view["definition"] = {
+                name: each for name, each in fields if name in own or name not in _TEXT_FIELDS
+            }
     return answer
 
 
@@ -53,10 +56,8 @@ def _without_text(answer: Json) -> Json:
 
 
 def _without_text_fields(fields: Json) -> Json:
-    kept = dict(fields)
-    for name in _TEXT_FIELDS:
-        kept.pop(name, None)
-    return kept
+    """Their places are kept, so that a repeat has the same bytes."""
+    return fields | {name: None for name in _TEXT_FIELDS if name in fields}
 
 
 def _text_at(transaction: Transaction, schedule: Schedule, revision: int) -> Json:
@@ -68,7 +69,7 @@ def _text_at(transaction: Transaction, schedule: Schedule, revision: int) -> Jso
         transaction.connection, schedule.project_id, types, schedule.id, None, _MOST_EDITS_UNDONE
     ):
         edit = decode_json(event.data)
-        for change in edit.get("changes", ()) if edit["revision"] > revision else ():
+        for change in edit["changes"] if "changes" in edit and edit["revision"] > revision else ():
             _undo(own, change["pointer"], change["before"])
     return own if own.get("labels") else {name: value for name, value in own.items() if name != "labels"}
 

@@ -20,7 +20,7 @@ from duebell.store.listings.ranges import (
 from duebell.store.listings.schedules import has_labels
 from duebell.store.queries.owed import IS_OWED
 from duebell.store.rows.records import OCCURRENCES
-from duebell.store.rows.sets import Row, among, fetch, pack, packed
+from duebell.store.rows.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
 from duebell.store.schema.tables import (
     IS_LISTED_BY_ENDPOINT,
     IS_LISTED_BY_PROJECT,
@@ -37,6 +37,7 @@ _c = occurrences.c
 # A partial index serves only a query that repeats its condition.
 _IN_PROJECT_INDEX: ColumnElement[bool] = literal_column(IS_LISTED_BY_PROJECT)
 _IN_ENDPOINT_INDEX: ColumnElement[bool] = literal_column(IS_LISTED_BY_ENDPOINT)
+_FEW = 50
 _ORDER: list[Column[Any]] = [_c.planned_for, _c.id]
 
 
@@ -100,12 +101,27 @@ def occurrence_page(
     return Found(own, stopped_at if len(shown) < limit else None)
 
 
+def newest_in_each_state(
+    connection: Connection, schedule_id: str, earliest: Instant, latest: Instant
+) -> list[Occurrence]:
+    """A few of each, among those planned for a period."""
+    groups = given(_c.state)
+    query = select(_c.id).where(
+        _c.schedule_id == schedule_id, _c.state == groups.c.state, _c.planned_for.between(earliest, latest)
+    )
+    statement = per_group(groups, query.order_by(_c.planned_for.desc(), _c.id.desc()).limit(_FEW))
+    found = fetch_groups(connection, statement, [(state,) for state in get_args(State)])
+    return OCCURRENCES.by_ids(connection, [id for _, rows in found for (id,) in rows])
+
+
 def owner_column(wanted: OccurrenceFilter) -> Column[Any]:
     """The narrowest that it names."""
     return _c.schedule_id if wanted.schedule_id else _c.endpoint_id if wanted.endpoint_id else _c.project_id
 
 
-def _in_period(wanted: OccurrenceFilter, after: Position | None, order: list[Column[Any]]) -> Conditions:
+def _in_period(
+    wanted: OccurrenceFilter, after: Position | None, order: Sequence[ColumnElement[Any]]
+) -> Conditions:
     conditions: Conditions = []
     if wanted.earliest is not None:
         conditions.append(order[0] >= wanted.earliest)
@@ -139,8 +155,9 @@ def _search(
         return newest_of_ranges(connection, ranges, _ORDER, period, limit), None
 
     rows: list[Row] = []
+    by_row = _in_period(wanted, after, [_c.planned_for + 0, unindexed(_c.id)])
     if "dispatching" in states:
-        rows = _with_leases(connection, wanted, period) + _awaiting_reports(connection, wanted, after, limit)
+        rows = _with_leases(connection, wanted, by_row) + _awaiting_reports(connection, wanted, after, limit)
     in_project = [*period, _IN_PROJECT_INDEX]
     if not endpoint_id:
         ranges = {_c.project_id: [wanted.project_id], _c.state: states}
@@ -155,7 +172,7 @@ def _search(
     )
     ids = [id for (id,) in fetch(connection, packed(queued.limit(MOST_SCANNED + 1)))]
     if len(ids) <= MOST_SCANNED:
-        return rows + _among(connection, ids, period), None
+        return rows + _among(connection, ids, by_row), None
     ranges = {_c.project_id: [wanted.project_id], _c.state: ["planned"]}
     planned, stopped_at = _scan_for_endpoint(connection, ranges, in_project, endpoint_id)
     return rows + planned, stopped_at
@@ -188,8 +205,9 @@ def _with_leases(connection: Connection, wanted: OccurrenceFilter, period: Condi
     return _among(connection, [id for (id,) in fetch(connection, packed(leased))], period)
 
 
-def _among(connection: Connection, ids: list[str], period: Conditions) -> list[Row]:
-    query = packed(select(*_ORDER).where(among(_c.id), *period))
+def _among(connection: Connection, ids: list[str], conditions: Conditions) -> list[Row]:
+    """No index holds `due_at`, so none can tempt the planner away from the primary key."""
+    query = packed(select(*_ORDER, _c.due_at).where(among(_c.id), *conditions))
     return fetch(connection, query, values=pack(ids)) if ids else []
 
 
