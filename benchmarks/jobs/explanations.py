@@ -95,7 +95,7 @@ def _require_saturday(api: Api, user: int) -> None:
         [attempt["responseStatus"] for attempt in api.attempts(first["id"])],
         [event["type"] for event in api.items("/v1/events", schedule=key)],
     )
-    assert told == fate, f"{key}: {told}"
+    assert told == fate._replace(events=[*fate.events, "schedule.created"]), f"{key}: {told}"
     assert [first["plannedFor"]] == _times(user, SATURDAY, SUNDAY), first
     if fate.name == "held":
         assert api.get(f"/v1/endpoints/{first['endpoint']}")["endpoint"]["status"] == "paused"

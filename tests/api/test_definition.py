@@ -15,9 +15,11 @@ from tests.support.marks import only_sqlite
 
 @pytest.fixture
 def made(api):
+    api.call("PUT", "/v1/calendars/bank", {})
     endpoint = api.post("/v1/endpoints", {"url": "https://example.com/"})["endpoint"]["id"]
     return {
-        f"job-{number}": body | {"endpoint": endpoint} for number, body in enumerate(bodies(Random(1), 200))
+        f"job-{number}": body | {"endpoint": endpoint}
+        for number, body in enumerate(bodies(Random(1), 200, "bank"))
     }
 
 

@@ -12,7 +12,13 @@ def test_preview_shows_clock_changes_and_bounds(api):
     assert [each["note"] for each in spring["times"]] == ["gap", None, None, None, None]
     assert spring["times"][0]["at"] == "2027-03-28T01:00:00.000Z"
     assert autumn["times"] == [
-        {"at": "2027-10-31T00:30:00.000Z", "local": "2027-10-31T01:30:00+01:00", "note": "repeated"}
+        {
+            "at": "2027-10-31T00:30:00.000Z",
+            "local": "2027-10-31T01:30:00+01:00",
+            "note": "repeated",
+            "movedFrom": None,
+            "holiday": None,
+        }
     ]
     assert "01:30" in spring["description"]
     bounded = api.post("/v1/preview", {"everySeconds": 60, "maxOccurrences": 2, "spreadSeconds": 30})

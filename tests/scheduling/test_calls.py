@@ -35,7 +35,7 @@ def test_the_call_carries_the_envelope_and_headers_in_each_method_and_mode(serve
         "type": "schedule.due",
         "timestamp": at("00:01"),
         "schedule": {"id": answers[0]["schedule"]["id"], "key": "digest:1", "revision": 1},
-        "occurrence": {"id": post.webhook_id, "plannedFor": at("00:01")},
+        "occurrence": {"id": post.webhook_id, "plannedFor": at("00:01"), "origin": "schedule"},
         "data": {"user": 42},
     }
     assert [call.method for call in receiver.calls] == ["POST", "PUT", "PATCH", "GET", "DELETE", "POST"]

@@ -20,7 +20,7 @@ def test_pause_lets_started_runs_finish_and_resume_goes_on_from_now(server, put,
     server.advance(at("06:10"))
     assert times("hourly") == [at("01:10"), at("01:10"), at("06:10")]
     events = server.items("/v1/events", schedule="hourly")
-    assert [each["type"] for each in events] == ["schedule.resumed", "schedule.paused"]
+    assert [each["type"] for each in events] == ["schedule.resumed", "schedule.paused", "schedule.created"]
 
 
 def test_a_resumed_one_shot_gets_its_time_back_and_lateness_decides(server, put, times):
@@ -77,7 +77,11 @@ def test_delete_erases_history_and_frees_the_key_even_during_a_call(server, put,
     server.advance(at("02:00"), wait=False)
     open_id = receiver.wait_for(2)[1].webhook_id
 
-    assert server.call("DELETE", "/v1/schedules/gone") == {"inFlight": [open_id]}
+    assert server.call("DELETE", "/v1/schedules/gone") == {
+        "inFlight": [open_id],
+        "result": "deleted",
+        "warnings": [],
+    }
     receiver.answer = 200
     receiver.release()
     eventually(lambda: server.get(f"/v1/endpoints/{endpoint}")["endpoint"]["openCalls"] == 0)

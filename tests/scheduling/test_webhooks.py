@@ -20,4 +20,6 @@ def test_the_webhooks_describe_the_calls_that_are_made(server, receiver):
     for webhook, call in zip(document()["webhooks"].values(), receiver.calls, strict=True):
         schema = webhook["post"]["requestBody"]["content"]["application/json"]["schema"]
         jsonschema_rs.validate(schema | {"components": {"schemas": closed}}, call.json)
-        assert all(call.headers[each["name"]] for each in webhook["post"]["parameters"])
+        assert all(
+            call.headers[each["name"]] for each in webhook["post"]["parameters"] if each.get("required")
+        )

@@ -59,7 +59,9 @@ def test_a_recompute_that_is_killed_halfway_is_finished_by_the_next_start(
         doomed.kill()
 
     assert "Putting tzdata 2026b in force, in place of 2026a" in doomed.log()
-    assert sql(database, "SELECT count(*) FROM events") == [(recompute.BATCH,)]
+    assert sql(database, "SELECT count(*) FROM events WHERE type = 'schedule.replanned'") == [
+        (recompute.BATCH,)
+    ]
     assert_each_moved_once(start_on(EARLIER.new), count)
 
 

@@ -1,38 +1,14 @@
 """What a request may say about a calendar."""
 
-import re
-from contextlib import suppress
-from datetime import date
-from typing import Annotated
-
 import msgspec
-from pydantic import BeforeValidator, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from duebell.definition.field import DefinitionError
 from duebell.definition.holiday_dates import expand_holidays
-from duebell.definition.models import NO_NUL
-from duebell.rules.calendars import DAY_NAMES, CalendarDates, DayName, HolidaySource
+from duebell.rules.calendar_fields import Code, Dates, Weekend
+from duebell.rules.calendars import DAY_NAMES, CalendarDates, HolidaySource
 from duebell.rules.refusals import invalid
 from duebell.service.requests.validation import Input
-
-MOST_DATES = 10_000
-_WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-
-
-def _day_name(value: object) -> object:
-    text = value.strip().lower() if isinstance(value, str) else ""
-    return next((name[:3].upper() for name in _WEEKDAYS if len(text) >= 3 and name.startswith(text)), value)
-
-
-def _date(value: object) -> date:
-    with suppress(ValueError):
-        if found := re.fullmatch(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", str(value).strip(), re.ASCII):
-            return date(*map(int, found.groups()))
-    raise ValueError("Write a real date with its year first, such as 2027-12-25.")
-
-
-Dates = Annotated[list[Annotated[date, BeforeValidator(_date)]], Field(max_length=MOST_DATES)]
-Code = Annotated[str, Field(max_length=100), NO_NUL]
 
 
 class HolidaysInput(Input):
@@ -44,9 +20,7 @@ class HolidaysInput(Input):
 class CalendarInput(Input):
     model_config = ConfigDict(json_schema_extra={"examples": [{"closed": ["2027-12-24"]}]})
 
-    weekend: Annotated[list[Annotated[DayName, BeforeValidator(_day_name)]], Field(max_length=7)] | None = (
-        Field(None, description="By default SAT and SUN.")
-    )
+    weekend: Weekend | None = Field(None, description="By default SAT and SUN.")
     closed: Dates | None = None
     open: Dates | None = Field(None, description="These win over everything else.")
     holidays: HolidaysInput | None = Field(None, description="Expanded now, for this year and the next ten.")
