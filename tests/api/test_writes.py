@@ -112,6 +112,9 @@ def test_every_write_takes_effect_once_under_an_idempotency_key(admin, new_proje
         ids = populate(api)
         if operation.id == "endpoints.delete":
             api.control("sample", "cancel")
+        if operation.id == "occurrences.dismiss":
+            api.put("late", at="2026-01-01T00:00:00Z", expiresAt="2026-01-02T00:00:00Z", url=DAILY["url"])
+            ids["occurrences"] = api.history("late")[0]["id"]
         request = {"url": path_of(operation, ids), "json": examples_of(operation)[0]}
         request |= {"method": operation.method, "headers": {"Idempotency-Key": "once ~!"}}
 

@@ -88,7 +88,8 @@ def test_delete_erases_history_and_frees_the_key_even_during_a_call(server, put,
 
     for path in (f"/v1/schedules/{first['id']}", f"/v1/occurrences/{open_id}/attempts"):
         assert server.refusal("GET", path)["code"] == "not_found"
-    assert server.items("/v1/occurrences") == server.items("/v1/events") == []
+    assert server.items("/v1/occurrences") == []
+    assert [each["type"] for each in server.items("/v1/events")] == ["schedule.deleted", "endpoint.created"]
     again = put("gone", at=at("02:00"))
     assert (again["result"], again["schedule"]["revision"]) == ("created", 1)
     assert server.items("/v1/schedules", label="team=mail") == []

@@ -9,12 +9,14 @@ from zoneinfo import ZoneInfo
 from duebell.timing.calendar import CalendarRule, Cycle
 from duebell.timing.clock_changes import minute_reached, resolve
 from duebell.timing.cron import LATEST_VERSION, parse_cron
-from duebell.timing.days import date_of
+from duebell.timing.days import ALL_DAYS, date_of
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import DAY, LAST_INSTANT, MINUTE, SECOND, Instant, LocalTime
-from duebell.timing.matches import Landing, Matches, first_landing_after, landing_from, last_landing_until
+from duebell.timing.matches import Matches, first_landing_after, landing_from, last_landing_until
 from duebell.timing.recurrence import At, Cron, Every, LocalAt, Recurrence
 from duebell.timing.zones import Tzdata
+
+_ANY_MATCH = ALL_DAYS.start * DAY
 
 
 class Time(NamedTuple):
@@ -51,6 +53,7 @@ class Timetable:
         "_cycle",
         "_earliest",
         "_latest",
+        "_matches",
         "_plain",
         "_starts_at",
         "calendar",
@@ -73,6 +76,7 @@ class Timetable:
         self.calendar = calendar
         self._cycle = cycle
         self._after_match = after_match
+        self._matches: Matches | None = None
         self._plain = cycle is None and calendar is None and after_match is None
         self.recurrence = recurrence
         self.tzdata = tzdata
@@ -130,8 +134,7 @@ class Timetable:
         """The time of the first unmoved match at or after this one that runs at all, however long ago."""
         if (cron := self._cron()) is None:
             return None
-        landing = self._first_landing(*cron, self._earliest - 1, match)
-        return None if landing is None else self.first_after(landing.at - 1)
+        return self._first_time(*cron, self._earliest - 1, match)
 
     def closed_match_at(self, instant: Instant) -> ClosedMatch | None:
         """The match on a closed date that would be due at an instant if there were no calendar."""
@@ -161,6 +164,10 @@ class Timetable:
         return self.matches(self.recurrence, zone), zone
 
     def matches(self, cron: Cron, zone: ZoneInfo) -> Matches:
+        self._matches = self._matches or self._make_matches(cron, zone)
+        return self._matches
+
+    def _make_matches(self, cron: Cron, zone: ZoneInfo) -> Matches:
         if self._cycle is None:
             return Matches(cron.expression, None, 0, self.calendar)
         if self._starts_at is None:
@@ -174,21 +181,11 @@ class Timetable:
         """The first local time from this one on that `after_match` allows."""
         return local if self._after_match is None else max(local, self._after_match + 1)
 
-    def _first_landing(
-        self, matches: Matches, zone: ZoneInfo, after: Instant, from_match: LocalTime | None = None
-    ) -> Landing | None:
-        match = first_landing_after(matches, minute_reached(zone, after))
-        if match is None:
-            return None
-        return landing_from(
-            matches, zone, self._not_left_out(match if from_match is None else max(match, from_match))
-        )
-
-    def _first_time(self, matches: Matches, zone: ZoneInfo, after: Instant) -> Time | None:
-        landing = self._first_landing(matches, zone, after)
-        if landing is None or landing.at > self._latest:
-            return None
-        return Time(landing.at, landing.local, landing.last_match if self.calendar else None)
+    def _first_time(
+        self, matches: Matches, zone: ZoneInfo, after: Instant, from_match: LocalTime = _ANY_MATCH
+    ) -> Time | None:
+        time = _first_kept(matches, zone, minute_reached(zone, after), self._not_left_out(from_match))
+        return time if time and time.at <= self._latest else None
 
     def _last_time(self, matches: Matches, zone: ZoneInfo, until: Instant) -> Time | None:
         match = last_landing_until(matches, minute_reached(zone, until))
@@ -226,6 +223,13 @@ class Timetable:
 def _first_match(expression: str, zone: ZoneInfo, minute: int) -> Time:
     local = parse_cron(expression, LATEST_VERSION).first_after(minute)
     return Time(resolve(zone, local), local)
+
+
+@lru_cache(maxsize=16_384)
+def _first_kept(matches: Matches, zone: ZoneInfo, minute: int, from_match: LocalTime) -> Time | None:
+    match = first_landing_after(matches, minute)
+    landing = None if match is None else landing_from(matches, zone, max(match, from_match))
+    return landing and Time(landing.at, landing.local, landing.last_match if matches.rule else None)
 
 
 @lru_cache(maxsize=16_384)

@@ -121,12 +121,13 @@ def _first_time(agenda: Agenda, plan: Plan, now: Instant) -> Time | None:
     floor = max(schedule.started_through or 0, due.planned_for if due else 0)
     if agenda.settings.once_per_day:
         floor = max(floor, end_of_days_started(schedule, plan.timetable.tzdata))
-    coming = plan.first_to_come(now)
-    instants = [coming.at] if coming else []
+    time = plan.first_to_come(now)
     if agenda.settings.moves_runs and schedule.passed_match is not None:
         pending = plan.timetable.first_from_match(schedule.passed_match + 1)
-        instants += [pending.at] if pending else []
+        since = pending.at if pending else None
     else:
         floor = max(floor, schedule.anchor)
-        instants += [planned.planned_for] if planned else []  # it may have come, with no worker to see it
-    return plan.after(max(floor, min(instants) - 1)) if instants else None
+        since = planned.planned_for if planned else None  # it may have come, with no worker to see it
+    if since is not None and (time is None or since < time.at):
+        return plan.after(max(floor, since - 1))
+    return plan.after(floor) if time and time.at <= floor else time
