@@ -134,7 +134,8 @@ class Timetable:
         """The time of the first unmoved match at or after this one that runs at all, however long ago."""
         if (cron := self._cron()) is None:
             return None
-        return self._first_time(*cron, self._earliest - 1, match)
+        time = self._first_time(*cron, self._earliest - 1, match)
+        return time and self.first_after(time.at - 1)  # an earlier match may share its instant
 
     def closed_match_at(self, instant: Instant) -> ClosedMatch | None:
         """The match on a closed date that would be due at an instant if there were no calendar."""
