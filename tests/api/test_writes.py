@@ -108,7 +108,7 @@ def test_writes_honour_if_match(api):
 
 def test_every_write_takes_effect_once_under_an_idempotency_key(admin, new_project):
     for operation in (each for each in OPERATIONS if each.writes and each.needs != "admin"):
-        if operation.id == "occurrences.dismiss":  # it needs a worker, so it has the next test
+        if operation.id == "occurrences.dismiss":  # it needs a worker, so tests/scheduling has it
             continue
         api = admin.with_key(project=new_project())
         ids = populate(api)
@@ -122,20 +122,6 @@ def test_every_write_takes_effect_once_under_an_idempotency_key(admin, new_proje
         assert first.is_success, (operation.id, first.text)
         assert (second.status_code, second.json()) == (first.status_code, first.json()), operation.id
         assert api.refusal("PUT", "/v1/schedules/other", DAILY, headers=request["headers"])["status"] == 422
-
-
-@only_sqlite
-def test_a_dismissal_takes_effect_once_under_an_idempotency_key(server):
-    late = server.put("late", at="2026-01-01T00:00:00Z", url=DAILY["url"])["occurrence"]["id"]
-    server.advance("2027-01-01T00:00:00Z")
-    headers = {"Idempotency-Key": "once"}
-
-    first, second = (
-        server.call("POST", f"/v1/occurrences/{late}/dismiss", headers=headers) for _ in range(2)
-    )
-
-    assert first == second
-    assert server.refusal("PUT", "/v1/schedules/other", DAILY, headers=headers)["status"] == 422
 
 
 def test_concurrent_repeats_take_effect_once(api):

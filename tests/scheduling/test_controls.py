@@ -143,3 +143,12 @@ def test_a_schedule_cannot_come_back_to_a_deleted_endpoint(server, put):
 
     assert server.refusal("POST", "/v1/schedules/daily/resume")["code"] == "state_conflict"
     assert put("daily", cron="@daily")["schedule"]["status"] == "active"
+
+
+def test_a_dismissal_takes_effect_once_under_an_idempotency_key(server, put):
+    late = put("late", at="2026-01-01T00:00:00Z")["occurrence"]["id"]
+    server.advance(at("00:00"))
+    path, headers = f"/v1/occurrences/{late}/dismiss", {"Idempotency-Key": "once"}
+
+    assert server.call("POST", path, headers=headers) == server.call("POST", path, headers=headers)
+    assert server.refusal("POST", "/v1/schedules/late/trigger", headers=headers)["status"] == 422
