@@ -40,7 +40,9 @@ def test_a_schedule_reads_back_with_its_defaults(api):
             "method": "POST",
             "body": "envelope",
             "encoding": "json",
+            "completion": "response",
             "maxDurationSeconds": 30,
+            "heartbeatSeconds": None,
             "onOverlap": "skip",
         },
         "retry": {"maxAttempts": 7, **retry},
@@ -106,6 +108,8 @@ def test_writes_honour_if_match(api):
 
 def test_every_write_takes_effect_once_under_an_idempotency_key(admin, new_project):
     for operation in (each for each in OPERATIONS if each.writes and each.needs != "admin"):
+        if operation.id == "occurrences.dismiss":  # it needs a worker, so tests/scheduling has it
+            continue
         api = admin.with_key(project=new_project())
         ids = populate(api)
         if operation.id == "endpoints.delete":
