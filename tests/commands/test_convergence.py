@@ -7,6 +7,12 @@ TIMINGS = [
     {"cron": "0 0 0 * * *", "timeZone": "UTC"},
     {"cron": "0 0 * * *", "timeZone": "Asia/Calcutta", "maxOccurrences": 5},
     {"everySeconds": 3600},
+    {"cron": "0 17 L * *", "cronVersion": 2, "expiresAt": "2030-01-01T01:00:00+01:00"},
+    {"cron": "0 0 * * *", "cronVersion": 1, "oncePerDay": True},
+    {"cron": "0 9 * * FRI", "cycle": {"weeks": 2}, "startsAt": "2026-06-01T00:00:00Z"},
+    {"cron": "0 0 * * *", "calendar": {"name": "bank", "onClosed": "skip", "offset": 0}},
+    {"cron": "0 0 * * *", "calendar": {"name": "bank"}},
+    {"cron": "0 0 * * *", "calendar": {"name": "bank", "onClosed": "next", "offset": 2}},
     {"everySeconds": 3600, "startsAt": "2026-06-01T02:10:00+02:00"},
     {"at": "2027-06-01T00:00:00.1239Z"},
     {"at": "2027-03-28T01:30", "timeZone": "Europe/London"},
@@ -33,6 +39,7 @@ def edited(schedule, chance):
 
 def test_diff_lists_exactly_what_the_server_finds_changed(cli, server, file, receiver):
     chance = random.Random(7)
+    cli("calendars", "put", "bank")
     schedules = [{"key": f"k{number}"} | chance.choice(TIMINGS) for number in range(80)]
     cli("apply", file(*schedules), "--yes")
     own = {"duebell-file": "ops"}

@@ -69,7 +69,7 @@ def command_modules(app, leaving_out=()):
             yield command.callback.__module__
     for group in app.registered_groups:
         if group.name not in leaving_out:
-            yield from command_modules(group.typer_instance)
+            yield from command_modules(group.typer_instance, leaving_out)
 
 
 def test_the_program_starts_on_what_is_installed():

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Concatenate
 
 import typer
 
+from duebell.cli.flags import refuse_blank
 from duebell.cli.terminal.failures import ExitCode, exit_code_for, fail
 from duebell.cli.terminal.refusals import flag_faults
 from duebell.server.options import ADMIN_KEY_FILE, Options
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
 _RETRIES = 3  # enough for a blip, and under two seconds for a server that is not there
 _DATA_DIR = typer.Option(
     "--data-dir", envvar="DUEBELL_DATA_DIR", metavar="DIR", help="Where a local server keeps its admin key."
+)
+_PROJECT = typer.Option(
+    "--project", envvar="DUEBELL_PROJECT", metavar="PROJECT", help="Where the admin key acts, by name or id."
 )
 
 
@@ -34,6 +38,7 @@ def _flags(server_flag: str) -> list[inspect.Parameter]:
             ("context", None, typer.Context),
             ("server_url", None, Annotated[str | None, url]),
             ("data_dir", Options.data_dir, Annotated[Path, _DATA_DIR]),
+            ("project", None, Annotated[str | None, _PROJECT]),
         )
     ]
 
@@ -41,19 +46,24 @@ def _flags(server_flag: str) -> list[inspect.Parameter]:
 def connected(
     command: Callable[Concatenate["Client", ...], None], server_flag: str = "--url"
 ) -> Callable[..., None]:
-    """For a command whose first parameter is a client. It gains `server_flag` and --data-dir instead."""
+    """For a command whose first parameter is a client. It gains `server_flag`, --data-dir and --project."""
     _, *own = inspect.signature(command).parameters.values()
-    parameters = [*(each for each in own if each.name != "context"), *_flags(server_flag)]
+    parameters = [*(each for each in own if each.name not in ("context", "project")), *_flags(server_flag)]
 
-    def run(context: typer.Context, server_url: str | None, data_dir: Path, **arguments: Any) -> None:
+    def run(
+        context: typer.Context, server_url: str | None, data_dir: Path, project: str | None, **arguments: Any
+    ) -> None:
         from duebell.client import Client, DuebellError  # not at the top, which keeps --help fast
 
         if any(each.name == "context" for each in own):
             arguments["context"] = context
+        if any(each.name == "project" for each in own):
+            arguments["project"] = project
+        refuse_blank(project=project)
         url = server_url or f"http://{Options.host}:{os.environ.get('DUEBELL_PORT') or Options.port}"
         key, origin = _find_key(url, data_dir.expanduser() / ADMIN_KEY_FILE, server_flag)
         try:
-            with Client(url, key, retries=_RETRIES) as client:
+            with Client(url, key, project=project, retries=_RETRIES) as client:
                 command(client, **arguments)
         except DuebellError as error:
             flags = {flag for parameter in context.command.params for flag in parameter.opts}

@@ -7,11 +7,17 @@ from typing import Annotated
 
 import typer
 
-from duebell.cli.endpoints import alerts_app, endpoints_app
+from duebell.cli.alerts import alerts_app
+from duebell.cli.calendars import calendars_app
+from duebell.cli.endpoints.group import endpoints_app
+from duebell.cli.files.calendar_import import import_dates
 from duebell.cli.files.commands import apply, diff, export, validate
 from duebell.cli.files.imports import import_app
 from duebell.cli.forecast import forecast
-from duebell.cli.history import events_app, occurrences_app
+from duebell.cli.history.events import events_app
+from duebell.cli.history.explain import explain
+from duebell.cli.history.occurrences import occurrences_app
+from duebell.cli.history.owed import owed_app
 from duebell.cli.jobs.dev import dev
 from duebell.cli.jobs.sync import sync
 from duebell.cli.jobs.work import work
@@ -21,12 +27,14 @@ from duebell.cli.schedules.group import schedules_app
 from duebell.cli.schedules.next_runs import next_runs
 from duebell.cli.server.administration import clock_app, keys_app, projects_app
 from duebell.cli.server.backup import backup
+from duebell.cli.server.encryption import encryption_app
 from duebell.cli.server.maintenance import copy_database, reset_admin_key
 from duebell.cli.server.restore import release, restore
 from duebell.cli.server.serve import serve
 from duebell.cli.server.tzdata import tzdata_app
 from duebell.cli.terminal.failures import ExitCode, fail
 from duebell.cli.terminal.output import note, say
+from duebell.cli.usage import usage
 from duebell.distribution import is_light
 
 # These need code that duebell-client leaves out. Every other command works with either distribution.
@@ -48,6 +56,8 @@ app.command()(diff)
 app.command()(apply)
 app.command()(export)
 app.command()(forecast)
+app.command()(explain)
+app.command()(usage)
 app.command()(backup)
 app.command()(restore)
 app.command()(release)
@@ -55,12 +65,16 @@ app.command()(copy_database)
 app.command()(reset_admin_key)
 app.add_typer(schedules_app, name="schedules")
 app.add_typer(occurrences_app, name="occurrences")
+app.add_typer(owed_app, name="owed")
+calendars_app.command("import")(import_dates)
+app.add_typer(calendars_app, name="calendars")
 app.add_typer(endpoints_app, name="endpoints")
 app.add_typer(events_app, name="events")
 app.add_typer(alerts_app, name="alerts")
 app.add_typer(import_app, name="import")
 app.add_typer(keys_app, name="keys")
 app.add_typer(projects_app, name="projects")
+app.add_typer(encryption_app, name="encryption")
 app.add_typer(clock_app, name="clock")
 app.add_typer(tzdata_app, name="tzdata")
 

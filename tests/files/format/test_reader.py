@@ -242,7 +242,7 @@ def test_a_later_fault_is_placed_at_its_field_or_else_its_schedule(parse):
 
 def test_secrets_are_filled_from_the_environment(parse):
     file = parse(with_fields(DAILY).replace("Bearer ${API_TOKEN}", "$$ ${A} ${base64:B}"))
-    assert read_secrets(file, {"A": "${B}\n", "B": "a:b"})["api"]["secretHeaders"] == {
+    assert read_secrets(file, {"A": "${B}\n", "B": "a:b"}).endpoints["api"]["secretHeaders"] == {
         "Authorization": "$ ${B} YTpi"
     }
 

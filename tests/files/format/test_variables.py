@@ -70,7 +70,7 @@ def test_variables_fill_everything_but_secrets(parse):
         ],
     }
     assert file.variables == VALUES
-    assert read_secrets(file, {"ENV": "a", "HOOK": "b"})["qa-api"] == {
+    assert read_secrets(file, {"ENV": "a", "HOOK": "b"}).endpoints["qa-api"] == {
         "secretHeaders": {"Authorization": "Bearer a"},
         "secretValues": {"HOOK": "b"},
     }

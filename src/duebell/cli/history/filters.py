@@ -39,6 +39,9 @@ with_filters = flags.adding(
 def typed_filters(client: "Client", typed: Mapping[str, Any]) -> dict[str, Any]:
     """Those that were given, as the SDK's arguments. "6h ago" is fixed here, before any question."""
     flags.refuse_blank(schedule=typed["schedule"], key_prefix=typed["key_prefix"])
+    for name in ("state", "schedule_status"):
+        for each in typed.get(name) or ():
+            flags.refuse_blank(**{name: each.replace(",", "")})
     filters = {
         "schedule": schedule_id(client, typed["schedule"]),
         "endpoint": flags.optional_endpoint_id(client, typed["endpoint"]),

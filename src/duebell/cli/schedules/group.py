@@ -118,7 +118,7 @@ def _status_text(schedule: "Schedule") -> str:
         schedule.paused_until and f"until {time_text(schedule.paused_until, zone)}",
         stop and stop.actor and f"by {actor_text(stop.actor)}",
     )
-    return ", ".join(filter(None, parts))
+    return ", ".join(str(each) for each in parts if each)
 
 
 def _endpoint_text(client: "Client", id: str) -> str:

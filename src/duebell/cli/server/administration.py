@@ -27,15 +27,12 @@ _LIMITS = {
     "max_concurrency": "The most calls open at once.",
 }
 
-InProject = Annotated[
-    str | None, typer.Option("--project", metavar="PROJECT", help="A project's name or id.")
-]
 ProjectRef = Annotated[str, typer.Argument(metavar="PROJECT", help="Its name or id.")]
 
 
 @keys_app.command("list")
 @connected
-def list_keys(client: "Client", project: InProject = None, as_json: Json = False) -> None:
+def list_keys(client: "Client", project: str | None = None, as_json: Json = False) -> None:
     """List keys. Their secrets are not stored."""
     names = {each.id: each.name for each in client.projects.list()}
     listings.show(
@@ -66,7 +63,7 @@ def create_key(
     metrics: Annotated[
         bool, typer.Option("--metrics", help="In place of scopes: read all projects' metrics.")
     ] = False,
-    project: InProject = None,
+    project: str | None = None,
     endpoint: Annotated[
         str | None,
         typer.Option("--endpoint", metavar="ENDPOINT", help="The only one that it may claim from."),

@@ -19,12 +19,14 @@ class ExitCode(IntEnum):
     NOT_ALLOWED = 4
     UNAVAILABLE = 5
     DIFFERENT = 6
+    OVER_LIMIT = 7
 
 
 _BY_ERROR_CODE = {
     "not_found": ExitCode.NOT_FOUND,
     "unauthenticated": ExitCode.NOT_ALLOWED,
     "forbidden": ExitCode.NOT_ALLOWED,
+    "quota_exceeded": ExitCode.OVER_LIMIT,
     "unreachable": ExitCode.UNAVAILABLE,
     "unavailable": ExitCode.UNAVAILABLE,
     "rate_limited": ExitCode.UNAVAILABLE,

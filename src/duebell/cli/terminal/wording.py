@@ -103,7 +103,7 @@ def state_text(occurrence: "Occurrence") -> str:
 
 def last_run_text(schedule: "Schedule") -> str | None:
     last = schedule.last_run
-    return last and f"{time_text(last.planned_for, zone_of(schedule))}, {last.state}"
+    return f"{time_text(last.planned_for, zone_of(schedule))}, {last.state}" if last else None
 
 
 def actor_text(actor: "Actor | None") -> str | None:

@@ -222,9 +222,10 @@ class Alert(Section):
     @model_validator(mode="after")
     def _has_its_target(self) -> Self:
         targets = {"json": "endpoint", "slack": "url", "email": "to"}
-        if [name for name in targets.values() if getattr(self, name) is not None] != [targets[self.format]]:
+        target = targets[self.format]
+        if [name for name in targets.values() if getattr(self, name) is not None] != [target]:
             raise ValueError(
-                f"the format {self.format} takes {targets[self.format]}, and no other of endpoint, url and to."
+                f"the format {self.format} takes {target}, and no other of endpoint, url and to."
             )
         return self
 

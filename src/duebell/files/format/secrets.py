@@ -9,9 +9,14 @@ from duebell.definition.endpoint_credentials import (
     check_key_matches,
     check_private_key,
 )
-from duebell.definition.http_fields import check_header_value, check_path_value, check_secret_value, check_url
+from duebell.definition.http_fields import (
+    check_header_value,
+    check_path_value,
+    check_plain_url,
+    check_secret_value,
+)
 from duebell.files.format.models import Endpoint
-from duebell.files.format.problems import FileError
+from duebell.files.format.problems import FileError, Problem
 from duebell.files.format.reader import ManifestFile
 from duebell.files.format.secret_templates import SECRET_FIELDS, fill_template, variables_in
 from duebell.rules.endpoints.urls import value_names
@@ -28,7 +33,7 @@ class FileSecrets(NamedTuple):
 
 def read_secrets(file: ManifestFile, environment: Mapping[str, str]) -> FileSecrets:
     """Raises FileError for every unusable variable."""
-    problems = []
+    problems: list[Problem] = []
 
     def fill(template: str, check: Check, *path: str) -> str:
         faults = _faults(template, environment, check)
@@ -51,7 +56,7 @@ def read_secrets(file: ManifestFile, environment: Mapping[str, str]) -> FileSecr
                 )
     for name, alert in file.manifest.alerts.items():
         if alert.url:
-            secrets.webhooks[name] = fill(alert.url, check_url, "alerts", name, "url")
+            secrets.webhooks[name] = fill(alert.url, check_plain_url, "alerts", name, "url")
     if problems:
         raise FileError(problems)
     return secrets
