@@ -46,7 +46,10 @@ def _flags(server_flag: str) -> list[inspect.Parameter]:
 def connected(
     command: Callable[Concatenate["Client", ...], None], server_flag: str = "--url"
 ) -> Callable[..., None]:
-    """For a command whose first parameter is a client. It gains `server_flag`, --data-dir and --project."""
+    """For a command whose first parameter is a client. It gains `server_flag`, --data-dir and --project.
+
+    A parameter named `context` or `project` is given that too.
+    """
     _, *own = inspect.signature(command).parameters.values()
     parameters = [*(each for each in own if each.name not in ("context", "project")), *_flags(server_flag)]
 

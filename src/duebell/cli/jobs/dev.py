@@ -39,6 +39,7 @@ def dev(
             key_file = folder / ADMIN_KEY_FILE
             # Before the app is imported, so that no client of its own finds a real server in these.
             os.environ.update(DUEBELL_URL=url, DUEBELL_API_KEY=key_file.read_text().strip())
+            os.environ.pop("DUEBELL_PROJECT", None)
             jobs = load_jobs(target, Client())
             print_sync(jobs.sync(pull=True))
             show_job_output()
