@@ -62,6 +62,7 @@ def test_another_spelling_of_the_same_definition_is_no_change(cli, file):
 
 def test_every_fault_is_found_before_anything_changes(cli, server, file, receiver):
     cli("apply", file({"key": "theirs", **DAILY}, name="other"), "--yes")
+    limited = Terminal(server.with_key("schedules:read", "endpoints:read", "endpoints:write"))
     before = everything(server)
     good = {"key": "good", **DAILY, "endpoint": "new"}
     endpoints = {"new": {"url": receiver.url("/new"), "secretHeaders": {"X-Token": "${TOKEN}"}}}
@@ -74,7 +75,6 @@ def test_every_fault_is_found_before_anything_changes(cli, server, file, receive
     assert places == ['"key": "theirs"', '"endpoint": "ep_gone"']
     path = file(good, endpoints=endpoints)
     assert "TOKEN is not set" in cli("apply", path, "--yes", code=1).err
-    limited = Terminal(server.with_key("schedules:read", "endpoints:read", "endpoints:write"))
     assert "schedules:write" in limited("apply", path, "--yes", env={"TOKEN": "t"}, code=4).err
     assert everything(server) == before
 

@@ -38,7 +38,7 @@ def test_create_takes_every_setting_and_update_keeps_the_rest(cli, server, recei
     assert created["schedule"] == before
     assert [list(before[name].values()) for name in ("lateness", "delivery", "retry")] == [
         ["catchUp", 172_800],
-        ["PUT", "data", "json", 5400, "queue"],
+        ["PUT", "data", "json", "response", 5400, None, "queue"],
         [2, 10, 5400, 604_800, "stop", "all"],
     ]
 

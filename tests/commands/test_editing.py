@@ -35,8 +35,9 @@ def test_a_dry_run_shows_the_runs_that_the_schedule_then_has(cli, server, receiv
 
 def test_every_setting_has_a_flag_and_is_shown(cli, server, receiver):
     endpoint = server.post("/v1/endpoints", {"url": receiver.url()})["endpoint"]["id"]
+    cli("calendars", "put", "bank")
     left = set(SETTINGS.values())
-    for body in bodies(Random(2), 200):
+    for body in bodies(Random(2), 200, calendar="bank"):
         given = {field: value for field in SETTINGS.values() if (value := field.value_in(body)) is not None}
         if "cron" not in body or not left & given.keys():
             continue
@@ -58,9 +59,10 @@ def _flag(field, value):
 
 
 def test_an_export_of_any_definitions_applies_back_unchanged(cli, server, receiver, tmp_path):
+    cli("calendars", "put", "bank", "--closed", "2027-06-01")
     operations = [
         {"op": "put", "ref": f"job-{number}", "schedule": body | {"url": receiver.url()}}
-        for number, body in enumerate(bodies(Random(3), 60))
+        for number, body in enumerate(bodies(Random(3), 60, calendar="bank"))
     ]
     for operation in operations:
         operation["schedule"]["labels"] = {"duebell-file": "all"}
@@ -71,7 +73,17 @@ def test_an_export_of_any_definitions_applies_back_unchanged(cli, server, receiv
 
     path.write_text(cli("export").out)
 
-    assert "Nothing to change; 60 schedules unchanged" in cli("diff", str(path)).out
+    # Some expire before their first time, and an export leaves out what has completed.
+    completed = sorted(each["key"] for each in before if each["status"] == "completed")
+    plan = cli("diff", path, "--json").json
+    assert (plan["changes"], plan["leftovers"], plan["unchanged"]) == ([], completed, 60 - len(completed))
+    assert len(completed) < 15
+    cli("projects", "create", "copy")
+    warned = cli("apply", path, "--yes", "--project", "copy").err
+    original = yaml.safe_load(path.read_text())
+    runnable = [each for each in original["schedules"] if f"{each['key']}: it has no time left" not in warned]
+    assert len(runnable) > 40
+    assert yaml.safe_load(cli("export", "--project", "copy").out) == original | {"schedules": runnable}
 
 
 def test_a_file_tells_a_body_of_null_from_an_empty_one(cli, server, file):
@@ -87,8 +99,8 @@ NEWER = {"colour": "red", "retry": {"maxAttempts": 2, "jitter": 1}}
 def test_export_and_apply_keep_the_fields_of_a_newer_server(cli, file, monkeypatch):
     job = {"key": "job", "cron": "@daily", "retry": {"maxAttempts": 2}}
     cli("apply", file(job), "--yes")
-    real = views.definition_view
-    monkeypatch.setattr(views, "definition_view", lambda schedule: real(schedule) | NEWER)
+    real = views.definition_of
+    monkeypatch.setattr(views, "definition_of", lambda schedule: real(schedule) | NEWER)
 
     assert NEWER.items() <= yaml.safe_load(cli("export").out)["schedules"][0].items()
     assert "Nothing to change" in cli("diff", file(job)).out

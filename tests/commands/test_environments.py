@@ -55,7 +55,11 @@ def test_any_key_reads_itself_and_its_project(server):
     for request in ({"scopes": ["endpoints:claim"]}, {"metrics": True}):
         made = server.post("/v1/keys", {"project": "staging", **request})
         answer = server.call("GET", "/v1/me", headers={"Authorization": f"Bearer {made['secret']}"})
-        assert answer == {"key": made["key"], "project": project}
+        assert answer["key"]["lastUsedAt"] is not None
+        assert answer == {
+            "key": made["key"] | {"lastUsedAt": answer["key"]["lastUsedAt"]},
+            "project": project,
+        }
 
 
 def test_later_values_win_and_a_diff_shows_only_those_in_use(cli, file, tmp_path):

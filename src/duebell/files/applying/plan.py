@@ -252,9 +252,12 @@ class _Planner:
         """The server would run a past one-shot at once, and an apply must never cause a run."""
         stored, key = step.stored, step.key
         if stored is None:
-            return self._warn(
-                key, "at", "its times have passed, so it is not created. Remove it from the file."
+            cause = (
+                "it has no time left before expiresAt"
+                if step.fields["expiresAt"]
+                else "its times have passed"
             )
+            return self._warn(key, "at", f"{cause}, so it is not created. Remove it from the file.")
         if stored.status in LIVE_STATUSES and self._current_runs(stored):
             return self._refuse(key, "at", "this time has passed, so it would run at once. Give a later one.")
         return self._warn(key, "at", "its time has passed, so it is left as it is. Remove it from the file.")
