@@ -152,11 +152,11 @@ class Schedules(Resource[Driver]):
 
     @operation
     def backfill(
-        self, ref: str, *, since: Instant, until: Instant, dry_run: bool = False
+        self, ref: str, *, since: Instant, until: Instant, if_match: str | None = None, dry_run: bool = False
     ) -> Steps[BackfillAnswer]:
         """Run each past time in this inclusive period, but those that succeeded or are unsettled."""
         body = period(since, until) | present(dry_run=dry_run)
-        return send("POST", f"{_path(ref)}/backfill", BackfillAnswer, body)
+        return send("POST", f"{_path(ref)}/backfill", BackfillAnswer, body, if_match=if_match)
 
     @operation
     def explain(self, ref: str, at: Instant) -> Steps[Explanation]:
