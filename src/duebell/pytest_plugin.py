@@ -35,6 +35,7 @@ def duebell(
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         monkeypatch.setenv("DUEBELL_URL", url)
         monkeypatch.setenv("DUEBELL_API_KEY", key)
+        monkeypatch.delenv("DUEBELL_PROJECT", raising=False)
         yield stack.enter_context(Client(url, key))
 
 

@@ -9,7 +9,16 @@ const PYTHON = "../../.venv/bin/python";
 const PRINT = "import json, duebell.api.openapi as openapi; print(json.dumps(openapi.document()))";
 const BANNER = "// Written by `make generate`. Do not edit.\n\n";
 // Their answers may rightly take minutes, which the document does not say.
-const SLOW = new Set(["schedules.bulk", "occurrences.bulkReplay", "forecast.read", "clock.advance"]);
+const SLOW = new Set([
+  "calendars.put",
+  "clock.advance",
+  "encryption.rotate",
+  "forecast.read",
+  "occurrences.bulkDismiss",
+  "occurrences.bulkReplay",
+  "schedules.bulk",
+  "schedules.delete",
+]);
 const INSTANT = /^\d{4}-\d\d-\d\dT/;
 
 const document = JSON.parse(execFileSync(PYTHON, ["-c", PRINT], { maxBuffer: Infinity }));
