@@ -37,7 +37,7 @@ def test_create_a_cron_see_it_run_then_find_and_replay_a_failure(page, server, r
 
     follow(page, "Overview")
     expect(page.locator(".trouble")).to_contain_text("invoices")
-    follow(page, "All failures")
+    follow(page, "All 1 owed")
     page.get_by_text("Gave up after 2 attempts").click()
     expect(page.get_by_label("Response body")).to_have_text("the ledger is locked")
     expect(page.get_by_label("Response body")).to_be_visible()
@@ -72,6 +72,10 @@ def test_markup_shows_as_text_and_no_page_is_wider_than_a_phone(page, server, re
         f"/endpoints/{endpoint}": [url, f"X-Note: {MARKUP}"],
         f"/endpoints/{endpoint}/edit": [f"X-Note: {MARKUP}"],
         "/keys": [MARKUP],
+        "/events": [MARKUP],
+        f"/schedules/{key}/year": [key],
+        "/projects": [],
+        "/usage": [],
     }
     page.set_viewport_size({"width": 360, "height": 700})
     for path, texts in shown.items():
@@ -129,7 +133,7 @@ def test_cancelling_asks_first_and_a_double_click_still_shows_a_new_key(page, se
 def test_a_discarded_choice_does_not_come_back(page, server, endpoint):
     before = server.put("job", cron="@daily", endpoint=endpoint)["schedule"]
     page.goto("/schedules/job/edit")
-    page.get_by_text("Spread, lateness, delivery and retries").click()
+    page.get_by_text("Expiry, spread, lateness, delivery and retries").click()
     page.get_by_label("Method").select_option("DELETE")
     follow(page, "Discard")
 
@@ -187,7 +191,7 @@ def test_a_slash_reaches_the_search_and_replay_all_takes_what_is_typed(page, ser
     expect(page.locator("h1")).to_have_text("Failures")
     page.get_by_label("Schedule", exact=True).fill("one")
     press(page, "Replay all…")
-    expect(page.locator("main")).to_contain_text("failed runs of the schedule one.")
+    expect(page.locator("main")).to_contain_text("runs that are owed, of the schedule one.")
     press(page, "Replay 1 run")
 
     assert [len(server.history(key)) for key in ("one", "other")] == [2, 1]
@@ -231,3 +235,21 @@ def test_choosing_pull_hides_the_fields_that_it_lacks(page):
         expect(page.get_by_label(label, exact=True)).to_be_hidden()
     press(page, "Create endpoint")
     expect(page.locator("main")).to_contain_text("Workers claim its calls at")
+
+
+def test_a_phone_reaches_a_run_and_a_charts_values_without_a_mouse(page, server, receiver, endpoint):
+    receiver.answer = 500
+    server.put("job", delaySeconds=60, endpoint=endpoint, retry={"maxAttempts": 1})
+    server.advance("2027-01-01T00:02:00Z")
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/")
+
+    page.get_by_text("Show the values").first.click()
+    expect(page.locator(".values li").first).to_be_visible()
+    expect(page.locator(".values li").first).to_contain_text("0 succeeded, 0 skipped, 1 failed")
+    link = page.locator(".trouble [data-row]")
+    link.scroll_into_view_if_needed()
+    box = link.bounding_box()
+    with page.expect_navigation():
+        page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2 + 20)
+    assert "/occurrences/" in page.url

@@ -20,7 +20,7 @@ def test_an_empty_project_leads_to_its_first_schedule(server, visitor):
 
     assert page.follow("Create the first schedule").form("Create schedule")
     assert "No schedules yet" in page.follow("Schedules").text
-    assert "No failed runs" in page.follow("Failures").text
+    assert "No owed runs" in page.follow("Failures").text
     assert "No endpoints yet" in page.follow("Endpoints").text
 
 
@@ -43,8 +43,8 @@ def test_the_overview_counts_the_last_day_and_forecasts_the_next(server, visitor
 
     text = eventually(lambda: "peaking" in (text := visitor.open("/").text) and text)
 
-    assert "Nothing is failing or overdue" in text
-    assert "Succeeded, last 24 h 7 Failed 0 Skipped 0 Started within 1 s 100% Overdue now 0" in text
+    assert "Nothing is owed or overdue" in text
+    assert "Owed 0 Retrying 0 Overdue 0 Succeeded, last day 7 Started within 1 s 100%" in text
     assert "09:00 to 09:15: 4 succeeded, 0 skipped, 0 failed" in text
     assert re.search(r"Runs next All schedules \S+ At .{1,60} in 2 h 40 min", text)
     assert "7 calls, peaking at 09:00 with 4" in text
@@ -65,7 +65,7 @@ def test_the_overview_names_each_trouble_once_until_it_is_dealt_with(server, vis
         return visitor.open("/").text.partition("Needs attention")[2].partition("Outcomes")[0]
 
     text = attention()
-    assert "Paused warehouse 1 call overdue. The endpoint is paused" in text
+    assert "Paused warehouse 1 call waiting. The endpoint is paused" in text
     assert re.findall(r"(Failed|Retrying) (\w+) (\d+ runs)?", text) == [
         ("Failed", "noisy", "6 runs"),
         ("Failed", "rare", ""),
@@ -128,14 +128,14 @@ def test_the_buttons_of_a_schedule_act_and_show_on_its_timeline(server, visitor,
         "Run on request.",
         "was paused.",
         "was resumed.",
-        "dropped, because the schedule was cancelled.",
+        "was cancelled. by the key admin, in the dashboard",
     ):
         assert sentence in page.text
     assert [form.button for form in page.forms] == ["Sign out", "Resume"]
 
 
 @only_sqlite
-def test_the_timeline_pages_through_every_run_and_event(server, visitor, endpoint):
+def test_the_timeline_pages_through_every_run(server, visitor, endpoint):
     server.put("job", cron="@hourly", endpoint=endpoint)
     server.advance("2027-01-01T10:30:00Z")
     server.put("job", cron="@hourly", endpoint=endpoint, description="edited")
@@ -145,9 +145,9 @@ def test_the_timeline_pages_through_every_run_and_event(server, visitor, endpoin
     pages = first.html + first.follow("Older").html
 
     assert sorted(re.findall(r'<li class="run" id="(\w+)"', pages)) == sorted(
-        each["id"] for each in server.history("job")
+        each["id"] for each in server.history("job") if each["reason"] != "replaced"
     )
-    assert pages.count("making revision 2") == 1
+    assert first.text.count("making revision 2") == 1
 
 
 @only_sqlite
@@ -180,20 +180,23 @@ def test_every_skip_wait_and_failure_is_explained(server, visitor, receiver):
         "moved": "answered 302 Found, and redirects are not followed.",
         "spent": "answered 503 Service Unavailable. Gave up after 2 attempts, all that this schedule allows.",
         "aged": "as this schedule retries for only 1 s.",
-        "overlap": "An earlier run had not finished, and this schedule skips a run that would overlap.",
-        "queued": "It is queued until an earlier run of this schedule finishes.",
-        "held": "The endpoint is paused, so calls wait until it is resumed.",
+        "overlap": "It was skipped, because an earlier run had not finished.",
+        "queued": "It is held up by an earlier run that had not finished.",
+        "held": "It is held up by its endpoint being paused.",
     }
     for key, sentence in sentences.items():
         assert sentence in visitor.open(f"/schedules/{key}").text
-    assert "and by then the next time had come." in visitor.open("/failures", show="skipped").text
+    assert (
+        "its next time came before it could start. It was held up by its endpoint being paused."
+        in visitor.open("/failures", show="skipped").text
+    )
     assert sorted(listed(visitor.open("/failures", show="retrying"))) == ["overlap", "queued"]
-    assert {"held", "queued"} <= set(listed(visitor.open("/failures", show="waiting")))
+    assert {"held", "queued"} <= set(listed(visitor.open("/failures", show="overdue")))
 
     server.post(f"/v1/endpoints/{server.schedule('stale')['endpoint']}/resume")
     server.advance("2027-01-01T04:30:00Z", outage=True)
-    assert "starts no run more than 1 min late." in visitor.open("/schedules/stale").text
-    assert "were passed over, because no worker got to" in visitor.open("/schedules/outage").text
+    assert "within the lateness that its schedule allowed." in visitor.open("/schedules/stale").text
+    assert "An outage passed over " in visitor.open("/schedules/outage").text
 
 
 def test_failures_are_filtered_and_replayed_one_or_all(server, visitor, receiver, endpoint):
@@ -213,7 +216,7 @@ def test_failures_are_filtered_and_replayed_one_or_all(server, visitor, receiver
     server.advance("2027-01-01T02:31:00Z")
 
     assert "Replays queued: 1." in page.text
-    assert listed(page) == ["new", "old"]
+    assert listed(page) == []
     assert sorted(call.json["schedule"]["key"] for call in receiver.calls[3:]) == ["new", "old"]
 
 
@@ -246,7 +249,7 @@ def test_the_admin_makes_a_project_and_its_key_and_deletes_them(server, visitor)
 
     assert "billing read-only" in guest.open("/").text
     assert guest.open("/endpoints").status == 403
-    assert "billing" not in visitor.open("/projects").press("Delete").text
+    assert "billing" not in visitor.open("/projects").follow("billing").press("Delete").text
     assert not guest.is_signed_in()
 
 
@@ -258,10 +261,12 @@ def test_with_no_worker_the_overdue_runs_are_listed_with_that_reason(start_serve
     first.stop()
     visitor = Visitor.signed_in(start_server(role="api", clock="2027-01-01T01:00:00Z"))
 
-    assert "1 call overdue. The workers are busy, or none is running." in visitor.open("/").text
-    page = visitor.open("/failures", show="waiting")
+    assert (
+        "1 call waiting. The oldest is held up by the server being down or behind." in visitor.open("/").text
+    )
+    page = visitor.open("/failures", show="overdue")
     assert listed(page) == ["job"]
-    assert "Waiting job No worker has started it yet" in page.text
+    assert "Waiting job It is due, and has not started. It is held up by the server" in page.text
 
 
 @only_sqlite
@@ -277,7 +282,10 @@ def test_the_next_retry_has_its_time_and_what_holds_it(server, visitor, receiver
         ("02:01", "was due Fri 1 Jan 01:01 (1 h ago)"),
     ):
         server.advance(f"2027-01-01T{now}:00Z")
-        assert f"Attempt 2 {sentence}. The endpoint is paused" in visitor.open("/schedules/job").text
+        assert (
+            f"Attempt 2 {sentence}. It is held up by its endpoint being paused."
+            in visitor.open("/schedules/job").text
+        )
 
 
 @only_sqlite
@@ -290,6 +298,7 @@ def test_a_forecast_warning_is_in_the_dashboards_words(server, visitor, receiver
     text = eventually(lambda: "peaking" in (text := visitor.open("/").text) and text)
 
     assert f"At 1 a second, about {expected['tooLate']} runs would be skipped" in text
+    assert "the first of them due Fri 1 Jan 09:00." in text
     assert "2027-01-01T" not in text
 
 
@@ -310,7 +319,7 @@ def test_keys_stay_with_their_project_and_confirmations_name_what_goes(server, v
     [key] = server.items("/v1/keys", project=billing)
 
     assert f"“CI” ({key['id']}) of the project billing?" in questions(visitor.open("/keys"))
-    assert "the project billing and its keys?" in questions(visitor.open("/projects"))
+    assert "the project billing and its keys?" in questions(visitor.open("/projects/billing"))
     for page in (made.follow("Go to the keys"), visitor.open("/keys").press("Revoke")):
         assert page.form("Create key").values["project"] == billing
 

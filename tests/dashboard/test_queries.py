@@ -14,10 +14,12 @@ FILTERED = [
     "/schedules?label=a=b",
     "/schedules?status=paused",
     "/schedules?endpoint={endpoint}",
-    "/failures?show=waiting",
+    "/failures?show=overdue",
     "/failures?show=skipped&within=day",
     "/failures?schedule=report",
     "/failures?endpoint={endpoint}&within=week",
+    "/failures?schedule=rep&label=a=b&status=running",
+    "/schedules/report?at=2027-01-01 01:00",
     "/endpoints?find=mailer",
 ]
 

@@ -81,7 +81,7 @@ def test_another_projects_things_do_not_exist(server, things):
 
     assert {outsider.open(path).status for path in things.details + things.editors} == {404}
     for path in [*things.lists, *filtered, f"/failures?schedule={things.schedule}"]:
-        assert not re.search("report|mailer|it broke", outsider.open(path).html)
+        assert not re.search("report|mailer|it broke|works|pager", outsider.open(path).html)
     assert statuses(outsider, things.changes_to_things, outsider.token()) == {404}
     assert statuses(outsider, [("/preview", {"id": things.schedule})], outsider.token()) == {404}
     assert "Nothing to replay" in outsider.open("/replay-all").text

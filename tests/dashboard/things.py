@@ -12,6 +12,7 @@ class Things(NamedTuple):
     key: str
     project: str
     secrets: list[str]
+    event: str
 
     @classmethod
     def build(cls, server, receiver) -> "Things":
@@ -24,13 +25,15 @@ class Things(NamedTuple):
         project = server.post("/v1/projects", {"name": "spare"})["project"]["id"]
         key = server.post("/v1/keys", {"project": project, "scopes": ["schedules:read"]})
         secrets = [made["secret"], key["secret"], SECRET_HEADER, server.key]
-        return cls(
-            report["schedule"]["id"], report["occurrence"]["id"], endpoint, key["key"]["id"], project, secrets
-        )
+        server.call("PUT", "/v1/calendars/works", {"closed": ["2027-02-01"]})
+        server.call("PUT", "/v1/alerts/pager", {"endpoint": endpoint, "label": ["team=none"]})
+        event = server.items("/v1/events", schedule="report")[0]["id"]
+        ids = report["schedule"]["id"], report["occurrence"]["id"], endpoint, key["key"]["id"], project
+        return cls(*ids, secrets, event)
 
     @property
     def lists(self) -> list[str]:
-        return ["/", "/schedules", "/failures", "/endpoints"]
+        return ["/", "/schedules", "/failures", "/endpoints", "/calendars", "/alerts", "/events", "/usage"]
 
     @property
     def details(self) -> list[str]:
@@ -38,12 +41,21 @@ class Things(NamedTuple):
             f"/schedules/{self.schedule}",
             f"/occurrences/{self.occurrence}",
             f"/endpoints/{self.endpoint}",
+            f"/schedules/{self.schedule}/year",
+            f"/events/{self.event}",
+            "/calendars/works",
         ]
 
     @property
     def editors(self) -> list[str]:
         endpoint = f"/endpoints/{self.endpoint}"
-        return [f"/schedules/{self.schedule}/edit", f"{endpoint}/edit", f"{endpoint}/secret"]
+        return [
+            *(f"/schedules/{self.schedule}/{form}" for form in ("edit", "pause", "run", "backfill")),
+            f"{endpoint}/edit",
+            f"{endpoint}/secret",
+            "/calendars/works/edit",
+            "/alerts/pager/edit",
+        ]
 
     @property
     def pages(self) -> list[str]:
@@ -52,10 +64,14 @@ class Things(NamedTuple):
             *self.details,
             *self.editors,
             "/replay-all",
+            "/dismiss-all",
+            "/new-calendar",
+            "/new-alert",
             "/new-schedule",
             "/new-endpoint",
             "/keys",
             "/projects",
+            "/projects/default",
         ]
 
     @property
@@ -65,9 +81,20 @@ class Things(NamedTuple):
         return [
             (f"/occurrences/{self.occurrence}", {}),
             (f"{schedule}/edit", self._definition | {"description": "edited"}),
+            *(
+                (schedule, {"action": each, "plannedFor": "2027-01-02T00:00:00Z"})
+                for each in ("skip", "unskip")
+            ),
+            (f"{schedule}/run", {"data": "1"}),
+            (f"{schedule}/backfill", {"from": "2026-12-31 22:00", "to": "2026-12-31 23:00", "revision": "2"}),
+            (f"{schedule}/pause", {"until": "2027-02-01 00:00"}),
             *((schedule, {"action": action}) for action in ("trigger", "pause", "resume", "cancel")),
             *((endpoint, {"action": action}) for action in ("pause", "resume")),
             (f"{endpoint}/secret", {}),
+            ("/calendars/works/edit", {"SAT": "on", "SUN": "on", "closed": "2027-02-01"}),
+            ("/calendars/works", {}),
+            ("/alerts/pager/edit", {"format": "email", "to": "ops@example.com", "label": "team=none"}),
+            ("/alerts/pager", {"action": "delete"}),
         ]
 
     @property
@@ -75,7 +102,14 @@ class Things(NamedTuple):
         return [
             *self.changes_to_things,
             ("/new-schedule", self._definition),
-            ("/replay-all", {"to": "2027-01-02T00:00:00Z"}),
+            ("/replay-all", {"asOf": "9" * 14}),
+            ("/dismiss-all", {"asOf": "9" * 14}),
+            ("/new-calendar", {"name": "another"}),
+            (
+                "/new-alert",
+                {"name": "another", "format": "email", "to": "ops@example.com", "label": "team=none"},
+            ),
+            (f"/projects/{self.project}", {"limits.maxSchedules": "5"}),
             ("/new-endpoint", {"url": "http://127.0.0.1/new"}),
             ("/keys", {"project": "default", "schedules:read": "on"}),
             (f"/keys/{self.key}/revoke", {}),
@@ -89,5 +123,6 @@ class Things(NamedTuple):
 
 
 def everything(server) -> list:
-    nouns = ("schedules", "occurrences", "endpoints", "events", "keys", "projects")
-    return [server.items(f"/v1/{noun}") for noun in nouns]
+    nouns = ("schedules", "occurrences", "endpoints", "events", "calendars", "projects")
+    keys = [each | {"lastUsedAt": None} for each in server.items("/v1/keys")]
+    return [keys, server.get("/v1/alert-destinations"), *(server.items(f"/v1/{noun}") for noun in nouns)]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from duebell.dashboard.clock import Clock, counted, duration
 from duebell.dashboard.sentences import Tone
-from duebell.rules.activity import LATENESS_BOUNDS, PERIOD, lateness_counts
+from duebell.rules.activity import LATENESS_BOUNDS, PASSED_OVER, PERIOD, lateness_counts
 from duebell.service.endpoints.forecast import ForecastAnswer
 from duebell.timing.instants import DAY, MINUTE, SECOND, Instant, parse_instant
 
@@ -48,7 +48,7 @@ class Outcomes(NamedTuple):
 
     @classmethod
     def of(cls, totals: Counter[str]) -> "Outcomes":
-        skipped = totals["skipped_stale:late"] + totals["skipped_overlap"]
+        skipped = totals["skipped_stale:late"] + totals["skipped_overlap"] + totals[PASSED_OVER]
         return cls(totals["succeeded"], skipped, totals["terminal_failed"] + totals["ambiguous"])
 
 

@@ -1,13 +1,27 @@
 """Times and durations as the viewer reads them."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, date, datetime, tzinfo
 
 from duebell.timing.errors import TimingError
-from duebell.timing.instants import DAY, HOUR, MINUTE, SECOND, Instant, parse_instant, to_datetime
+from duebell.timing.instants import (
+    DAY,
+    HOUR,
+    MINUTE,
+    SECOND,
+    Instant,
+    format_instant,
+    parse_date_time,
+    parse_instant,
+    require_in_range,
+    to_datetime,
+)
 from duebell.timing.zones import Tzdata
 
 _UNITS = (("d", DAY), ("h", HOUR), ("min", MINUTE), ("s", SECOND))
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z")
 
 
 def instant(value: Instant | str) -> Instant:
@@ -33,6 +47,15 @@ def roughly(milliseconds: int) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def out_of(count: int, limit: int | None) -> str:
+    return f"{count:,}" if limit is None else f"{count:,} of {limit:,}"
+
+
+def day_in_words(value: date | str) -> str:
+    day = date.fromisoformat(value) if isinstance(value, str) else value
+    return f"{day:%a} {day.day} {day:%b %Y}"
 
 
 @dataclass(frozen=True)
@@ -64,8 +87,27 @@ class Clock:
         name = self._reading(value, zone or self.zone).tzname() or ""
         return f"UTC{name}" if name.startswith(("+", "-")) else name
 
-    def hour(self, value: Instant | str) -> str:
-        return f"{self._reading(value, self.zone):%H:%M}"
+    def hour(self, value: Instant | str, zone: str | None = None) -> str:
+        return f"{self._reading(value, zone or self.zone):%H:%M}"
+
+    def in_sentence(self, text: str, zone: str | None = None) -> str:
+        """The service's words, with each instant as a clock shows it."""
+        return _INSTANT.sub(lambda found: self.zoned(found[0], zone), text)
+
+    def typed(self, value: Instant | str, zone: str | None = None) -> str:
+        """As `reader` takes it."""
+        return f"{self._reading(value, zone or self.zone):%Y-%m-%d %H:%M}"
+
+    def reader(self, zone: str | None = None) -> Callable[[str], str]:
+        """Turns a typed date and time into an instant. Without an offset, it is local to the zone."""
+
+        def read(text: str) -> str:
+            local, offset = parse_date_time(text, "")
+            require_in_range(local, "")
+            at = self.tzdata.resolve(zone or self.zone, local) if offset is None else local - offset
+            return format_instant(require_in_range(at, ""))
+
+        return read
 
     def relative(self, value: Instant | str) -> str:
         ahead = instant(value) - self.now

@@ -14,6 +14,7 @@ from duebell.service.requests.validation import parse
 
 SECRET_MAPS = ("secretHeaders", "secretValues")
 SECRET = "(secret)"
+SECRET_TEXTS = ("auth.clientSecret", "clientCertificate.privateKey")
 
 _SETTINGS: dict[str, Reader] = {
     "url": str,
@@ -28,6 +29,10 @@ _MAPS: dict[str, Reader] = {
     "secretHeaders": forms.pairs(": "),
     "secretValues": forms.pairs("="),
 }
+# Each of these is sent whole. A form shows these parts of the first, and none of the second.
+_AUTH = ("auth.tokenUrl", "auth.clientId", "auth.scope", "auth.audience")
+_CERTIFICATE = "clientCertificate"
+_SHOWN = (*_SETTINGS, *_AUTH, _CERTIFICATE)
 _PUSH_ONLY = ("url", "circuitBreaker", *SECRET_MAPS)
 
 
@@ -47,6 +52,8 @@ class Snapshot(msgspec.Struct):
     def of(cls, endpoint: Mapping[str, Any]) -> "Snapshot":
         settings = {name: str(endpoint[name] or "") for name in _SETTINGS}
         settings["circuitBreaker"] = "on" if endpoint["circuitBreaker"] else "off"
+        settings |= {name: (endpoint["auth"] or {}).get(name.removeprefix("auth.")) or "" for name in _AUTH}
+        settings[_CERTIFICATE] = ", until ".join((endpoint[_CERTIFICATE] or {}).values())
         secrets = {name: dict.fromkeys(endpoint[name], SECRET) for name in SECRET_MAPS}
         return cls(settings, {"headers": endpoint["headers"], **secrets})
 
@@ -55,9 +62,9 @@ class Snapshot(msgspec.Struct):
         """Without one, nothing counts as seen, so no stored value is overwritten unannounced."""
         with suppress(msgspec.DecodeError):
             found = msgspec.json.decode(values.get("snapshot", ""), type=cls)
-            if set(found.settings) == set(_SETTINGS) and set(found.maps) == set(_MAPS):
+            if set(found.settings) == set(_SHOWN) and set(found.maps) == set(_MAPS):
                 return found
-        return cls(dict.fromkeys(_SETTINGS, ""), {name: {} for name in _MAPS})
+        return cls(dict.fromkeys(_SHOWN, ""), {name: {} for name in _MAPS})
 
     def text(self) -> str:
         return msgspec.json.encode(self).decode()
@@ -82,15 +89,25 @@ class Snapshot(msgspec.Struct):
         for field in SECRET_MAPS:
             removed = {name: None for name in self.maps[field] if values.get(f"remove:{field}:{name}")}
             edits[field] = removed | (edits.get(field) or {})
-        return {name: value for name, value in edits.items() if name in _SETTINGS or value}
+        edits = {name: value for name, value in edits.items() if name in _SETTINGS or value}
+        credentials = _credentials(values)
+        is_auth_edited = any(
+            not forms.is_untouched(values.get(name, ""), self.settings[name]) for name in _AUTH
+        )
+        if is_auth_edited or "clientSecret" in credentials.get("auth", {}):
+            edits["auth"] = credentials.get("auth")
+        if _CERTIFICATE in credentials or values.get(f"remove:{_CERTIFICATE}"):
+            edits[_CERTIFICATE] = credentials.get(_CERTIFICATE)
+        return edits
 
     def conflicts(self, stored: "Snapshot", values: Mapping[str, str]) -> Iterator[Conflict]:
         """What the person edited, and someone else has meanwhile changed to something else."""
         for field, edit in self.edits(values).items():
-            if field in _SETTINGS:
-                theirs = stored.settings[field]
-                if theirs != self.settings[field] and not forms.is_untouched(values.get(field, ""), theirs):
-                    yield Conflict(field, None, theirs)
+            if field not in _MAPS:
+                for part in _AUTH if field == "auth" else [field]:
+                    theirs = stored.settings[part]
+                    if theirs != self.settings[part] and not forms.is_untouched(values.get(part, ""), theirs):
+                        yield Conflict(part, None, theirs)
                 continue
             for name, mine in edit.items():
                 now = _entry(stored.maps[field], name)
@@ -110,8 +127,18 @@ class Snapshot(msgspec.Struct):
 
 
 def typed_input(values: Mapping[str, str]) -> EndpointInput:
-    typed = _read_for_mode(values, _SETTINGS | _MAPS | {"mode": str, "secret": str})
+    typed = _read_for_mode(values, _SETTINGS | _MAPS | {"mode": str, "secret": str}) | _credentials(values)
     return parse(EndpointInput, {name: value for name, value in typed.items() if value is not None})
+
+
+def _credentials(values: Mapping[str, str]) -> dict[str, dict[str, str]]:
+    """Those of `auth` and `clientCertificate` that have anything filled in."""
+    found: dict[str, dict[str, str]] = {}
+    for path in (*_AUTH, f"{_CERTIFICATE}.certificate", *SECRET_TEXTS):
+        section, _, name = path.partition(".")
+        if values.get("mode") != "pull" and (text := values.get(path, "").strip()):
+            found.setdefault(section, {})[name] = text
+    return found
 
 
 def _read_for_mode(values: Mapping[str, str], readers: Mapping[str, Reader]) -> dict[str, Any]:

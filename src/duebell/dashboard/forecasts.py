@@ -28,12 +28,13 @@ class KeptForecast:
 
 class Forecasts:
     def __init__(self) -> None:
-        self._by_project: dict[str, KeptForecast] = {}
+        # By project and key prefix, which together decide what a caller sees.
+        self._kept: dict[tuple[str, str | None], KeptForecast] = {}
 
     async def latest(self, caller: Caller) -> KeptForecast:
         """Fresh in a small project. In a large one it is the last that was made, or at first none."""
         caller.require("schedules:read")
-        kept = self._by_project.setdefault(caller.project_id, KeptForecast())
+        kept = self._kept.setdefault((caller.project_id, caller.key.key_prefix), KeptForecast())
         if (kept.task is None or kept.task.done()) and monotonic() >= kept.rests_until:
             kept.task = asyncio.create_task(_refresh(kept, caller))
             if not kept.is_slow:

@@ -1,7 +1,7 @@
 """Read what people type into forms, and put each complaint beside its field."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,7 +26,13 @@ class Form:
     @classmethod
     def refused(cls, values: Mapping[str, str], refusal: Refusal) -> "Form":
         """Fields are named by their path in the request, as `retry.maxAttempts`."""
-        if refusal.code not in ("invalid_request", "state_conflict", "forbidden", "not_found"):
+        if refusal.code not in (
+            "invalid_request",
+            "state_conflict",
+            "forbidden",
+            "not_found",
+            "quota_exceeded",
+        ):
             raise refusal
         form = cls(values)
         for pointer, detail in refusal.errors or [FieldError("", refusal.detail)]:
@@ -51,8 +57,18 @@ class Form:
                     continue
             return
 
+    def without_secrets(self, names: Collection[str]) -> "Form":
+        """For showing it again."""
+        errors = dict(self.errors)
+        for name in names:
+            if self.values.get(name, "").strip():
+                errors[name] = (
+                    f"{errors.get(name, '')} Secret values are never shown, so enter these again.".strip()
+                )
+        return Form({**self.values, **dict.fromkeys(names, "")}, errors)
+
     def has_any(self, names: Iterable[str]) -> bool:
-        return any(self.values.get(name) for name in names)
+        return any(self.values.get(name) or name in self.errors for name in names)
 
 
 def read_fields(values: Mapping[str, str], readers: Mapping[str, Reader]) -> dict[str, Any]:
@@ -78,6 +94,17 @@ def whole_number(text: str) -> int:
     if not _WHOLE.fullmatch(text):
         raise ValueError("Write a whole number.")
     return int(re.sub("[, ]", "", text))
+
+
+def signed_number(text: str) -> int:
+    if text.startswith(("-", "\N{MINUS SIGN}")):
+        return -whole_number(text[1:])
+    return whole_number(text.removeprefix("+"))
+
+
+def words(text: str) -> list[str]:
+    """Separated by spaces, line ends, commas or semicolons."""
+    return re.findall(r"[^\s,;]+", text)
 
 
 def json_value(text: str) -> Any:

@@ -46,7 +46,7 @@ class Gate:
         self._database = database
         self._authenticator = authenticator
 
-    def page(self, path: str, get: Page | None = None, post: Page | None = None) -> Route:
+    def page(self, path: str, get: Page | None, post: Page | None) -> Route:
         pages = {method: page for method, page in (("GET", get), ("POST", post)) if page}
 
         async def admit(request: Request) -> Response:
@@ -57,7 +57,7 @@ class Gate:
             if session is None:
                 query = f"?{urlencode({'next': address})}" if (address := _address(request)) else ""
                 return await respond(request, Redirect(f"sign-in{query}"))
-            visit = self._visit(request, session)
+            visit = await self._visit(request, session)
             if form is not None:
                 visit.form.update(form)
                 visit.caller.idempotency = _idempotency(request, form)
@@ -69,10 +69,16 @@ class Gate:
 
         return route(path, admit, list(pages))
 
-    def _visit(self, request: Request, session: sessions.SignedIn) -> Visit:
-        _, caller, project_name, moment = session
+    async def _visit(self, request: Request, session: sessions.SignedIn) -> Visit:
+        caller, moment, place = session.caller, session.moment, ""
+        # An entered project is in the address and not in the session, so each tab and form keeps its own.
+        if (ref := request.path_params.get("project")) is not None:
+            if not caller.key.is_admin and ref not in (caller.project.id, caller.project.name):
+                raise Refusal("forbidden", "Only the admin key may enter another project.")
+            caller = await self._authenticator.admit_hash(caller.key.hash, ref)
+            caller.via, place = session.caller.via, f"in/{caller.project_id}/"
         clock = Clock.of_viewer(moment.now, self._database.tzdata, request.cookies.get(ZONE_COOKIE, "UTC"))
-        return Visit(request, caller, project_name, moment, clock, session_form_token(session))
+        return Visit(request, caller, moment, clock, session_form_token(session), place)
 
 
 def _idempotency(request: Request, form: dict[str, str]) -> Idempotency:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
-from duebell.dashboard import sentences
-from duebell.dashboard.clock import counted, duration, instant, roughly
+from duebell.dashboard import event_sentences, sentences
+from duebell.dashboard.clock import counted, day_in_words, duration, instant, out_of, roughly
 from duebell.dashboard.schedule_fields import in_form_words
 from duebell.dashboard.visits import Redirect, View, Visit, root_of
 from duebell.service.schedules.summaries import timing_in_words
@@ -34,11 +34,14 @@ _HEADERS = {
 
 
 async def respond(request: Request, answer: View | Redirect, visit: Visit | None = None) -> Response:
+    top = root_of(request)
+    root = top + visit.place if visit else top
     if isinstance(answer, Redirect):
-        return Response(status_code=303, headers={**_HEADERS, "Location": answer.location(request)})
-    context = {"root": root_of(request), "visit": visit, "rendering": secrets.token_hex(8), **answer.context}
+        return Response(status_code=303, headers={**_HEADERS, "Location": answer.location(root)})
+    context = {"top": top, "root": root, "visit": visit, "rendering": secrets.token_hex(8), **answer.context}
     if visit:
         context |= {"clock": visit.clock, "may": visit.caller.may, "token": visit.token}
+        context["sees_all"] = not visit.caller.key.key_prefix
     # Off the event loop, which has calls to make.
     page = await asyncio.to_thread(_render, answer.template, context)
     return HTMLResponse(page, answer.status, _HEADERS)
@@ -63,13 +66,15 @@ def _environment() -> "Environment":
     environment.filters.update(
         number="{:,}".format,
         counted=counted,
+        day=day_in_words,
         duration=duration,
+        out_of=out_of,
         roughly=roughly,
         iso=lambda value: format_instant(instant(value)),
         in_words=timing_in_words,
         in_form_words=in_form_words,
     )
-    environment.globals.update(sentences=sentences, static=_static_path)
+    environment.globals.update(sentences=sentences, event_sentences=event_sentences, static=_static_path)
     return environment
 
 

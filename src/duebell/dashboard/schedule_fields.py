@@ -29,10 +29,12 @@ class Field(NamedTuple):
 
 def _form_field(field: DefinitionField) -> Field:
     read, show = _SPELLINGS.get(field.type, (str, str))
+    if field.least < 0:
+        read = forms.signed_number
     if field.type in ("seconds", "count") and field.most:
         read = _within(field.least, field.most, read, show)
     choices = ("yes", "no") if field.type == "switch" else field.choices
-    usual = show(field.default) if field.default else "None"
+    usual = show(field.default) if field.default or field.type == "switch" else "None"
     if other := _other_default(field, show):
         hint = f"{field.help} By default {usual if field.default else 'none'}, or {other}."
         return Field(field.label, read, show, hint, choices, "Default")
@@ -114,7 +116,10 @@ STAND_INS = {
 }
 _BOUNDS = ("startsAt", "endsAt", "maxOccurrences")
 # The form draws these from their descriptions alone.
-SETTINGS = [field.path for field in definition.SETTINGS.values() if field.path not in _BOUNDS]
+CRON_SETTINGS = [field.path for field in definition.SETTINGS.values() if field.only_with == ("cron",)]
+SETTINGS = [
+    field.path for field in definition.SETTINGS.values() if field.path not in (*_BOUNDS, *CRON_SETTINGS)
+]
 # A name with no capital, such as `at` or `data`, is an ordinary word too.
 _LABELS = {
     field.name: KINDS.get(path, field.label)

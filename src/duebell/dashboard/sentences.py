@@ -1,16 +1,20 @@
-"""Why each run ran, waited, failed or was skipped, and what each event means, in a sentence."""
+"""Why each run ran, waited, failed or was skipped, in a sentence made from what was recorded."""
 
 from http.client import responses
 from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
 
 from duebell.dashboard.clock import Clock, counted, roughly
 from duebell.definition.settings import Settings
 from duebell.definition.stored import read_settings
 from duebell.rules.occurrences.attempts import GONE, Attempt
+from duebell.rules.occurrences.causes import HOLDS, cause_of
 from duebell.rules.occurrences.holds import OVERDUE_AFTER
-from duebell.rules.occurrences.occurrence import Reason, State
+from duebell.rules.occurrences.occurrence import Hold, Reason, State
 from duebell.rules.occurrences.open_attempts import ACCEPTED
-from duebell.service.answers.documents import EndpointDocument, EventDocument
+from duebell.rules.schedules.skips import is_skipped
+from duebell.service.answers.documents import EndpointDocument
 from duebell.service.history.runs import Run
 from duebell.timing.instants import SECOND
 
@@ -42,28 +46,24 @@ STATUSES = {
     "disabled_invalid": Badge("Disabled", "bad"),
     "down": Badge("Down", "bad"),
 }
-_CALLED_OFF: dict[Reason | None, str] = {
-    "replaced": "the schedule was edited",
-    "cancelled": "the schedule was cancelled",
-    "paused": "the schedule was paused",
-    "moved": "the schedule was moved to another time",
-    "disabled": "the schedule could no longer be computed",
-}
 _UNREPORTED = {
     "report_timeout": "The job reported no result within its time limit.",
     "heartbeat_lost": "The job sent no heartbeat in time, and reported no result.",
 }
 # Fewer failures in a row than this are everyday noise.
 _FAILING_AFTER = 3
-_NO_WORKER = "No worker has started it yet: the workers are busy, or none is running."
 
 
 def state_badge(state: State, reason: Reason | None) -> Badge:
-    return Badge("Replaced", "idle") if reason == "replaced" else _STATES[state]
+    if reason in ("replaced", "skipped"):
+        return Badge(reason.capitalize(), "idle")
+    return _STATES[state]
 
 
 def run_badge(run: Run, clock: Clock) -> Badge:
     occurrence = run.occurrence
+    if _is_to_be_skipped(run):
+        return Badge("To skip", "idle")
     if occurrence.state == "planned" and occurrence.due_at < clock.now:
         return _STATES["due"]
     if accepted_at(run):
@@ -94,14 +94,20 @@ def explain_run(run: Run, clock: Clock) -> str:
     occurrence = run.occurrence
     sentences = [_what_happened(run, clock)]
     if occurrence.origin == "trigger":
-        sentences.insert(0, "Run on request.")
+        asked = "A backfill" if occurrence.is_backfill else "Run on request"
+        other = f", for {clock.time(occurrence.planned_for)}" * (occurrence.planned_for != occurrence.due_at)
+        sentences.insert(0, f"{asked}{other}.")
     elif occurrence.origin == "replay":
         sentences.insert(0, f"A replay of the run planned for {clock.time(occurrence.planned_for)}.")
+    if (hold := run.view["heldBy"]) and occurrence.state != "skipped_overlap":
+        is_waiting = occurrence.state in ("planned", "due", "retry_wait")
+        sentences.append(f"It {'is' if is_waiting else 'was'} held up by {HOLDS[hold]}.")
     if occurrence.missed_through:
-        sentences.append(
-            f"Later times up to {clock.time(occurrence.missed_through)} were passed over, "
-            "because no worker got to this schedule until then."
-        )
+        count = occurrence.missed_count
+        times = counted(count, "later time") if count else "the later times"
+        sentences.append(f"An outage passed over {times}, up to {clock.time(occurrence.missed_through)}.")
+    if occurrence.dismissed_at is not None:
+        sentences.append(f"It was dismissed {clock.time(occurrence.dismissed_at)}.")
     return " ".join(filter(None, sentences))
 
 
@@ -119,63 +125,29 @@ def explain_attempt(attempt: Attempt) -> str:
     return f"{answered}. {attempt.error_detail or '' if attempt.outcome == 'succeeded' else ''}".strip()
 
 
-def explain_hold(endpoint: EndpointDocument | None, clock: Clock) -> str | None:
-    """What at an endpoint keeps calls from starting, if anything does."""
-    if endpoint is None:
-        return None
-    circuit = endpoint["circuit"]
+def explain_endpoint(endpoint: EndpointDocument, held_by: Hold | None, clock: Clock) -> str:
+    """What keeps its calls from starting. `held_by` is that of the call which has waited longest."""
+    circuit, risk = endpoint["circuit"], "Runs that become too late meanwhile are skipped, and then owed."
     if endpoint["paused"]:
-        return "The endpoint is paused, so calls wait until it is resumed."
+        return f"The endpoint is paused, so calls wait until it is resumed. {risk}"
     if circuit["downSince"]:
         since = clock.time(circuit["downSince"])
         if endpoint["mode"] == "pull":
-            return f"No worker has asked for the endpoint's calls, which began to wait {since}."
-        return f"The endpoint has been down since {since}, so calls wait until a probe succeeds."
+            return f"No worker has asked for the endpoint's calls, which began to wait {since}. {risk}"
+        return f"The endpoint has been down since {since}, so calls wait until a probe succeeds. {risk}"
     if circuit["state"] == "recovering":
         return "The endpoint is recovering, so calls are let through a few at a time."
-    if endpoint["openCalls"] >= endpoint["maxConcurrency"]:
-        return f"The endpoint is at its limit of {counted(endpoint['maxConcurrency'], 'open call')}."
-    if endpoint["mode"] == "pull":
-        pace = f", at most {endpoint['maxPerSecond']:,} a second" if endpoint["maxPerSecond"] else ""
-        return f"Calls wait for a worker to claim them{pace}."
-    if endpoint["maxPerSecond"]:
-        return f"The endpoint is limited to {counted(endpoint['maxPerSecond'], 'call')} a second."
-    return None
-
-
-def explain_backlog(endpoint: EndpointDocument, clock: Clock) -> str:
-    return explain_hold(endpoint, clock) or "The workers are busy, or none is running."
-
-
-def explain_event(event: EventDocument, clock: Clock) -> str:
-    data = event["data"]
-    match event["type"]:
-        case "schedule.replaced":
-            return f"The schedule was edited, making revision {data['revision']}."
-        case "schedule.paused":
-            return "The schedule was paused. Times that pass while it is paused do not run."
-        case "schedule.resumed":
-            return "The schedule was resumed."
-        case "schedule.cancelled":
-            return "The schedule was cancelled."
-        case "schedule.replanned":
-            return (
-                f"tzdata {data['newTzdataVersion']} changed the rules for {data['timeZone']}, so a run "
-                f"moved from {clock.time(data['oldPlannedFor'])} to {clock.time(data['newPlannedFor'])}."
-            )
-        case "schedule.disabled_invalid":
-            return f"The schedule was disabled. {data['detail']} Edit it to make it run again."
-    return event["type"]
+    return f"The oldest is held up by {HOLDS[held_by]}." if held_by else ""
 
 
 def _what_happened(run: Run, clock: Clock) -> str:
     occurrence = run.occurrence
     tries = counted(occurrence.attempt_count, "attempt")
     match occurrence.state:
+        case "planned" if _is_to_be_skipped(run):
+            return "It is to be skipped on request."
         case "planned" if occurrence.due_at > clock.now:
             return f"Runs {clock.relative(occurrence.due_at)}. {_halt(run, clock)}".strip()
-        case "planned" | "due":
-            return _why_waiting(run, clock)
         case "dispatching" if accepted := accepted_at(run):
             return (
                 f"Attempt {occurrence.attempt_count} was accepted {clock.time(accepted)}, "
@@ -199,15 +171,13 @@ def _what_happened(run: Run, clock: Clock) -> str:
             doer = "job" if _last_error(run) in _UNREPORTED else "receiver"
             doubt = f"The {doer} may have acted on the call, so check before you replay it."
             return f"{_last_attempt(run)} Gave up after {tries}{_why_no_retry(run)}. {doubt}"
-        case "skipped_overlap":
-            return "An earlier run had not finished, and this schedule skips a run that would overlap."
-        case "skipped_stale" if occurrence.reason == "late":
-            return _why_too_late(run)
-        case "skipped_stale" | "cancelled":
-            cause = _CALLED_OFF[occurrence.reason]
-            if occurrence.attempt_count:
-                return f"{_last_attempt(run)} It was not retried, because {cause}."
-            return f"The run planned for {clock.time(occurrence.planned_for)} was dropped, because {cause}."
+    # In the words of the API's explain. The caller adds the hold and what is owed.
+    bare = replace(occurrence, origin="schedule", owed_at=None, dismissed_at=None)
+    return f"{_last_attempt(run)} {cause_of(bare, None, clock.now)[1]}".strip()
+
+
+def _is_to_be_skipped(run: Run) -> bool:
+    return run.occurrence.state == "planned" and is_skipped(run.schedule, run.occurrence.planned_for)
 
 
 def _last_attempt(run: Run) -> str:
@@ -228,26 +198,15 @@ def _is_reported_success(attempt: Attempt) -> bool:
 def _next_retry(run: Run, clock: Clock) -> str:
     at = run.occurrence.wake_at or clock.now
     tense = "was" if at <= clock.now - SECOND else "is"
-    hold = _why_waiting(run, clock) if at <= clock.now else _halt(run, clock)
     number = run.occurrence.attempt_count + 1
-    return f"Attempt {number} {tense} due {clock.time(at)} ({clock.relative(at)}). {hold}"
+    return f"Attempt {number} {tense} due {clock.time(at)} ({clock.relative(at)})."
 
 
 def _halt(run: Run, clock: Clock) -> str:
     """The holds that may last until a time still to come."""
-    is_halted = run.endpoint is not None and run.endpoint["status"] != "active"
-    return (is_halted and explain_hold(run.endpoint, clock)) or ""
-
-
-def _why_waiting(run: Run, clock: Clock) -> str:
-    wake_at = run.occurrence.wake_at
-    if wake_at is None:
-        return "It is queued until an earlier run of this schedule finishes."
-    if hold := explain_hold(run.endpoint, clock):
-        return hold
-    if clock.now - wake_at < OVERDUE_AFTER:
-        return "It is about to start."
-    return _NO_WORKER if run.endpoint else "Its endpoint is holding calls, or no worker is free."
+    if run.endpoint is None or run.endpoint["status"] == "active":
+        return ""
+    return explain_endpoint(run.endpoint, None, clock)
 
 
 def _settings(run: Run) -> Settings | None:
@@ -263,22 +222,7 @@ def _why_no_retry(run: Run) -> str:
         return ", all that this schedule allows"
     if run.occurrence.state == "ambiguous" and settings.on_ambiguous == "stop":
         return ", as this schedule never repeats a call that may have arrived"
-    if settings.max_age_seconds and _last_error(run) != "reported":  # a job may itself refuse a retry
+    # A job may itself refuse a retry, and so may the setting for statuses.
+    if settings.max_age_seconds and _last_error(run) != "reported" and settings.retried_statuses == "all":
         return f", as this schedule retries for only {roughly(settings.max_age_seconds * SECOND)}"
     return ""
-
-
-def _why_too_late(run: Run) -> str:
-    occurrence, settings = run.occurrence, _settings(run)
-    waited = (occurrence.settled_at or occurrence.due_at) - occurrence.due_at
-    unstarted = f"It had still not started {roughly(waited)} after its time"
-    if settings is None:
-        return f"{unstarted}, so it was skipped." if waited >= SECOND else "An earlier run was still waiting."
-    window = (settings.max_staleness_seconds or 0) * SECOND
-    if window and waited > window:
-        return f"{unstarted}, and this schedule starts no run more than {roughly(window)} late."
-    if settings.lateness_policy == "catchUp":
-        return "An earlier run was still waiting to start, and only one may wait."
-    if occurrence.missed_through is None and run.schedule.status == "completed":
-        return f"{unstarted}, which is too late."
-    return f"{unstarted}, and by then the next time had come."

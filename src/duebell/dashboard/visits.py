@@ -28,12 +28,12 @@ class Redirect(NamedTuple):
     done: str | None = None
     how_many: int | None = None
 
-    def location(self, request: Request) -> str:
+    def location(self, root: str) -> str:
         query = {
             name: value for name, value in (("done", self.done), ("n", self.how_many)) if value is not None
         }
         joint = "&" if "?" in self.path else "?"
-        return root_of(request) + self.path + (joint + urlencode(query) if query else "")
+        return root + self.path + (joint + urlencode(query) if query else "")
 
 
 def root_of(request: Request) -> str:
@@ -49,10 +49,10 @@ def root_of(request: Request) -> str:
 class Visit:
     request: Request
     caller: Caller
-    project_name: str
     moment: Moment
     clock: Clock
     token: str  # for its forms
+    place: str  # where its pages are, from the root: empty, or inside a project that the admin has entered
     form: dict[str, str] = field(default_factory=dict)
 
     @property

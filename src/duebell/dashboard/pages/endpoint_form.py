@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from duebell.dashboard import forms
-from duebell.dashboard.endpoint_fields import SECRET_MAPS, Conflict, Snapshot, typed_input
+from duebell.dashboard.endpoint_fields import SECRET_MAPS, SECRET_TEXTS, Conflict, Snapshot, typed_input
 from duebell.dashboard.forms import Form
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.refusals import Refusal, invalid
@@ -13,7 +13,7 @@ from duebell.service.endpoints import endpoints
 from duebell.service.endpoints.inputs import EndpointPatch, RotationInput
 from duebell.service.requests.validation import parse
 
-_SECRET_FIELDS = (*SECRET_MAPS, "secret")
+_SECRET_FIELDS = (*SECRET_MAPS, *SECRET_TEXTS, "secret")
 
 
 async def new(visit: Visit) -> View:
@@ -62,7 +62,7 @@ async def rotate(visit: Visit) -> View:
     try:
         answer = await endpoints.rotate_secret(visit.caller, visit.ref, parse(RotationInput, typed))
     except Refusal as refusal:
-        form = _without_secrets(Form.refused(visit.form, refusal))
+        form = Form.refused(visit.form, refusal).without_secrets(_SECRET_FIELDS)
         context = {"form": form, "endpoint": await _read_for_change(visit)}
         return View("endpoint_secret.html", context, STATUSES[refusal.code])
     return View("endpoint_saved.html", {**answer, "title": "Secret rotated"})
@@ -81,19 +81,15 @@ def _refused(visit: Visit, refusal: Refusal, endpoint: EndpointDocument | None) 
     return _form_page(form, endpoint, 400)
 
 
-def _without_secrets(form: Form) -> Form:
-    for name in _SECRET_FIELDS:
-        if form.values.get(name, "").strip():
-            form.errors[name] = (
-                f"{form.errors.get(name, '')} Secret values are never shown, so enter these again.".strip()
-            )
-    return Form({**form.values, **dict.fromkeys(_SECRET_FIELDS, "")}, form.errors)
-
-
 def _form_page(
     form: Form, endpoint: EndpointDocument | None, status: int = 200, conflicts: Sequence[Conflict] = ()
 ) -> View:
     # Only a secret that the form knew of can be removed with it.
     known = Snapshot.sent_with(form.values).maps if endpoint else {}
-    context = {"form": _without_secrets(form), "endpoint": endpoint, "conflicts": conflicts, "known": known}
+    context = {
+        "form": form.without_secrets(_SECRET_FIELDS),
+        "endpoint": endpoint,
+        "conflicts": conflicts,
+        "known": known,
+    }
     return View("endpoint_form.html", context, status)

@@ -2,18 +2,28 @@
 
 from contextlib import suppress
 
+from duebell.dashboard.pages.events import types_of
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.refusals import Refusal, invalid
 from duebell.service.answers.documents import EndpointDocument, Page
 from duebell.service.endpoints import endpoints
 from duebell.service.endpoints.endpoints import EndpointQuery
-from duebell.service.history.history import OccurrenceQuery, list_occurrences
+from duebell.service.history.counts import read_counts
+from duebell.service.history.history import (
+    EventQuery,
+    OccurrenceQuery,
+    OwnerQuery,
+    list_events,
+    list_occurrences,
+)
 from duebell.service.history.overview import read_backlogs
 from duebell.service.history.runs import read_runs
 from duebell.service.requests.validation import parse
 
 MOST_CHOICES = 200
 RECENT_RUNS = 10
+RECENT_EVENTS = 8
+EVENTS_READ = 200  # of all endpoints, as no index has those of one
 
 _CONTROLS = {
     "pause": endpoints.pause,
@@ -57,14 +67,22 @@ async def listing(visit: Visit) -> View:
 async def detail(visit: Visit) -> View:
     caller = visit.caller
     endpoint = (await endpoints.read(caller, visit.ref))["endpoint"]
-    [(_, backlog)] = await read_backlogs(caller, [endpoint], visit.clock.now)
-    runs = None
+    [held] = await read_backlogs(caller, [endpoint], visit.clock.now)
+    context = {**held._asdict(), "runs": None, "counts": None, "events": []}
     if caller.may("schedules:read"):
-        query = parse(OccurrenceQuery, {"endpoint": endpoint["id"], "state": _CALLED, "limit": RECENT_RUNS})
-        runs = await read_runs(
-            caller, [each["id"] for each in (await list_occurrences(caller, query))["items"]]
+        own = {"endpoint": endpoint["id"]}
+        query = parse(OccurrenceQuery, own | {"state": _CALLED, "limit": RECENT_RUNS})
+        called = [each["id"] for each in (await list_occurrences(caller, query))["items"]]
+        latest = await list_events(
+            caller, parse(EventQuery, {"type": types_of("endpoint"), "limit": EVENTS_READ})
         )
-    return View("endpoint.html", {"endpoint": endpoint, "backlog": backlog, "runs": runs})
+        events = [each for each in latest["items"] if each["data"].get("endpoint") == endpoint["id"]]
+        context |= {
+            "runs": await read_runs(caller, called),
+            "counts": await read_counts(caller, parse(OwnerQuery, own)),
+            "events": events[:RECENT_EVENTS],
+        }
+    return View("endpoint.html", context)
 
 
 async def control(visit: Visit) -> Redirect:

@@ -4,8 +4,10 @@ from collections import Counter
 
 from duebell.dashboard import charts
 from duebell.dashboard.forecasts import Forecasts
+from duebell.dashboard.pages.alerts import broken_destinations
 from duebell.dashboard.pages.endpoints import endpoint_names
 from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.rules.activity import PASSED_OVER
 from duebell.service.history.overview import read_overview
 
 
@@ -29,9 +31,11 @@ class OverviewPage:
         context = {
             "overview": overview,
             "outcomes": charts.Outcomes.of(totals),
+            "passed_over": totals[PASSED_OVER],
+            "broken_destinations": await broken_destinations(caller),
             "on_time": charts.on_time_share(totals),
-            "outcome_chart": charts.outcome_chart(overview.activity, clock),
-            "lateness_chart": charts.lateness_chart(overview.activity, clock),
+            "outcome_chart": overview.activity and charts.outcome_chart(overview.activity, clock),
+            "lateness_chart": overview.activity and charts.lateness_chart(overview.activity, clock),
             "forecast": forecast,
             "forecast_problem": kept.problem,
             "forecast_chart": forecast and charts.forecast_chart(forecast, clock),

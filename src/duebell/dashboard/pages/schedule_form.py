@@ -7,6 +7,7 @@ from duebell.dashboard.forms import Form
 from duebell.dashboard.pages.endpoints import endpoint_choices
 from duebell.dashboard.schedule_edits import Edits, with_snapshot
 from duebell.dashboard.schedule_fields import (
+    CRON_SETTINGS,
     FIELDS,
     KINDS,
     SETTINGS,
@@ -16,23 +17,28 @@ from duebell.dashboard.schedule_fields import (
     stored_values,
 )
 from duebell.dashboard.visits import Redirect, View, Visit
+from duebell.definition import fields
 from duebell.definition.reading import read_timing
+from duebell.rules.calendars import in_words
 from duebell.rules.refusals import Refusal, invalid
-from duebell.service.answers.documents import CreateAnswer, ScheduleDocument
+from duebell.service.answers.documents import CreateAnswer, DroppedDocument, ScheduleDocument
+from duebell.service.calendars.calendars import list_calendars
+from duebell.service.requests.paging import ListQuery
 from duebell.service.requests.validation import parse
 from duebell.service.schedules import schedules
 from duebell.service.schedules.inputs import ScheduleInput, WriteQuery
-from duebell.service.schedules.summaries import NEXT_RUNS
-from duebell.timing.describe import describe
+from duebell.service.schedules.preview import PreviewInput, preview_times
+from duebell.service.schedules.summaries import MOST_DROPPED, NEXT_RUNS
 
 _DRY_RUN = parse(WriteQuery, {"dryRun": True, "upcoming": NEXT_RUNS})
+_TIMING = {field.section or field.name for field in fields.FIELDS.values() if field.decides_times}
 
 
 async def new(visit: Visit) -> View:
     visit.caller.require("schedules:write")
     zone = visit.clock.zone
     values = shown_values({"cron": "0 9 * * 1-5", "timeZone": zone}, zone) | visit.query("endpoint")
-    return await _page(visit, Form(values))
+    return await _page(visit, Form(values | {"key": visit.caller.key.key_prefix or ""}))
 
 
 async def create(visit: Visit) -> View | Redirect:
@@ -96,8 +102,27 @@ async def _preview(
         problems = Form.refused(values, _in_form_terms(refusal)).errors.items()
         labelled = [(FIELDS[name].label if name in FIELDS else "", detail) for name, detail in problems]
         return {"preview": None, "problems": labelled}
-    recurrence, _ = read_timing(definition_of(answer["schedule"]), visit.clock.now, tzdata)
-    return {"preview": answer, "description": describe(recurrence), "schedule": schedule}
+    timing = read_timing(definition_of(answer["schedule"]), visit.clock.now, tzdata)
+    dropped = await _dropped(visit, answer)
+    return {"preview": answer, "description": in_words(*timing), "dropped": dropped, "schedule": schedule}
+
+
+async def _dropped(visit: Visit, answer: CreateAnswer) -> list[DroppedDocument]:
+    """By its calendar, among the next runs."""
+    schedule, upcoming = answer["schedule"], answer.get("upcoming")
+    timing = {name: value for name, value in definition_of(schedule).items() if name in _TIMING}
+    if not (upcoming and "calendar" in timing and visit.caller.may("schedules:read")):
+        return []
+    wanted = {"count": NEXT_RUNS + len(schedule["skips"]), "after": schedule["pausedUntil"]}
+    found = (await preview_times(visit.caller, parse(PreviewInput, timing | wanted)))["dropped"]
+    return [each for each in found if each["at"] < upcoming[-1]["at"]][:MOST_DROPPED]
+
+
+async def _calendar_names(visit: Visit) -> list[str]:
+    """To suggest. Any other can be typed."""
+    if not visit.caller.may("schedules:read"):
+        return []
+    return [each["name"] for each in (await list_calendars(visit.caller, parse(ListQuery, {})))["items"]]
 
 
 def _in_form_terms(refusal: Refusal) -> Refusal:
@@ -107,10 +132,12 @@ def _in_form_terms(refusal: Refusal) -> Refusal:
             return invalid(
                 "/key", "Another schedule has this key. Choose a different one, or edit that schedule."
             )
-        case "forbidden":
+        case "forbidden" if "endpoints:write" in refusal.detail:
             return invalid(
                 "/url", "No endpoint has this URL, and making one needs the scope endpoints:write."
             )
+        case "forbidden":
+            return invalid("/key", refusal.detail)
         case "not_found":
             return invalid("/endpoint", "This project has no such endpoint. Choose another.")
     return refusal
@@ -147,6 +174,8 @@ async def _page(
         "kinds": KINDS,
         "fields": FIELDS,
         "settings": SETTINGS,
+        "cron_settings": CRON_SETTINGS,
+        "calendars": await _calendar_names(visit),
         "zones": sorted(visit.clock.tzdata.names),
         "endpoints": await endpoint_choices(visit, form.values.get("endpoint")),
     }

@@ -15,7 +15,7 @@ from duebell.service.access.authentication import Authenticator
 from duebell.store.database import Database
 
 # One of our own pages, and nothing that a browser could read as another host or a parent folder.
-_OWN_PAGE = re.compile(r"[a-z-]+(/\w[\w.%:@-]*)*(\?[!-~]*)?", re.ASCII)
+_OWN_PAGE = re.compile(r"[a-z-]+(/\w[\w.%:@-]*)*/?(\?[!-~]*)?", re.ASCII)
 
 
 class SignIn:
@@ -48,7 +48,9 @@ class SignIn:
         try:
             new = await sessions.sign_in(self._database, self._authenticator, key, earlier)
         except Refusal as refusal:
-            error = "This key is unknown or revoked." if refusal.code == "unauthenticated" else refusal.detail
+            error = refusal.detail
+            if refusal.code == "unauthenticated":  # without the advice for programs
+                error = error.partition(". ")[0] + "."
             if held:
                 return await respond(request, held.next_step(request, None, error))
             if refusal.code not in ("unauthenticated", "forbidden"):

@@ -16,7 +16,7 @@ function shareZone() {
   const isShared = () => document.cookie.split("; ").includes(cookie);
   if (isShared()) return;
   document.cookie = `${cookie}; path=/; max-age=31536000; samesite=lax`;
-  if (isShared() && one("main [data-live]")) location.reload();
+  if (isShared() && one("main [data-live]:not(.notice)")) location.reload();
 }
 
 // Reloading then neither repeats a notice nor sends a form again.
@@ -186,7 +186,7 @@ document.addEventListener("click", (event) => {
 
 shareZone();
 tidyAddress();
-if (one("main [data-live]")) keepFresh();
+if (one("main [data-live]:not(.notice)")) keepFresh();
 if (one("[data-preview]")) previewWhileTyping(one("[data-preview]"));
 if (location.hash === "#search") focusSearch();
 one("[aria-invalid]")?.focus();

@@ -6,26 +6,29 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from duebell.definition.text import is_name
 from duebell.rules.endpoints.masking import masked_attempt
-from duebell.rules.events import Event
+from duebell.rules.events import EventType
 from duebell.rules.occurrences.attempts import Attempt
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.schedules.schedule import Schedule
 from duebell.service.answers import views
 from duebell.service.answers.documents import EndpointDocument, EventDocument, OccurrenceDocument, Page
 from duebell.service.answers.occurrences import occurrence_views
+from duebell.service.history.history import visible_events
 from duebell.service.requests.caller import Caller, not_found
 from duebell.service.requests.paging import ListQuery
 from duebell.service.schedules import schedules
 from duebell.store.listings.events import event_page
 from duebell.store.listings.occurrences import OccurrenceFilter, occurrence_page
 from duebell.store.queries.installation import read_moment
-from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, OCCURRENCES, SCHEDULES
-from duebell.timing.instants import LAST_INSTANT, Instant
+from duebell.store.rows.records import ATTEMPTS, ENDPOINTS, EVENTS, OCCURRENCES, SCHEDULES
+from duebell.timing.instants import Instant
 
-# How far each of the two lists has been read.
-_POSITION = r"-?[0-9]{1,15} occ_[0-9a-z]+ evt_[0-9a-z]+"
-_BEGINNING = f"{LAST_INSTANT + 1} occ_z evt_z"
+MOST_READ = 1000  # for one page, among runs that edits have withdrawn
+LATEST_REQUESTS = 10
+
+_POSITION = r"-?[0-9]{1,15} occ_[0-9a-z]+"
 
 
 class Run(NamedTuple):
@@ -34,14 +37,6 @@ class Run(NamedTuple):
     attempts: list[Attempt]  # those that have reported, in order
     endpoint: EndpointDocument | None  # None if it is deleted, or the key may not read endpoints
     view: OccurrenceDocument
-
-
-class Entry(NamedTuple):
-    """One of `run` and `event`."""
-
-    at: Instant
-    run: Run | None = None
-    event: EventDocument | None = None
 
 
 async def read_runs(caller: Caller, ids: Sequence[str]) -> list[Run]:
@@ -74,40 +69,86 @@ def load_runs(connection: Connection, caller: Caller, ids: Sequence[str]) -> lis
     return [runs[id] for id in ids if id in runs]
 
 
-async def read_timeline(caller: Caller, ref: str, request: ListQuery) -> Page[Entry]:
-    """Occurrences and events, newest first. Pages are cut by planned time, which is what the index holds."""
+async def read_timeline(caller: Caller, ref: str, request: ListQuery) -> Page[Run]:
+    """Newest first. Pages are cut by planned time, and the first also has the latest replays and triggers."""
     caller.require("schedules:read")
-    planned_for, occurrence_id, event_id = (request.after(_POSITION) or _BEGINNING).split()
+    position = request.after(_POSITION)
+    after = (int(position.split()[0]), position.split()[1]) if position else None
 
-    def query(connection: Connection) -> Page[Entry]:
-        schedule = schedules.find(connection, caller, ref)
-        if schedule is None:
-            raise not_found("schedule")
-        wanted, limit = OccurrenceFilter(caller.project_id, schedule_id=schedule.id), request.limit + 1
-        occurrences = occurrence_page(connection, wanted, (int(planned_for), occurrence_id), limit).records
-        events = event_page(connection, caller.project_id, (), schedule.id, event_id, limit)
-        merged: list[Occurrence | Event] = sorted([*occurrences, *events], key=_listed_at, reverse=True)
-        shown = merged[: request.limit]
-        occurrences = [each for each in shown if isinstance(each, Occurrence)]
-        events = [each for each in shown if isinstance(each, Event)]
-
-        last = (
-            (occurrences[-1].planned_for, occurrences[-1].id) if occurrences else (planned_for, occurrence_id)
-        )
-        position = f"{last[0]} {last[1]} {events[-1].id if events else event_id}"
-        runs = load_runs(connection, caller, [each.id for each in occurrences])
-        entries = [Entry(each.created_at, event=views.event_view(each)) for each in events]
-        entries += [Entry(_happened_at(run.occurrence), run=run) for run in runs]
-        entries.sort(key=lambda entry: entry.at, reverse=True)
-        return {"items": entries, "nextCursor": request.page(merged, str, lambda _: position)["nextCursor"]}
+    def query(connection: Connection) -> Page[Run]:
+        schedule = schedules.require_schedule(connection, caller, ref)
+        wanted = OccurrenceFilter(caller.project_id, schedule_id=schedule.id)
+        for most in (2 * request.limit, MOST_READ):
+            found = occurrence_page(connection, wanted, after, most).records
+            told = _without_withdrawn(found)
+            if len(told) > request.limit or len(found) < most:
+                break
+        stopped_at = _position(found[-1]) if len(found) == most else None
+        page = request.page(told, lambda each: each, _position, stopped_at)
+        shown = page["items"]
+        if after is None and page["nextCursor"]:
+            since = min((each.due_at for each in shown), default=0)
+            shown += [each for each in _requested(connection, schedule) if each.due_at >= since]
+        ids = dict.fromkeys(each.id for each in sorted(shown, key=_happened_at, reverse=True))
+        return {"items": load_runs(connection, caller, list(ids)), "nextCursor": page["nextCursor"]}
 
     return await caller.read(query)
 
 
-def _listed_at(record: Occurrence | Event) -> Instant:
-    return record.created_at if isinstance(record, Event) else record.planned_for
+async def read_event(caller: Caller, id: str) -> EventDocument:
+    caller.require("schedules:read")
+
+    def query(connection: Connection) -> EventDocument:
+        found = EVENTS.by_ids(connection, [id] if is_name(id) else [])
+        own = [views.event_view(each) for each in found if each.project_id == caller.project_id]
+        if not (visible := visible_events(connection, caller, own)):
+            raise not_found("event")
+        return visible[0]
+
+    return await caller.read(query)
 
 
-def _happened_at(occurrence: Occurrence) -> Instant:
-    """A run that was called off ahead of its time belongs beside the pause or edit that did it."""
-    return min(occurrence.due_at, occurrence.settled_at or occurrence.due_at)
+async def read_subject_names(caller: Caller, events: Sequence[EventDocument]) -> dict[str, str]:
+    """By id, the schedules and endpoints that still exist, of events that this caller has just read."""
+
+    def query(connection: Connection) -> dict[str, str]:
+        owners = SCHEDULES.by_ids(connection, {each["schedule"] for each in events if each["schedule"]})
+        ids = {id for each in events if (id := each["data"].get("endpoint"))}
+        endpoints = ENDPOINTS.by_ids(connection, ids) if caller.may("endpoints:read") else []
+        return {each.id: each.key or each.id for each in owners} | {
+            each.id: each.name or each.id for each in endpoints
+        }
+
+    return await caller.read(query)
+
+
+def _without_withdrawn(found: list[Occurrence]) -> list[Occurrence]:
+    """One that was called off ahead of its time, or that an edit planned anew, says nothing of that time."""
+    standing = {each.planned_for for each in found if each.reason != "replaced"}
+    return [
+        each
+        for each in found
+        if each.attempt_count
+        or each.settled_at is None
+        or (
+            each.settled_at >= each.due_at
+            and not (each.reason == "replaced" and each.planned_for in standing)
+        )
+    ]
+
+
+def _requested(connection: Connection, schedule: Schedule) -> list[Occurrence]:
+    """Their planned times may be old, so they are found through their events."""
+    types: list[EventType] = ["occurrence.replayed", "schedule.triggered"]
+    events = event_page(connection, schedule.project_id, types, schedule.id, None, LATEST_REQUESTS)
+    return OCCURRENCES.by_ids(
+        connection, [views.event_view(each)["data"].get("occurrence", "") for each in events]
+    )
+
+
+def _position(occurrence: Occurrence) -> str:
+    return f"{occurrence.planned_for} {occurrence.id}"
+
+
+def _happened_at(occurrence: Occurrence) -> tuple[Instant, str]:
+    return occurrence.due_at, occurrence.id

@@ -1,24 +1,23 @@
-"""Keys and projects, for the admin."""
+"""Keys, for the admin."""
 
 from typing import get_args
 
-from duebell.dashboard.forms import Form
+from duebell.dashboard.forms import Form, read_fields
 from duebell.dashboard.pages.endpoints import endpoint_names
+from duebell.dashboard.pages.projects import MOST_PROJECTS
 from duebell.dashboard.visits import Redirect, View, Visit
 from duebell.rules.projects import Scope
-from duebell.rules.refusals import Refusal, invalid
+from duebell.rules.refusals import Refusal
 from duebell.service.access import keys as key_service
 from duebell.service.access import projects as project_service
 from duebell.service.access.keys import KeyInput, KeyQuery
-from duebell.service.access.projects import ProjectInput
 from duebell.service.requests.paging import ListQuery
 from duebell.service.requests.validation import parse
 
 SCOPES = get_args(Scope)
-MOST_PROJECTS = 1000
 
 
-async def keys(visit: Visit, form: Form | None = None) -> View:
+async def listing(visit: Visit, form: Form | None = None) -> View:
     page = await key_service.list_keys(visit.caller, parse(KeyQuery, visit.query("project", "cursor")))
     found = await project_service.list_projects(visit.caller, parse(ListQuery, {"limit": MOST_PROJECTS}))
     wanted = visit.query("project").get("project", visit.caller.project_id)
@@ -37,7 +36,7 @@ async def keys(visit: Visit, form: Form | None = None) -> View:
     return View("keys.html", context, 400 if form else 200)
 
 
-async def create_key(visit: Visit) -> View:
+async def create(visit: Visit) -> View:
     visit.caller.require_admin()
     form = visit.form
     request = {
@@ -48,35 +47,13 @@ async def create_key(visit: Visit) -> View:
         "endpoint": form.get("endpoint", "").strip() or None,
     }
     try:
+        request |= read_fields(form, {"expiresAt": visit.clock.reader(), "keyPrefix": str})
         return View("key_secret.html", await key_service.create_key(visit.caller, parse(KeyInput, request)))
     except Refusal as refusal:
-        return await keys(visit, Form.refused(form | {"scopes": ""}, refusal))
+        return await listing(visit, Form.refused(form | {"scopes": ""}, refusal))
 
 
-async def revoke_key(visit: Visit) -> Redirect:
+async def revoke(visit: Visit) -> Redirect:
     """The next key is likely to replace this one, so the form stays with its project."""
     key = (await key_service.revoke_key(visit.caller, visit.ref))["key"]
     return Redirect(f"keys?project={key['project']}", "revoke")
-
-
-async def projects(visit: Visit, form: Form | None = None) -> View:
-    page = await project_service.list_projects(visit.caller, parse(ListQuery, visit.query("cursor")))
-    context = {"projects": page["items"], "cursor": page["nextCursor"], "form": form or Form({})}
-    return View("projects.html", context, 400 if form else 200)
-
-
-async def create_project(visit: Visit) -> View | Redirect:
-    visit.caller.require_admin()
-    try:
-        request = parse(ProjectInput, {"name": visit.form.get("name", "").strip()})
-        project = (await project_service.create_project(visit.caller, request))["project"]
-    except Refusal as refusal:
-        taken = refusal.code == "state_conflict"
-        form = Form.refused(visit.form, invalid("/name", refusal.detail) if taken else refusal)
-        return await projects(visit, form)
-    return Redirect(f"keys?project={project['id']}", "create-project")
-
-
-async def delete_project(visit: Visit) -> Redirect:
-    await project_service.delete_project(visit.caller, visit.ref)
-    return Redirect("projects", "delete-project")
