@@ -25,6 +25,8 @@ def test_a_destination_is_made_tested_and_shown_while_it_is_broken(server, visit
     assert "Not delivered" in tested.text
     assert "No alerts on-call The last alert to this destination was not delivered." in visitor.open("/").text
 
+    assert "Alert to on-call" in visitor.open("/").text
+
     receiver.answer = 200
     editor = tested.follow("Edit")
     mended = editor.press("Save changes", label="team = mail").press("Send a test")

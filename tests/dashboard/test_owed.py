@@ -122,10 +122,13 @@ def test_every_tile_and_tab_counts_the_list_that_it_opens(server, visitor, recei
 @only_sqlite
 def test_a_new_replay_of_an_old_time_is_on_first_pages(server, visitor, receiver, endpoint):
     server.put("job", cron="@hourly", endpoint=endpoint, retry=ONCE)
+    receiver.answer = 500
+    server.advance("2027-01-01T01:30:00Z")
+    receiver.answer = 200
     server.advance("2027-01-02T06:30:00Z")
     receiver.answer = 500
 
-    replay = visitor.open(f"/occurrences/{server.history('job')[0]['id']}").press("Run again")
+    replay = visitor.open(f"/occurrences/{server.history('job')[0]['id']}").press("Replay")
     server.advance("2027-01-02T06:31:00Z")
 
     for page in (visitor.open("/schedules/job"), visitor.open("/failures", within="hour")):

@@ -13,6 +13,7 @@ from duebell.rules.occurrences.causes import HOLDS, cause_of
 from duebell.rules.occurrences.holds import OVERDUE_AFTER
 from duebell.rules.occurrences.occurrence import Hold, Reason, State
 from duebell.rules.occurrences.open_attempts import ACCEPTED
+from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.skips import is_skipped
 from duebell.service.answers.documents import EndpointDocument
 from duebell.service.history.runs import Run
@@ -88,6 +89,12 @@ def health_badge(endpoint: EndpointDocument) -> Badge:
         if endpoint["circuit"]["consecutiveFailures"] >= _FAILING_AFTER:
             return Badge("Failing", "bad")
     return STATUSES[endpoint["status"]]
+
+
+def name_of(schedule: Schedule) -> str:
+    """Each alert is sent by a schedule that has no key."""
+    settings = read_settings(schedule.settings)
+    return schedule.key or (f"Alert to {settings.alert_name}" if settings.is_alert else schedule.id)
 
 
 def explain_run(run: Run, clock: Clock) -> str:

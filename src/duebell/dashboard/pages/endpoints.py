@@ -68,7 +68,7 @@ async def detail(visit: Visit) -> View:
     caller = visit.caller
     endpoint = (await endpoints.read(caller, visit.ref))["endpoint"]
     [held] = await read_backlogs(caller, [endpoint], visit.clock.now)
-    context = {**held._asdict(), "runs": None, "counts": None, "events": []}
+    context: dict[str, object] = {**held._asdict(), "runs": None, "counts": None, "events": []}
     if caller.may("schedules:read"):
         own = {"endpoint": endpoint["id"]}
         query = parse(OccurrenceQuery, own | {"state": _CALLED, "limit": RECENT_RUNS})

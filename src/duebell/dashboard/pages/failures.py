@@ -21,7 +21,7 @@ from duebell.timing.instants import DAY, HOUR, format_instant
 
 
 class Tab(NamedTuple):
-    count: str  # its name among the counts
+    figure: str  # its name among the counts
     query: dict[str, object]
 
 

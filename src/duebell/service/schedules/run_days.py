@@ -58,7 +58,8 @@ async def read_run_days(caller: Caller, ref: str, viewer_zone: str) -> RunDays:
         if coming:
             cut_at = _collect(runs, agenda, coming[0].planned_for, end, zone, context)
         stored = context.calendar(caller.project_id, schedule.calendar) if schedule.calendar else None
-        return RunDays(schedule, name, first_month, dict(runs), stored and calendar_of(stored.dates), cut_at)
+        calendar = calendar_of(stored.dates) if stored else None
+        return RunDays(schedule, name, first_month, dict(runs), calendar, cut_at)
 
     return await caller.look(query)
 
