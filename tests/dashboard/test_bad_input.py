@@ -9,8 +9,11 @@ from tests.tzdata.stored import DAMAGE, damage
 NONSENSE = ["\0", "9" * 5000, "-٣²\u202e😀", "[" * 2000, "9999-12-31T23:59:59-23:59"]
 PARAMETERS = {
     "/schedules": ["keyPrefix", "status", "label", "endpoint", "cursor"],
-    "/schedules/report": ["cursor", "done", "n"],
-    "/failures": ["show", "schedule", "endpoint", "within", "cursor"],
+    "/schedules/report": ["cursor", "done", "n", "at"],
+    "/schedules/report/backfill": ["from", "to"],
+    "/calendars/works": ["year"],
+    "/events": ["schedule", "about", "cursor"],
+    "/failures": ["show", "schedule", "endpoint", "within", "label", "status", "cursor"],
     "/replay-all": ["show", "schedule", "endpoint", "within"],
     "/endpoints": ["find", "cursor"],
     "/keys": ["project", "endpoint", "cursor"],
@@ -37,6 +40,11 @@ def test_nonsense_in_any_field_is_answered(visitor, things, database):
         ("/new-endpoint", "Create endpoint", {"url": "http://127.0.0.1/"}),
         ("/keys", "Create key", {}),
         ("/projects", "Create project", {}),
+        ("/projects/spare", "Save changes", {}),
+        ("/schedules/report/run", "Run now", {}),
+        ("/schedules/report/pause", "Pause", {}),
+        ("/new-calendar", "Create calendar", {"name": "odd"}),
+        ("/alerts/pager/edit", "Save changes", {"format": "email"}),
     ]
     for path, button, usual in forms:
         page = visitor.open(path)
@@ -54,7 +62,10 @@ def test_nonsense_in_any_field_is_answered(visitor, things, database):
 @only_sqlite
 def test_nonsense_in_every_field_at_once_changes_nothing(server, visitor, things):
     before, token = everything(server), visitor.token()
-    forms = [visitor.open(path).form("Save changes") for path in things.editors[:2]]
+    forms = [
+        visitor.open(path).form("Save changes")
+        for path in ("/schedules/report/edit", "/endpoints/mailer/edit")
+    ]
     forms += [visitor.open(path).form("Pause") for path in (things.details[0], things.details[2])]
     forms.append(visitor.open("/replay-all").form("Replay 1 run"))
     for value in ("", *NONSENSE[:2]):

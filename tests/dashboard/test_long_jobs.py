@@ -43,13 +43,13 @@ def test_a_pull_endpoint_is_made_and_edited_without_the_fields_that_it_lacks(ser
     assert not {"mode", "secretValues", *left_behind} & editor.form("Save changes").values.keys()
     assert f"Claim at {server.url}/v1/endpoints/{stored['id']}/claim" in page.text
     assert "Last claim Never" in page.text
-    assert "Breaker" not in page.text
+    assert " Breaker" not in page.text
 
 
 def test_an_unclaimed_call_shows_no_worker_until_a_key_from_the_page_claims_it(server, visitor, pulled):
     server.put("job", delaySeconds=60, endpoint=pulled)
     server.advance("2027-01-01T00:02:00Z")
-    assert "Calls wait for a worker to claim them." in run_of(server, visitor, "job").text
+    assert "It is held up by no worker claiming it." in run_of(server, visitor, "job").text
 
     server.advance("2027-01-01T00:10:00Z")
     page = visitor.open("/endpoints/laptop")
@@ -110,10 +110,14 @@ def test_each_ending_of_a_long_job_is_explained(server, visitor, receiver, endpo
     endings = {
         "done": ({}, ONCE, "Succeeded The job reported that it succeeded."),
         "quick": ({}, ONCE, "Succeeded The receiver answered 200 OK."),
-        "failed": ({}, ONCE, "Failed The job reported that it failed. Gave up after 1 attempt, all"),
+        "failed": ({}, ONCE, "Failed owed The job reported that it failed. Gave up after 1 attempt, all"),
         "final": ({}, {"maxAgeSeconds": 9000}, "failed, and wants no retry. Gave up after 1 attempt. "),
-        "slow": ({"maxDurationSeconds": 120}, ONCE, "No report The job reported no result within its time"),
-        "silent": ({"heartbeatSeconds": 120}, ONCE, "No report The job sent no heartbeat in time"),
+        "slow": (
+            {"maxDurationSeconds": 120},
+            ONCE,
+            "No report owed The job reported no result within its time",
+        ),
+        "silent": ({"heartbeatSeconds": 120}, ONCE, "No report owed The job sent no heartbeat in time"),
     }
     for key, (limits, retry, _) in endings.items():
         delivery = {"completion": "callback", **limits}

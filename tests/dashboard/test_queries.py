@@ -7,8 +7,9 @@ from sqlalchemy import Engine, event
 from tests.dashboard.things import Things
 from tests.store.test_indexes import scans
 
-# The forecast, which no page waits for, and the overview's walk through a project's endpoints.
-EXEMPT = ("row_number", "endpoints.down_since IS NOT NULL")
+# The forecast, which no page waits for, the overview's walk through a project's endpoints, and the
+# worker's look for calendars to replan.
+EXEMPT = ("row_number", "endpoints.down_since IS NOT NULL", "WHERE is_replanning")
 FILTERED = [
     "/schedules?keyPrefix=re",
     "/schedules?label=a=b",
