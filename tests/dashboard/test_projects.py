@@ -2,6 +2,7 @@
 
 import re
 
+from tests.dashboard.test_pages import listed
 from tests.dashboard.visitor import Visitor
 from tests.support.api import Api
 from tests.support.marks import only_sqlite
@@ -78,3 +79,14 @@ def test_a_key_gets_an_end_and_a_prefix_and_shows_its_last_use(server, visitor):
 
     assert (me["expiresAt"], me["keyPrefix"]) == ("2027-02-01T11:00:00.000Z", "user:")
     assert "Last used in the hour from Fri 1 Jan 06:00 Expires" in visitor.open("/keys").text
+
+
+def test_a_key_with_a_prefix_has_its_own_next_runs_among_few_or_many(server, endpoint, monkeypatch):
+    server.put_many({f"other:{n}": {"cron": "@hourly", "endpoint": endpoint} for n in range(20)})
+    server.put_many({f"mine:{hour}": {"cron": f"0 {hour} * * *", "endpoint": endpoint} for hour in (10, 9)})
+    key = server.post("/v1/keys", {"scopes": ["schedules:read"], "keyPrefix": "mine:"})["secret"]
+    narrow = Visitor.signed_in(Api(server.url, key))
+
+    for few in (2, 1):
+        monkeypatch.setattr("duebell.service.history.overview.FEW", few)
+        assert listed(narrow.open("/")) == ["mine:9", "mine:10"]
