@@ -33,8 +33,11 @@ function read(path, method, { operationId: id, summary, description, parameters,
   const answer = Object.values(responses)[0].content["application/json"].schema;
   const page = resolve(answer).properties;
   const paged = parameters.some((each) => each.name === "cursor") && "nextCursor" in page;
-  const named = parameters.filter((each) => each.in !== "path" && !(paged && each.name === "cursor"));
-  const taken = [...named.map(fieldName), ...Object.keys(body ? resolve(body).properties : {}), "signal"];
+  const inBody = Object.keys(body ? resolve(body).properties : {});
+  // A backfill takes dryRun in either place.
+  const leftOut = [...(paged ? ["cursor"] : []), ...inBody.filter((name) => name === "dryRun")];
+  const named = parameters.filter((each) => each.in !== "path" && !leftOut.includes(each.name));
+  const taken = [...named.map(fieldName), ...inBody, "signal"];
   if (new Set(taken).size < taken.length) {
     throw new Error(`${id} has two fields of one name in its body, query and headers. Rename one.`);
   }

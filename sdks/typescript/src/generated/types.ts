@@ -3,6 +3,16 @@
 export interface components {
     schemas: {
         /**
+         * ActorDocument
+         * @description `id` and `name` are the key's.
+         */
+        ActorDocument: {
+            /** @enum {string} */
+            type: "key" | "dashboard" | "system";
+            id: string | null;
+            name: string | null;
+        };
+        /**
          * AdvanceInput
          * @example {
          *       "advanceTo": "2027-04-01T00:00:00Z"
@@ -19,7 +29,7 @@ export interface components {
         /** Alert */
         Alert: {
             /** @enum {string} */
-            type: "alert.occurrence.failed" | "alert.occurrence.skipped" | "alert.schedule.disabled_invalid" | "alert.endpoint.down" | "alert.endpoint.recovered";
+            type: "alert.occurrence.failed" | "alert.occurrence.skipped" | "alert.schedule.disabled_invalid" | "alert.endpoint.down" | "alert.endpoint.recovered" | "alert.destination.failed" | "alert.test";
             /**
              * Format: date-time
              * @example 2027-03-29T08:00:00.000Z
@@ -27,8 +37,14 @@ export interface components {
             timestamp: string;
             data: components["schemas"]["AlertData"];
         };
+        /** AlertCauseDocument */
+        AlertCauseDocument: {
+            detail: string;
+            count: number;
+        };
         /** AlertData */
         AlertData: {
+            causes: components["schemas"]["AlertCauseDocument"][];
             project: string;
             count: number;
             /**
@@ -43,20 +59,6 @@ export interface components {
             lastAt: string;
             schedules: components["schemas"]["NamedSchedule"][];
             endpoints: string[];
-        };
-        /** AlertsAnswer */
-        AlertsAnswer: {
-            endpoint: string | null;
-        };
-        /**
-         * AlertsInput
-         * @example {
-         *       "endpoint": null
-         *     }
-         */
-        AlertsInput: {
-            /** @description An endpoint's name or id, or null to turn alerts off. */
-            endpoint: string | null;
         };
         /** AttemptDocument */
         AttemptDocument: {
@@ -77,6 +79,52 @@ export interface components {
             responseBody: string;
             acceptedAt: string | null;
             message: string | null;
+        };
+        /** AuthDocument */
+        AuthDocument: {
+            tokenUrl: string;
+            clientId: string;
+            scope: string | null;
+            audience: string | null;
+        };
+        /**
+         * AuthInput
+         * @description OAuth 2.0 client credentials.
+         */
+        AuthInput: {
+            tokenUrl: string;
+            clientId: string;
+            /** @description It never reads back. A patch that keeps `tokenUrl` may leave it out, to keep it too. */
+            clientSecret?: string | null;
+            scope?: string | null;
+            audience?: string | null;
+        };
+        /** BackfillAnswer */
+        BackfillAnswer: {
+            count: number;
+            times: string[];
+            dryRun: boolean;
+        };
+        /**
+         * BackfillInput
+         * @example {
+         *       "from": "2026-12-28T00:00:00Z",
+         *       "to": "2026-12-31T00:00:00Z"
+         *     }
+         */
+        BackfillInput: {
+            /**
+             * @description Inclusive, and no older than retention.
+             * @example 2027-07-28T15:00:00Z
+             */
+            from: string | Date;
+            /**
+             * @description Inclusive, and past.
+             * @example 2027-07-28T15:00:00Z
+             */
+            to: string | Date;
+            /** @description By default `false`. */
+            dryRun?: boolean;
         };
         /** BatchAnswer */
         BatchAnswer: {
@@ -108,8 +156,12 @@ export interface components {
                 /** @description A schedule's id or key. */
                 ref: string;
                 /** @description The definition, for `create` and `put`. */
-                schedule?: components["schemas"]["ScheduleInput"] | null;
+                schedule?: components["schemas"]["PutInput"] | null;
                 ifMatch?: string | null;
+                /** @description A write at or below the highest version seen for the key changes nothing. */
+                version?: number | null;
+                /** @description For `pause`: when it resumes by itself. */
+                until?: (string | Date) | null;
                 /** @description The schedules file that asks. A pause is then its own, and a resume undoes no other. */
                 file?: string | null;
             }[];
@@ -122,7 +174,7 @@ export interface components {
             /** @enum {string} */
             result?: "created" | "replaced" | "unchanged" | "paused" | "resumed" | "cancelled" | "deleted";
             problem?: components["schemas"]["Problem"];
-            schedule?: components["schemas"]["ScheduleDocument"];
+            schedule?: components["schemas"]["ScheduleDocument"] | null;
             occurrence?: components["schemas"]["OccurrenceDocument"] | null;
             warnings?: components["schemas"]["WarningDocument"][];
             inFlight?: string[];
@@ -137,31 +189,44 @@ export interface components {
             at: string;
             calls: number;
         };
-        /** BulkAnswer */
-        BulkAnswer: {
+        /**
+         * BulkOccurrencesAnswer
+         * @description Of `count`, `ambiguous` may have been acted on, and `ofPausedSchedules` belong to paused schedules.
+         */
+        BulkOccurrencesAnswer: {
             count: number;
             dryRun: boolean;
+            ambiguous: number;
+            ofPausedSchedules: number;
+            asOf: string;
         };
         /**
-         * BulkReplayInput
+         * BulkOccurrencesInput
          * @example {
          *       "dryRun": true,
          *       "from": "2027-03-29T00:00:00Z",
-         *       "state": [
-         *         "terminal_failed"
-         *       ]
+         *       "owed": true
          *     }
          */
-        BulkReplayInput: {
-            /** @description By default, `terminal_failed` and `ambiguous`. */
+        BulkOccurrencesInput: {
+            /** @description True takes all that is owed, skipped runs too. */
+            owed?: boolean | null;
+            /** @description By default, and without `owed`, `terminal_failed` and `ambiguous`. */
             state?: ("terminal_failed" | "ambiguous" | "skipped_stale" | "skipped_overlap" | "succeeded")[];
             /** @description A schedule's id or key. */
             schedule?: string | null;
             endpoint?: string | null;
+            /** @description Of the schedule, as `name=value`; all must match. */
+            label?: string[];
+            scheduleStatus?: ("active" | "paused" | "cancelled" | "completed" | "disabled_invalid")[];
+            keyPrefix?: string | null;
             /** @description The earliest `plannedFor`, inclusive. */
             from?: (string | Date) | null;
             /** @description The latest `plannedFor`, inclusive. */
             to?: (string | Date) | null;
+            settledSince?: (string | Date) | null;
+            /** @description From a dry run's answer. It leaves out what has become owed since. */
+            asOf?: string | null;
             /** @description By default `false`. */
             dryRun?: boolean;
         };
@@ -183,19 +248,54 @@ export interface components {
          */
         BulkSchedulesInput: {
             /** @enum {string} */
-            action: "pause" | "resume" | "cancel";
+            action: "pause" | "resume" | "cancel" | "delete";
             /** @description `name=value`; all must match. */
             label?: string[];
             endpoint?: string | null;
             keyPrefix?: string | null;
+            /** @description For `pause`: when they resume by themselves. */
+            until?: (string | Date) | null;
             /** @description By default `false`. */
             dryRun?: boolean;
         };
-        /** CancelAnswer */
-        CancelAnswer: {
-            schedule: components["schemas"]["ScheduleDocument"];
-            occurrence: components["schemas"]["OccurrenceDocument"] | null;
-            inFlight: string[];
+        /** CalendarAnswer */
+        CalendarAnswer: {
+            calendar: components["schemas"]["duebell__service__calendars__calendars__CalendarDocument"];
+        };
+        /** CalendarPatch */
+        CalendarPatch: {
+            /** @description The name of one of the project's calendars. */
+            name?: string | null;
+            /** @description Drop the run, or move it to the next or previous open date. By default skip. */
+            onClosed?: ("skip" | "next" | "previous") | null;
+            /** @description Then move the run by this many open dates. */
+            offset?: number | null;
+        };
+        /** CalendarTiming */
+        CalendarTiming: {
+            /** @description The name of one of the project's calendars. */
+            name?: string | null;
+            /** @description Drop the run, or move it to the next or previous open date. By default skip. */
+            onClosed?: ("skip" | "next" | "previous") | null;
+            /** @description Then move the run by this many open dates. */
+            offset?: number | null;
+        };
+        /** CertificateDocument */
+        CertificateDocument: {
+            subject: string;
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            expiresAt: string;
+        };
+        /**
+         * CertificateInput
+         * @description Both in PEM. The key never reads back.
+         */
+        CertificateInput: {
+            certificate: string;
+            privateKey: string;
         };
         /** CircuitDocument */
         CircuitDocument: {
@@ -231,6 +331,19 @@ export interface components {
             now: string;
             testClock: boolean;
         };
+        /** CountsAnswer */
+        CountsAnswer: {
+            /** @description As listed by `owed=true`: the sum of the next two. */
+            owed: number;
+            owedFailed: number;
+            owedSkipped: number;
+            /** @description As listed by `state=retry_wait`. */
+            retrying: number;
+            /** @description As listed by `overdue=true`. */
+            overdue: number;
+            /** @description Counting stopped early, so some figure may be higher. */
+            capped: boolean;
+        };
         /** CreateAnswer */
         CreateAnswer: {
             schedule: components["schemas"]["ScheduleDocument"];
@@ -239,37 +352,61 @@ export interface components {
             secret?: string;
             upcoming?: components["schemas"]["UpcomingDocument"][];
         };
-        /** DeliveryDocument */
-        DeliveryDocument: {
-            /**
-             * @description The call's HTTP method. GET and DELETE send no body.
-             * @enum {string}
-             */
-            method: "POST" | "PUT" | "PATCH" | "GET" | "DELETE";
-            /**
-             * @description Send the data in an envelope, or alone.
-             * @enum {string}
-             */
-            body: "envelope" | "data";
-            /**
-             * @description With text, the data is a string, sent alone and as it is.
-             * @enum {string}
-             */
-            encoding: "json" | "text";
-            /**
-             * @description With callback, the receiver answers 202 and reports the result later.
-             * @enum {string}
-             */
-            completion: "response" | "callback";
-            /** @description The time limit of one attempt. */
-            maxDurationSeconds: number;
-            /** @description With callback, give up on an attempt that is silent for this long. */
-            heartbeatSeconds: number | null;
-            /**
-             * @description What a run does while another is unfinished, with callback or a time limit above 30 seconds.
-             * @enum {string}
-             */
-            onOverlap: "skip" | "queue" | "allow";
+        /** CycleDocument */
+        CycleDocument: {
+            /** @description Run only on every Nth local day. */
+            days: number | null;
+            /** @description Run only in every Nth week, from Monday. */
+            weeks: number | null;
+            /** @description Run only in every Nth month. */
+            months: number | null;
+        };
+        /** CycleInput */
+        CycleInput: {
+            /** @description Run only on every Nth local day. */
+            days?: number | null;
+            /** @description Run only in every Nth week, from Monday. */
+            weeks?: number | null;
+            /** @description Run only in every Nth month. */
+            months?: number | null;
+        };
+        /** CyclePatch */
+        CyclePatch: {
+            /** @description Run only on every Nth local day. */
+            days?: number | null;
+            /** @description Run only in every Nth week, from Monday. */
+            weeks?: number | null;
+            /** @description Run only in every Nth month. */
+            months?: number | null;
+        };
+        /** CycleTiming */
+        CycleTiming: {
+            /** @description Run only on every Nth local day. */
+            days?: number | null;
+            /** @description Run only in every Nth week, from Monday. */
+            weeks?: number | null;
+            /** @description Run only in every Nth month. */
+            months?: number | null;
+        };
+        /** DayDocument */
+        DayDocument: {
+            date: string;
+            calls: number;
+            failedCalls: number;
+        };
+        /** DefaultAnswer */
+        DefaultAnswer: {
+            endpoint: string | null;
+        };
+        /**
+         * DefaultInput
+         * @example {
+         *       "endpoint": null
+         *     }
+         */
+        DefaultInput: {
+            /** @description An endpoint's name or id, or null to turn these alerts off. */
+            endpoint: string | null;
         };
         /** DeliveryInput */
         DeliveryInput: {
@@ -304,6 +441,84 @@ export interface components {
             heartbeatSeconds?: number | null;
             /** @description What a run does while another is unfinished, with callback or a time limit above 30 seconds. By default skip. */
             onOverlap?: ("skip" | "queue" | "allow") | null;
+        };
+        /** DestinationAnswer */
+        DestinationAnswer: {
+            alert: components["schemas"]["DestinationDocument"];
+        };
+        /**
+         * DestinationDocument
+         * @description `url` is only the origin of a Slack webhook.
+         */
+        DestinationDocument: {
+            name: string;
+            /** @enum {string} */
+            format: "json" | "slack" | "email";
+            endpoint: string | null;
+            url: string | null;
+            to: string[];
+            label: string[];
+            lastDelivery: components["schemas"]["duebell__service__alerts__destinations__DeliveryDocument"] | null;
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            createdAt: string;
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            updatedAt: string;
+        };
+        /**
+         * DestinationInput
+         * @example {
+         *       "format": "email",
+         *       "to": [
+         *         "oncall@example.com"
+         *       ]
+         *     }
+         */
+        DestinationInput: {
+            /**
+             * @description By default `"json"`.
+             * @enum {string}
+             */
+            format?: "json" | "slack" | "email";
+            /** @description For `json`: an endpoint's name or id. */
+            endpoint?: string | null;
+            /** @description For `slack`: its webhook, which never reads back. Leave it out to keep the stored one. */
+            url?: string | null;
+            /** @description For `email`. */
+            to?: string[] | null;
+            /** @description Only of schedules that have each `name=value`. */
+            label?: string[];
+        };
+        /** DestinationsAnswer */
+        DestinationsAnswer: {
+            alerts: components["schemas"]["DestinationDocument"][];
+        };
+        /**
+         * DroppedDocument
+         * @description The first match on a date that its calendar has closed.
+         */
+        DroppedDocument: {
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            at: string;
+            local: string;
+            holiday: string | null;
+        };
+        /**
+         * EncryptionAnswer
+         * @description Keys are named by their fingerprints. `unused` are this node's keys that nothing is stored under.
+         */
+        EncryptionAnswer: {
+            writesWith: string | null;
+            inUse: string[];
+            unused: string[];
         };
         /** EndpointAnswer */
         EndpointAnswer: {
@@ -357,6 +572,8 @@ export interface components {
             };
             secretHeaders: string[];
             secretValues: string[];
+            auth: components["schemas"]["AuthDocument"] | null;
+            clientCertificate: components["schemas"]["CertificateDocument"] | null;
             oldSecretsEndAt: string[];
             maxConcurrency: number;
             maxPerSecond: number | null;
@@ -390,6 +607,7 @@ export interface components {
             peak: components["schemas"]["PeakDocument"];
             longestWaitSeconds: number | null;
             tooLate: number;
+            firstTooLateAt: string | null;
             warnings: components["schemas"]["WarningDocument"][];
         };
         /**
@@ -419,6 +637,8 @@ export interface components {
             maxConcurrency?: number | null;
             maxPerSecond?: number | null;
             circuitBreaker?: boolean | null;
+            auth?: components["schemas"]["AuthInput"] | null;
+            clientCertificate?: components["schemas"]["CertificateInput"] | null;
             /** @description Required, unless the mode is `pull`. */
             url?: string | null;
             /** @description Your own signing secret, in place of a random one: `whsec_` and 24 to 64 bytes in base64. */
@@ -451,6 +671,8 @@ export interface components {
             maxConcurrency?: number | null;
             maxPerSecond?: number | null;
             circuitBreaker?: boolean | null;
+            auth?: components["schemas"]["AuthInput"] | null;
+            clientCertificate?: components["schemas"]["CertificateInput"] | null;
             url?: string | null;
             /** @description Change only the names given in `headers`, `secretHeaders` and `secretValues`, where null removes one. Otherwise a map that is given replaces the stored one. */
             merge?: boolean | null;
@@ -485,6 +707,10 @@ export interface components {
              * @example 2027-03-29T08:00:00.000Z
              */
             plannedFor: string;
+            /** @enum {string} */
+            origin: "schedule" | "trigger" | "replay";
+            timeZone?: string;
+            localTime?: string;
         };
         /** EnvelopeSchedule */
         EnvelopeSchedule: {
@@ -496,7 +722,9 @@ export interface components {
         EventDocument: {
             id: string;
             /** @enum {string} */
-            type: "schedule.replaced" | "schedule.paused" | "schedule.resumed" | "schedule.cancelled" | "schedule.replanned" | "schedule.disabled_invalid" | "endpoint.down" | "endpoint.recovered" | "endpoint.damaged";
+            type: "schedule.created" | "schedule.replaced" | "schedule.paused" | "schedule.resumed" | "schedule.cancelled" | "schedule.deleted" | "schedule.triggered" | "schedule.skipped" | "schedule.unskipped" | "schedule.backfilled" | "schedule.replanned" | "schedule.disabled_invalid" | "schedule.calendar_outrun" | "occurrence.replayed" | "occurrence.dismissed" | "endpoint.created" | "endpoint.updated" | "endpoint.paused" | "endpoint.resumed" | "endpoint.secret_rotated" | "endpoint.deleted" | "endpoint.down" | "endpoint.recovered" | "endpoint.damaged" | "calendar.created" | "calendar.updated" | "calendar.deleted" | "alert.created" | "alert.updated" | "alert.deleted" | "key.created" | "key.revoked" | "project.created" | "project.updated" | "project.deleted";
+            /** @description Null in events that 0.1.0 recorded. */
+            actor: components["schemas"]["ActorDocument"] | null;
             schedule: string | null;
             /**
              * Format: date-time
@@ -506,6 +734,20 @@ export interface components {
             data: {
                 [key: string]: unknown;
             };
+        };
+        /** Explanation */
+        Explanation: {
+            /** @enum {string} */
+            code: "ran" | "failed" | "ambiguous" | "running" | "waiting" | "planned" | "skipped_late" | "skipped_overlap" | "skipped_on_request" | "expired" | "replaced" | "moved" | "passed_over" | "paused" | "cancelled" | "disabled" | "closed_date" | "out_of_bounds" | "already_ran" | "before_creation" | "not_a_time" | "older_than_retention" | "unknown";
+            detail: string;
+            /**
+             * Format: date-time
+             * @description The time that is explained.
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            plannedFor: string;
+            occurrence: components["schemas"]["OccurrenceDocument"] | null;
+            event: components["schemas"]["EventDocument"] | null;
         };
         /** FieldErrorDocument */
         FieldErrorDocument: {
@@ -531,9 +773,29 @@ export interface components {
             endpointCount: number;
             endpoints: components["schemas"]["EndpointForecast"][];
         };
-        /** InFlightAnswer */
-        InFlightAnswer: {
-            inFlight: string[];
+        /** HolidayDocument */
+        HolidayDocument: {
+            /** Format: date */
+            date: string;
+            name: string;
+        };
+        /** HolidaysDocument */
+        HolidaysDocument: {
+            country: string | null;
+            subdivision: string | null;
+            market: string | null;
+            version: string;
+            knownThrough: string | null;
+            dates: components["schemas"]["HolidayDocument"][];
+        };
+        /** HolidaysInput */
+        HolidaysInput: {
+            /** @example GB */
+            country?: string | null;
+            /** @example ENG */
+            subdivision?: string | null;
+            /** @example NYSE */
+            market?: string | null;
         };
         /** KeyAnswer */
         KeyAnswer: {
@@ -547,6 +809,9 @@ export interface components {
             description: string | null;
             admin: boolean;
             metrics: boolean;
+            expiresAt: string | null;
+            keyPrefix: string | null;
+            lastUsedAt: string | null;
             endpoint: string | null;
             /**
              * Format: date-time
@@ -564,14 +829,27 @@ export interface components {
          *     }
          */
         KeyInput: {
-            /** @description A project's id or name. By default `"default"`. */
-            project?: string;
+            /** @description A project's id or name. By default, the one acted in. */
+            project?: string | null;
+            expiresAt?: (string | Date) | null;
+            /** @description It sees only the schedules whose key begins with this. */
+            keyPrefix?: string | null;
             scopes?: ("schedules:read" | "schedules:write" | "endpoints:read" | "endpoints:write" | "endpoints:claim")[];
             /** @description In place of scopes: it reads all projects' `/metrics`, and no more. By default `false`. */
             metrics?: boolean;
             description?: string | null;
             /** @description With `endpoints:claim` alone: the one endpoint it claims from. */
             endpoint?: string | null;
+        };
+        /** LastRunDocument */
+        LastRunDocument: {
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            plannedFor: string;
+            /** @enum {string} */
+            state: "planned" | "due" | "dispatching" | "retry_wait" | "succeeded" | "terminal_failed" | "ambiguous" | "skipped_stale" | "skipped_overlap" | "cancelled";
         };
         /** LatenessDocument */
         LatenessDocument: {
@@ -596,6 +874,36 @@ export interface components {
             policy?: ("skipAhead" | "catchUp") | null;
             /** @description Start a run at most this late. By default 86400 when lateness.policy is catchUp. */
             maxStalenessSeconds?: number | null;
+        };
+        /** LimitsDocument */
+        LimitsDocument: {
+            maxSchedules: number | null;
+            maxEndpoints: number | null;
+            maxCallsPerSecond: number | null;
+            maxConcurrency: number | null;
+        };
+        /** LimitsInput */
+        LimitsInput: {
+            /** @description Of those that are neither cancelled nor completed. */
+            maxSchedules?: number | null;
+            maxEndpoints?: number | null;
+            maxCallsPerSecond?: number | null;
+            maxConcurrency?: number | null;
+        };
+        /** MeAnswer */
+        MeAnswer: {
+            key: components["schemas"]["KeyDocument"];
+            project: components["schemas"]["ProjectDocument"];
+        };
+        /**
+         * MoveDocument
+         * @description Of a schedule's next run. Null is no run.
+         */
+        MoveDocument: {
+            schedule: string;
+            key: string | null;
+            oldPlannedFor: string | null;
+            newPlannedFor: string | null;
         };
         /** NamedSchedule */
         NamedSchedule: {
@@ -628,7 +936,7 @@ export interface components {
             revision: number;
             /** @enum {string} */
             state: "planned" | "due" | "dispatching" | "retry_wait" | "succeeded" | "terminal_failed" | "ambiguous" | "skipped_stale" | "skipped_overlap" | "cancelled";
-            reason: ("late" | "replaced" | "cancelled" | "paused" | "moved" | "disabled") | null;
+            reason: ("late" | "replaced" | "cancelled" | "paused" | "moved" | "disabled" | "skipped" | "expired") | null;
             /**
              * Format: date-time
              * @example 2027-03-29T08:00:00.000Z
@@ -646,6 +954,14 @@ export interface components {
             missedThrough: string | null;
             settledAt: string | null;
             replayedAs: string | null;
+            replayOf: string | null;
+            heldBy: ("endpoint_paused" | "endpoint_down" | "endpoint_limit" | "previous_run" | "project_limit" | "project_suspended" | "no_worker" | "server") | null;
+            /** @description Why it was too late to start. */
+            lateRule: ("next_time_came" | "too_late" | "earlier_waiting") | null;
+            /** @description The times passed over up to `missedThrough`. */
+            missedCount: number | null;
+            owed: boolean;
+            dismissedAt: string | null;
             openAttempt: components["schemas"]["OpenAttemptDocument"] | null;
         };
         /** OpenAttemptDocument */
@@ -666,6 +982,11 @@ export interface components {
         /** Page */
         Page_AttemptDocument_: {
             items: components["schemas"]["AttemptDocument"][];
+            nextCursor: string | null;
+        };
+        /** Page */
+        Page_CalendarDocument_: {
+            items: components["schemas"]["duebell__service__calendars__calendars__CalendarDocument"][];
             nextCursor: string | null;
         };
         /** Page */
@@ -703,6 +1024,21 @@ export interface components {
             items: components["schemas"]["TimingGroupDocument"][];
             nextCursor: string | null;
         };
+        /** Page */
+        Page_UsageDocument_: {
+            items: components["schemas"]["UsageDocument"][];
+            nextCursor: string | null;
+        };
+        /**
+         * PauseInput
+         * @example {
+         *       "until": null
+         *     }
+         */
+        PauseInput: {
+            /** @description It resumes by itself, at its first time from then. */
+            until?: (string | Date) | null;
+        };
         /** PeakDocument */
         PeakDocument: {
             /**
@@ -722,6 +1058,7 @@ export interface components {
         PreviewAnswer: {
             description: string;
             times: components["schemas"]["PreviewTimeDocument"][];
+            dropped: components["schemas"]["DroppedDocument"][];
             warnings: components["schemas"]["WarningDocument"][];
         };
         /**
@@ -749,6 +1086,14 @@ export interface components {
             endsAt?: (string | Date) | null;
             /** @description End once this many times have come due. */
             maxOccurrences?: number | null;
+            /** @description No attempt starts after this: no late run, retry or replay. */
+            expiresAt?: (string | Date) | null;
+            /** @description 2 adds L, W and # to the day fields. By default 1. */
+            cronVersion?: number | null;
+            /** @description Run only in every Nth day, week or month, counted from startsAt. Give one of the three. */
+            cycle?: components["schemas"]["CycleTiming"] | null;
+            /** @description Keep runs off the dates on which a business calendar is closed. */
+            calendar?: components["schemas"]["CalendarTiming"] | null;
             /** @description Delay every run by one fixed offset of up to this. */
             spreadSeconds?: number | null;
             /** @description Stands in for now. */
@@ -764,13 +1109,16 @@ export interface components {
             at: string;
             local: string;
             note: ("gap" | "repeated") | null;
+            /** @description The date that a calendar moved it from. */
+            movedFrom: string | null;
+            holiday: string | null;
         };
         /** Problem */
         Problem: {
             type: string;
             title: string;
             status: number;
-            code: ("invalid_request" | "unauthenticated" | "forbidden" | "not_found" | "method_not_allowed" | "state_conflict" | "revision_mismatch" | "too_large" | "idempotency_mismatch" | "rate_limited" | "unavailable") | "internal_error";
+            code: ("invalid_request" | "unauthenticated" | "forbidden" | "quota_exceeded" | "not_found" | "method_not_allowed" | "state_conflict" | "revision_mismatch" | "too_large" | "idempotency_mismatch" | "rate_limited" | "unavailable") | "internal_error";
             detail: string;
             errors?: components["schemas"]["FieldErrorDocument"][];
         };
@@ -780,6 +1128,9 @@ export interface components {
         };
         /** ProjectDocument */
         ProjectDocument: {
+            limits: components["schemas"]["LimitsDocument"];
+            suspended: boolean;
+            allowedDestinations: string[] | null;
             id: string;
             name: string;
             /**
@@ -796,6 +1147,22 @@ export interface components {
          */
         ProjectInput: {
             name: string;
+        };
+        /**
+         * ProjectPatch
+         * @description A field left out stays as it is, and null removes it.
+         * @example {
+         *       "limits": {
+         *         "maxSchedules": 10000
+         *       }
+         *     }
+         */
+        ProjectPatch: {
+            limits?: components["schemas"]["LimitsInput"] | null;
+            /** @description Its calls are held, and its keys only read. */
+            suspended?: boolean | null;
+            /** @description The private networks that it may call, in place of the server's. */
+            allowedDestinations?: string[] | null;
         };
         /** PulledCall */
         PulledCall: {
@@ -815,6 +1182,87 @@ export interface components {
             /** @enum {string} */
             result: "created" | "replaced" | "unchanged";
         };
+        /**
+         * PutCalendarAnswer
+         * @description Only a dry run has `moveCount`, and the first 1,000 `moves`.
+         */
+        PutCalendarAnswer: {
+            calendar: components["schemas"]["duebell__service__calendars__calendars__CalendarDocument"];
+            /** @enum {string} */
+            result: "created" | "replaced" | "unchanged";
+            warnings: components["schemas"]["WarningDocument"][];
+            moveCount?: number;
+            moves?: components["schemas"]["MoveDocument"][];
+        };
+        /**
+         * PutInput
+         * @example {
+         *       "cron": "0 9 * * 1-5",
+         *       "timeZone": "Europe/London",
+         *       "url": "https://example.com/digest"
+         *     }
+         * @example {
+         *       "data": {
+         *         "booking": 7
+         *       },
+         *       "delaySeconds": 3600,
+         *       "url": "https://example.com/remind"
+         *     }
+         */
+        PutInput: {
+            /** @description Your own name for the schedule, unique in the project. */
+            key?: string | null;
+            /** @description A note for people. */
+            description?: string | null;
+            /** @description Repeat at these times: five fields, or a nickname like @daily. */
+            cron?: string | null;
+            /** @description Repeat at this interval. */
+            everySeconds?: number | null;
+            /** @description Run once: at an instant, or at a local time in the time zone. */
+            at?: (string | Date) | null;
+            /** @description Run once, this long from now. */
+            delaySeconds?: number | null;
+            /** @description UTC, or an IANA name such as Europe/London. */
+            timeZone?: string | null;
+            /** @description No run before this. An interval counts from here. */
+            startsAt?: (string | Date) | null;
+            /** @description No run after this. */
+            endsAt?: (string | Date) | null;
+            /** @description End once this many times have come due. */
+            maxOccurrences?: number | null;
+            /** @description No attempt starts after this: no late run, retry or replay. */
+            expiresAt?: (string | Date) | null;
+            /** @description 2 adds L, W and # to the day fields. By default 1. */
+            cronVersion?: number | null;
+            /** @description Run only in every Nth day, week or month, counted from startsAt. Give one of the three. */
+            cycle?: components["schemas"]["CycleInput"] | null;
+            /** @description Keep runs off the dates on which a business calendar is closed. */
+            calendar?: components["schemas"]["duebell__definition__models__CalendarInput"] | null;
+            /** @description Delay every run by one fixed offset of up to this. */
+            spreadSeconds?: number | null;
+            /** @description Where to call: an endpoint's name or id. */
+            endpoint?: string | null;
+            /** @description Where to call: finds the endpoint with this URL, or makes one. */
+            url?: string | null;
+            /** @description Create it paused. An existing schedule keeps its status. */
+            paused?: boolean | null;
+            /** @description Names and values to filter by. */
+            labels?: {
+                [key: string]: string;
+            } | null;
+            /** @description Run each local date once, through any edit of time or zone. */
+            oncePerDay?: boolean | null;
+            /** @description What happens to a run that cannot start on time. */
+            lateness?: components["schemas"]["LatenessInput"] | null;
+            /** @description How the call is made. */
+            delivery?: components["schemas"]["DeliveryInput"] | null;
+            /** @description How a failed call is repeated. */
+            retry?: components["schemas"]["RetryInput"] | null;
+            /** @description What to send: any JSON value, up to 65,536 bytes and 64 levels deep. */
+            data?: unknown;
+            /** @description A write at or below the highest version seen for the key changes nothing. */
+            version?: number | null;
+        };
         /** RecurrenceDocument */
         RecurrenceDocument: {
             /** @enum {string} */
@@ -833,6 +1281,16 @@ export interface components {
         ReleaseAnswer: {
             /** @description False if no calls were held. */
             released: boolean;
+        };
+        /**
+         * ReplayInput
+         * @example {
+         *       "ifOwed": false
+         *     }
+         */
+        ReplayInput: {
+            /** @description Refuse unless it is owed, so that a repeat cannot run it twice. By default `false`. */
+            ifOwed?: boolean;
         };
         /** ReportAnswer */
         ReportAnswer: {
@@ -938,10 +1396,18 @@ export interface components {
             endsAt: string | null;
             /** @description End once this many times have come due. */
             maxOccurrences: number | null;
+            /** @description No attempt starts after this: no late run, retry or replay. */
+            expiresAt: string | null;
+            /** @description 2 adds L, W and # to the day fields. */
+            cronVersion: number;
+            cycle: components["schemas"]["CycleDocument"];
+            calendar: components["schemas"]["duebell__service__answers__documents__CalendarDocument"];
+            /** @description Run each local date once, through any edit of time or zone. */
+            oncePerDay: boolean;
             /** @description Delay every run by one fixed offset of up to this. */
             spreadSeconds: number;
             lateness: components["schemas"]["LatenessDocument"];
-            delivery: components["schemas"]["DeliveryDocument"];
+            delivery: components["schemas"]["duebell__service__answers__documents__DeliveryDocument"];
             retry: components["schemas"]["RetryDocument"];
             id: string;
             key: string | null;
@@ -954,6 +1420,12 @@ export interface components {
             endpoint: string;
             recurrence: components["schemas"]["RecurrenceDocument"];
             nextRunAt: string | null;
+            lastRun: components["schemas"]["LastRunDocument"] | null;
+            pausedUntil: string | null;
+            /** @description Who paused, cancelled or disabled it. */
+            stopped: components["schemas"]["StopDocument"] | null;
+            skips: string[];
+            version: number | null;
             tzdataVersion: string;
             description: string | null;
             labels: {
@@ -1012,6 +1484,14 @@ export interface components {
             endsAt?: (string | Date) | null;
             /** @description End once this many times have come due. */
             maxOccurrences?: number | null;
+            /** @description No attempt starts after this: no late run, retry or replay. */
+            expiresAt?: (string | Date) | null;
+            /** @description 2 adds L, W and # to the day fields. By default 1. */
+            cronVersion?: number | null;
+            /** @description Run only in every Nth day, week or month, counted from startsAt. Give one of the three. */
+            cycle?: components["schemas"]["CycleInput"] | null;
+            /** @description Keep runs off the dates on which a business calendar is closed. */
+            calendar?: components["schemas"]["duebell__definition__models__CalendarInput"] | null;
             /** @description Delay every run by one fixed offset of up to this. */
             spreadSeconds?: number | null;
             /** @description Where to call: an endpoint's name or id. */
@@ -1024,6 +1504,8 @@ export interface components {
             labels?: {
                 [key: string]: string;
             } | null;
+            /** @description Run each local date once, through any edit of time or zone. */
+            oncePerDay?: boolean | null;
             /** @description What happens to a run that cannot start on time. */
             lateness?: components["schemas"]["LatenessInput"] | null;
             /** @description How the call is made. */
@@ -1072,6 +1554,14 @@ export interface components {
             endsAt?: (string | Date) | null;
             /** @description End once this many times have come due. */
             maxOccurrences?: number | null;
+            /** @description No attempt starts after this: no late run, retry or replay. */
+            expiresAt?: (string | Date) | null;
+            /** @description 2 adds L, W and # to the day fields. By default 1. */
+            cronVersion?: number | null;
+            /** @description Run only in every Nth day, week or month, counted from startsAt. Give one of the three. */
+            cycle?: components["schemas"]["CyclePatch"] | null;
+            /** @description Keep runs off the dates on which a business calendar is closed. */
+            calendar?: components["schemas"]["CalendarPatch"] | null;
             /** @description Delay every run by one fixed offset of up to this. */
             spreadSeconds?: number | null;
             /** @description Where to call: an endpoint's name or id. */
@@ -1084,6 +1574,8 @@ export interface components {
             labels?: {
                 [key: string]: string | null;
             } | null;
+            /** @description Run each local date once, through any edit of time or zone. */
+            oncePerDay?: boolean | null;
             /** @description What happens to a run that cannot start on time. */
             lateness?: components["schemas"]["LatenessPatch"] | null;
             /** @description How the call is made. */
@@ -1098,18 +1590,70 @@ export interface components {
             endpoint: components["schemas"]["EndpointDocument"];
             secret: string;
         };
+        /**
+         * SkipInput
+         * @example {
+         *       "plannedFor": null
+         *     }
+         */
+        SkipInput: {
+            /** @description By default, the next time. */
+            plannedFor?: (string | Date) | null;
+        };
+        /** StopDocument */
+        StopDocument: {
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            at: string;
+            actor: components["schemas"]["ActorDocument"] | null;
+        };
+        /**
+         * TimingCalendarDocument
+         * @description Its dates are those within two years of now, with the holidays among the closed. Monday is 0.
+         */
+        TimingCalendarDocument: {
+            weekend: number[];
+            closed: string[];
+            open: string[];
+            /** @enum {string} */
+            onClosed: "skip" | "next" | "previous";
+            offset: number;
+        };
+        /** TimingCycleDocument */
+        TimingCycleDocument: {
+            /** @enum {string} */
+            unit: "days" | "weeks" | "months";
+            length: number;
+        };
         /** TimingGroupDocument */
         TimingGroupDocument: {
             cron: string | null;
             localTime: string | null;
             startsAt: string | null;
             endsAt: string | null;
+            cycle: components["schemas"]["TimingCycleDocument"] | null;
+            calendar: components["schemas"]["TimingCalendarDocument"] | null;
             timesLeft: number | null;
             paused: boolean;
             settingsReadable: boolean;
             unstarted: components["schemas"]["UnstartedRunDocument"][];
             schedules: number;
             example: components["schemas"]["ScheduleNameDocument"];
+        };
+        /**
+         * TriggerInput
+         * @description Each field holds for this run alone.
+         * @example {
+         *       "data": {
+         *         "dryRun": true
+         *       }
+         *     }
+         */
+        TriggerInput: {
+            plannedFor?: (string | Date) | null;
+            data?: unknown;
         };
         /** TzdataStatusAnswer */
         TzdataStatusAnswer: {
@@ -1134,6 +1678,7 @@ export interface components {
         UpcomingAnswer: {
             description: string;
             times: components["schemas"]["UpcomingDocument"][];
+            dropped: components["schemas"]["DroppedDocument"][];
             warnings: components["schemas"]["WarningDocument"][];
         };
         /**
@@ -1148,6 +1693,9 @@ export interface components {
             at: string;
             local: string;
             note: ("gap" | "repeated") | null;
+            /** @description The date that a calendar moved it from. */
+            movedFrom: string | null;
+            holiday: string | null;
             /**
              * Format: date-time
              * @example 2027-03-29T08:00:00.000Z
@@ -1158,6 +1706,55 @@ export interface components {
         UpdatedEndpointAnswer: {
             endpoint: components["schemas"]["EndpointDocument"];
             warnings: components["schemas"]["WarningDocument"][];
+        };
+        /**
+         * UsageDocument
+         * @description `days` are by UTC, and end with today. `schedules` are those that count against `maxSchedules`.
+         */
+        UsageDocument: {
+            project: components["schemas"]["ProjectDocument"];
+            schedules: number;
+            endpoints: number;
+            openCalls: number;
+            overdue: number;
+            days: components["schemas"]["DayDocument"][];
+        };
+        /**
+         * VersionInput
+         * @example {
+         *       "version": null
+         *     }
+         */
+        VersionInput: {
+            /** @description A write at or below the highest version seen for the key changes nothing. */
+            version?: number | null;
+        };
+        /** VersionedCancel */
+        VersionedCancel: {
+            inFlight: string[];
+            schedule: components["schemas"]["ScheduleDocument"] | null;
+            occurrence: components["schemas"]["OccurrenceDocument"] | null;
+            warnings: components["schemas"]["WarningDocument"][];
+            /** @enum {string} */
+            result: "cancelled" | "unchanged";
+        };
+        /** VersionedDelete */
+        VersionedDelete: {
+            inFlight: string[];
+            /** @enum {string} */
+            result: "deleted" | "unchanged";
+            warnings: components["schemas"]["WarningDocument"][];
+        };
+        /** VersionedPut */
+        VersionedPut: {
+            inFlight: string[];
+            schedule: components["schemas"]["ScheduleDocument"] | null;
+            occurrence: components["schemas"]["OccurrenceDocument"] | null;
+            warnings: components["schemas"]["WarningDocument"][];
+            /** @enum {string} */
+            result: "created" | "replaced" | "unchanged";
+            secret?: string;
+            upcoming?: components["schemas"]["UpcomingDocument"][];
         };
         /** WarningDocument */
         WarningDocument: {
@@ -1180,6 +1777,106 @@ export interface components {
             /** @description The zone's TZif file, in base64. */
             rules: string;
         };
+        /** CalendarInput */
+        duebell__definition__models__CalendarInput: {
+            /** @description The name of one of the project's calendars. */
+            name?: string | null;
+            /** @description Drop the run, or move it to the next or previous open date. By default skip. */
+            onClosed?: ("skip" | "next" | "previous") | null;
+            /** @description Then move the run by this many open dates. */
+            offset?: number | null;
+        };
+        /** DeliveryDocument */
+        duebell__service__alerts__destinations__DeliveryDocument: {
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            at: string;
+            /** @enum {string} */
+            outcome: "succeeded" | "failed" | "ambiguous";
+            detail: string | null;
+            occurrence: string;
+        };
+        /** CalendarDocument */
+        duebell__service__answers__documents__CalendarDocument: {
+            /** @description The name of one of the project's calendars. */
+            name: string | null;
+            /**
+             * @description Drop the run, or move it to the next or previous open date.
+             * @enum {string}
+             */
+            onClosed: "skip" | "next" | "previous";
+            /** @description Then move the run by this many open dates. */
+            offset: number;
+        };
+        /** DeliveryDocument */
+        duebell__service__answers__documents__DeliveryDocument: {
+            /**
+             * @description The call's HTTP method. GET and DELETE send no body.
+             * @enum {string}
+             */
+            method: "POST" | "PUT" | "PATCH" | "GET" | "DELETE";
+            /**
+             * @description Send the data in an envelope, or alone.
+             * @enum {string}
+             */
+            body: "envelope" | "data";
+            /**
+             * @description With text, the data is a string, sent alone and as it is.
+             * @enum {string}
+             */
+            encoding: "json" | "text";
+            /**
+             * @description With callback, the receiver answers 202 and reports the result later.
+             * @enum {string}
+             */
+            completion: "response" | "callback";
+            /** @description The time limit of one attempt. */
+            maxDurationSeconds: number;
+            /** @description With callback, give up on an attempt that is silent for this long. */
+            heartbeatSeconds: number | null;
+            /**
+             * @description What a run does while another is unfinished, with callback or a time limit above 30 seconds.
+             * @enum {string}
+             */
+            onOverlap: "skip" | "queue" | "allow";
+        };
+        /** CalendarDocument */
+        duebell__service__calendars__calendars__CalendarDocument: {
+            name: string;
+            weekend: ("MON" | "TUE" | "WED" | "THU" | "FRI" | "SAT" | "SUN")[];
+            closed: string[];
+            open: string[];
+            holidays: components["schemas"]["HolidaysDocument"] | null;
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            createdAt: string;
+            /**
+             * Format: date-time
+             * @example 2027-03-29T08:00:00.000Z
+             */
+            updatedAt: string;
+        };
+        /**
+         * CalendarInput
+         * @example {
+         *       "closed": [
+         *         "2027-12-24"
+         *       ]
+         *     }
+         */
+        duebell__service__calendars__inputs__CalendarInput: {
+            /** @description By default SAT and SUN. */
+            weekend?: ("MON" | "TUE" | "WED" | "THU" | "FRI" | "SAT" | "SUN")[] | null;
+            closed?: string[] | null;
+            /** @description These win over everything else. */
+            open?: string[] | null;
+            /** @description Expanded now, for this year and the next ten. */
+            holidays?: components["schemas"]["HolidaysInput"] | null;
+        };
         SchedulesCreateFields: components["schemas"]["ScheduleInput"] & {
             /**
              * @description Give the real answer, and change nothing.
@@ -1191,6 +1888,8 @@ export interface components {
              * @default 0
              */
             upcoming?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
@@ -1208,14 +1907,18 @@ export interface components {
             label?: string[];
             /** @description Orders the list by key instead of newest first. */
             keyPrefix?: string;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         SchedulesReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        SchedulesReplaceFields: components["schemas"]["ScheduleInput"] & {
+        SchedulesReplaceFields: components["schemas"]["PutInput"] & {
             /**
              * @description Give the real answer, and change nothing.
              * @default false
@@ -1226,6 +1929,8 @@ export interface components {
              * @default 0
              */
             upcoming?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
@@ -1244,6 +1949,8 @@ export interface components {
              * @default 0
              */
             upcoming?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
@@ -1252,6 +1959,10 @@ export interface components {
             signal?: AbortSignal;
         };
         SchedulesDeleteFields: {
+            /** @description A write at or below the highest version seen for the key changes nothing. */
+            version?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
@@ -1262,10 +1973,14 @@ export interface components {
         SchedulesUpcomingFields: {
             /** @default 5 */
             count?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        SchedulesPauseFields: {
+        SchedulesPauseFields: components["schemas"]["PauseInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
@@ -1274,6 +1989,8 @@ export interface components {
             signal?: AbortSignal;
         };
         SchedulesResumeFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
@@ -1281,7 +1998,9 @@ export interface components {
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        SchedulesCancelFields: {
+        SchedulesCancelFields: components["schemas"]["VersionInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
@@ -1289,29 +2008,78 @@ export interface components {
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        SchedulesTriggerFields: {
+        SchedulesTriggerFields: components["schemas"]["TriggerInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Go ahead only if the schedule still has this ETag. */
             ifMatch?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        SchedulesSkipFields: components["schemas"]["SkipInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Go ahead only if the schedule still has this ETag. */
+            ifMatch?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        SchedulesUnskipFields: components["schemas"]["SkipInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Go ahead only if the schedule still has this ETag. */
+            ifMatch?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        SchedulesBackfillFields: components["schemas"]["BackfillInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Go ahead only if the schedule still has this ETag. */
+            ifMatch?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        SchedulesExplainFields: {
+            /**
+             * @description A whole minute or second also finds a time within it.
+             * @example 2027-07-28T15:00:00Z
+             */
+            at: string | Date;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         SchedulesBatchFields: components["schemas"]["BatchInput"] & {
             /** @description `definition` adds that field to each schedule. */
             include?: "definition"[];
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         SchedulesBulkFields: components["schemas"]["BulkSchedulesInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         SchedulesPreviewFields: components["schemas"]["PreviewInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
@@ -1321,7 +2089,17 @@ export interface components {
             /** @description A schedule's id or key. */
             schedule?: string;
             endpoint?: string;
+            /** @description Of the schedule, as `name=value`; all must match. */
+            label?: string[];
+            scheduleStatus?: ("active" | "paused" | "cancelled" | "completed" | "disabled_invalid")[];
+            keyPrefix?: string;
             state?: ("planned" | "due" | "dispatching" | "retry_wait" | "succeeded" | "terminal_failed" | "ambiguous" | "skipped_stale" | "skipped_overlap" | "cancelled")[];
+            owed?: boolean;
+            /**
+             * @description Only those that have waited five seconds for their first attempt.
+             * @default false
+             */
+            overdue?: boolean;
             /**
              * @description The earliest `plannedFor`, inclusive.
              * @example 2027-07-28T15:00:00Z
@@ -1332,28 +2110,121 @@ export interface components {
              * @example 2027-07-28T15:00:00Z
              */
             to?: string | Date;
+            /**
+             * @description Settled at or after this; if unsettled, due.
+             * @example 2027-07-28T15:00:00Z
+             */
+            settledSince?: string | Date;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         OccurrencesReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         OccurrencesAttemptsFields: {
             /** @description The most items over all pages. By default, all. */
             limit?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        OccurrencesReplayFields: {
+        OccurrencesReplayFields: components["schemas"]["ReplayInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        OccurrencesBulkReplayFields: components["schemas"]["BulkReplayInput"] & {
+        OccurrencesBulkReplayFields: components["schemas"]["BulkOccurrencesInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        OccurrencesDismissFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        OccurrencesBulkDismissFields: components["schemas"]["BulkOccurrencesInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        OccurrencesCountsFields: {
+            /** @description A schedule's id or key. */
+            schedule?: string;
+            endpoint?: string;
+            /** @description Of the schedule, as `name=value`; all must match. */
+            label?: string[];
+            scheduleStatus?: ("active" | "paused" | "cancelled" | "completed" | "disabled_invalid")[];
+            keyPrefix?: string;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        CalendarsPutFields: components["schemas"]["duebell__service__calendars__inputs__CalendarInput"] & {
+            /**
+             * @description Give the real answer, and change nothing.
+             * @default false
+             */
+            dryRun?: boolean;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        CalendarsReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        CalendarsDeleteFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        CalendarsListFields: {
+            /** @description The most items over all pages. By default, all. */
+            limit?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        UsageReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        UsageListFields: {
+            /** @description The most items over all pages. By default, all. */
+            limit?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
@@ -1362,7 +2233,9 @@ export interface components {
             limit?: number;
             /** @description A schedule's id or key. */
             schedule?: string;
-            type?: ("schedule.replaced" | "schedule.paused" | "schedule.resumed" | "schedule.cancelled" | "schedule.replanned" | "schedule.disabled_invalid" | "endpoint.down" | "endpoint.recovered" | "endpoint.damaged")[];
+            type?: ("schedule.created" | "schedule.replaced" | "schedule.paused" | "schedule.resumed" | "schedule.cancelled" | "schedule.deleted" | "schedule.triggered" | "schedule.skipped" | "schedule.unskipped" | "schedule.backfilled" | "schedule.replanned" | "schedule.disabled_invalid" | "schedule.calendar_outrun" | "occurrence.replayed" | "occurrence.dismissed" | "endpoint.created" | "endpoint.updated" | "endpoint.paused" | "endpoint.resumed" | "endpoint.secret_rotated" | "endpoint.deleted" | "endpoint.down" | "endpoint.recovered" | "endpoint.damaged" | "calendar.created" | "calendar.updated" | "calendar.deleted" | "alert.created" | "alert.updated" | "alert.deleted" | "key.created" | "key.revoked" | "project.created" | "project.updated" | "project.deleted")[];
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
@@ -1376,14 +2249,18 @@ export interface components {
             bucketSeconds?: number;
             endpoint?: string;
             /**
-             * @description How many endpoints to list: those with warnings first, then the busiest.
+             * @description How many endpoints to list: those with runs too late first, then the busiest.
              * @default 20
              */
             limit?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsCreateFields: components["schemas"]["EndpointInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
@@ -1394,70 +2271,132 @@ export interface components {
             limit?: number;
             name?: string;
             url?: string;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsBatchFields: components["schemas"]["EndpointBatchInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsUpdateFields: components["schemas"]["EndpointPatch"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsDeleteFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsPauseFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsResumeFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsProbeFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsClaimFields: components["schemas"]["ClaimInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         EndpointsRotateSecretFields: components["schemas"]["RotationInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         AlertsReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
-        AlertsConfigureFields: components["schemas"]["AlertsInput"] & {
+        AlertsConfigureFields: components["schemas"]["DefaultInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        DestinationsListFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        DestinationsPutFields: components["schemas"]["DestinationInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        DestinationsReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        DestinationsDeleteFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        DestinationsTestFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         ProjectsCreateFields: components["schemas"]["ProjectInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
@@ -1466,20 +2405,36 @@ export interface components {
         ProjectsListFields: {
             /** @description The most items over all pages. By default, all. */
             limit?: number;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         ProjectsReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        ProjectsUpdateFields: components["schemas"]["ProjectPatch"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         ProjectsDeleteFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         KeysCreateFields: components["schemas"]["KeyInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
@@ -1490,20 +2445,34 @@ export interface components {
             limit?: number;
             /** @description A project's id or name. */
             project?: string;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         KeysRevokeFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
+        KeysMeFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
         TzdataStatusFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         TzdataZonesFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
@@ -1511,25 +2480,49 @@ export interface components {
             /** @description The most items over all pages. By default, all. */
             limit?: number;
             /** @example Europe/London */
-            timeZone?: string;
+            timeZone: string;
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         BackupsStatusFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         BackupsReleaseFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description For 24 hours, the same key and request take effect once and get the same answer. */
+            idempotencyKey?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        EncryptionStatusFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
+            /** @description Ends the request and its retries. */
+            signal?: AbortSignal;
+        };
+        EncryptionRotateFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         ClockReadFields: {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description Ends the request and its retries. */
             signal?: AbortSignal;
         };
         ClockAdvanceFields: components["schemas"]["AdvanceInput"] & {
+            /** @description With the admin key: the id or name of a project to act in. */
+            duebellProject?: string;
             /** @description For 24 hours, the same key and request take effect once and get the same answer. */
             idempotencyKey?: string;
             /** @description Ends the request and its retries. */
@@ -1546,29 +2539,50 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type ActorDocument = components["schemas"]["ActorDocument"];
 export type AdvanceInput = components["schemas"]["AdvanceInput"];
 export type Alert = components["schemas"]["Alert"];
+export type AlertCauseDocument = components["schemas"]["AlertCauseDocument"];
 export type AlertData = components["schemas"]["AlertData"];
-export type AlertsAnswer = components["schemas"]["AlertsAnswer"];
-export type AlertsInput = components["schemas"]["AlertsInput"];
 export type AttemptDocument = components["schemas"]["AttemptDocument"];
+export type AuthDocument = components["schemas"]["AuthDocument"];
+export type AuthInput = components["schemas"]["AuthInput"];
+export type BackfillAnswer = components["schemas"]["BackfillAnswer"];
+export type BackfillInput = components["schemas"]["BackfillInput"];
 export type BatchAnswer = components["schemas"]["BatchAnswer"];
 export type BatchInput = components["schemas"]["BatchInput"];
 export type BatchResult = components["schemas"]["BatchResult"];
 export type BucketDocument = components["schemas"]["BucketDocument"];
-export type BulkAnswer = components["schemas"]["BulkAnswer"];
-export type BulkReplayInput = components["schemas"]["BulkReplayInput"];
+export type BulkOccurrencesAnswer = components["schemas"]["BulkOccurrencesAnswer"];
+export type BulkOccurrencesInput = components["schemas"]["BulkOccurrencesInput"];
 export type BulkSchedulesAnswer = components["schemas"]["BulkSchedulesAnswer"];
 export type BulkSchedulesInput = components["schemas"]["BulkSchedulesInput"];
-export type CancelAnswer = components["schemas"]["CancelAnswer"];
+export type CalendarAnswer = components["schemas"]["CalendarAnswer"];
+export type CalendarPatch = components["schemas"]["CalendarPatch"];
+export type CalendarTiming = components["schemas"]["CalendarTiming"];
+export type CertificateDocument = components["schemas"]["CertificateDocument"];
+export type CertificateInput = components["schemas"]["CertificateInput"];
 export type CircuitDocument = components["schemas"]["CircuitDocument"];
 export type ClaimAnswer = components["schemas"]["ClaimAnswer"];
 export type ClaimInput = components["schemas"]["ClaimInput"];
 export type ClockAnswer = components["schemas"]["ClockAnswer"];
+export type CountsAnswer = components["schemas"]["CountsAnswer"];
 export type CreateAnswer = components["schemas"]["CreateAnswer"];
-export type DeliveryDocument = components["schemas"]["DeliveryDocument"];
+export type CycleDocument = components["schemas"]["CycleDocument"];
+export type CycleInput = components["schemas"]["CycleInput"];
+export type CyclePatch = components["schemas"]["CyclePatch"];
+export type CycleTiming = components["schemas"]["CycleTiming"];
+export type DayDocument = components["schemas"]["DayDocument"];
+export type DefaultAnswer = components["schemas"]["DefaultAnswer"];
+export type DefaultInput = components["schemas"]["DefaultInput"];
 export type DeliveryInput = components["schemas"]["DeliveryInput"];
 export type DeliveryPatch = components["schemas"]["DeliveryPatch"];
+export type DestinationAnswer = components["schemas"]["DestinationAnswer"];
+export type DestinationDocument = components["schemas"]["DestinationDocument"];
+export type DestinationInput = components["schemas"]["DestinationInput"];
+export type DestinationsAnswer = components["schemas"]["DestinationsAnswer"];
+export type DroppedDocument = components["schemas"]["DroppedDocument"];
+export type EncryptionAnswer = components["schemas"]["EncryptionAnswer"];
 export type EndpointAnswer = components["schemas"]["EndpointAnswer"];
 export type EndpointBatchAnswer = components["schemas"]["EndpointBatchAnswer"];
 export type EndpointBatchInput = components["schemas"]["EndpointBatchInput"];
@@ -1581,15 +2595,23 @@ export type Envelope = components["schemas"]["Envelope"];
 export type EnvelopeOccurrence = components["schemas"]["EnvelopeOccurrence"];
 export type EnvelopeSchedule = components["schemas"]["EnvelopeSchedule"];
 export type EventDocument = components["schemas"]["EventDocument"];
+export type Explanation = components["schemas"]["Explanation"];
 export type FieldErrorDocument = components["schemas"]["FieldErrorDocument"];
 export type ForecastAnswer = components["schemas"]["ForecastAnswer"];
-export type InFlightAnswer = components["schemas"]["InFlightAnswer"];
+export type HolidayDocument = components["schemas"]["HolidayDocument"];
+export type HolidaysDocument = components["schemas"]["HolidaysDocument"];
+export type HolidaysInput = components["schemas"]["HolidaysInput"];
 export type KeyAnswer = components["schemas"]["KeyAnswer"];
 export type KeyDocument = components["schemas"]["KeyDocument"];
 export type KeyInput = components["schemas"]["KeyInput"];
+export type LastRunDocument = components["schemas"]["LastRunDocument"];
 export type LatenessDocument = components["schemas"]["LatenessDocument"];
 export type LatenessInput = components["schemas"]["LatenessInput"];
 export type LatenessPatch = components["schemas"]["LatenessPatch"];
+export type LimitsDocument = components["schemas"]["LimitsDocument"];
+export type LimitsInput = components["schemas"]["LimitsInput"];
+export type MeAnswer = components["schemas"]["MeAnswer"];
+export type MoveDocument = components["schemas"]["MoveDocument"];
 export type NamedSchedule = components["schemas"]["NamedSchedule"];
 export type NewEndpointAnswer = components["schemas"]["NewEndpointAnswer"];
 export type NewKeyAnswer = components["schemas"]["NewKeyAnswer"];
@@ -1597,6 +2619,7 @@ export type OccurrenceAnswer = components["schemas"]["OccurrenceAnswer"];
 export type OccurrenceDocument = components["schemas"]["OccurrenceDocument"];
 export type OpenAttemptDocument = components["schemas"]["OpenAttemptDocument"];
 export type Page_AttemptDocument_ = components["schemas"]["Page_AttemptDocument_"];
+export type Page_CalendarDocument_ = components["schemas"]["Page_CalendarDocument_"];
 export type Page_EndpointDocument_ = components["schemas"]["Page_EndpointDocument_"];
 export type Page_EventDocument_ = components["schemas"]["Page_EventDocument_"];
 export type Page_KeyDocument_ = components["schemas"]["Page_KeyDocument_"];
@@ -1604,6 +2627,8 @@ export type Page_OccurrenceDocument_ = components["schemas"]["Page_OccurrenceDoc
 export type Page_ProjectDocument_ = components["schemas"]["Page_ProjectDocument_"];
 export type Page_ScheduleDocument_ = components["schemas"]["Page_ScheduleDocument_"];
 export type Page_TimingGroupDocument_ = components["schemas"]["Page_TimingGroupDocument_"];
+export type Page_UsageDocument_ = components["schemas"]["Page_UsageDocument_"];
+export type PauseInput = components["schemas"]["PauseInput"];
 export type PeakDocument = components["schemas"]["PeakDocument"];
 export type PendingZoneDocument = components["schemas"]["PendingZoneDocument"];
 export type PreviewAnswer = components["schemas"]["PreviewAnswer"];
@@ -1613,10 +2638,14 @@ export type Problem = components["schemas"]["Problem"];
 export type ProjectAnswer = components["schemas"]["ProjectAnswer"];
 export type ProjectDocument = components["schemas"]["ProjectDocument"];
 export type ProjectInput = components["schemas"]["ProjectInput"];
+export type ProjectPatch = components["schemas"]["ProjectPatch"];
 export type PulledCall = components["schemas"]["PulledCall"];
 export type PutAnswer = components["schemas"]["PutAnswer"];
+export type PutCalendarAnswer = components["schemas"]["PutCalendarAnswer"];
+export type PutInput = components["schemas"]["PutInput"];
 export type RecurrenceDocument = components["schemas"]["RecurrenceDocument"];
 export type ReleaseAnswer = components["schemas"]["ReleaseAnswer"];
+export type ReplayInput = components["schemas"]["ReplayInput"];
 export type ReportAnswer = components["schemas"]["ReportAnswer"];
 export type ReportInput = components["schemas"]["ReportInput"];
 export type RestoreStatus = components["schemas"]["RestoreStatus"];
@@ -1630,15 +2659,31 @@ export type ScheduleInput = components["schemas"]["ScheduleInput"];
 export type ScheduleNameDocument = components["schemas"]["ScheduleNameDocument"];
 export type SchedulePatch = components["schemas"]["SchedulePatch"];
 export type SecretAnswer = components["schemas"]["SecretAnswer"];
+export type SkipInput = components["schemas"]["SkipInput"];
+export type StopDocument = components["schemas"]["StopDocument"];
+export type TimingCalendarDocument = components["schemas"]["TimingCalendarDocument"];
+export type TimingCycleDocument = components["schemas"]["TimingCycleDocument"];
 export type TimingGroupDocument = components["schemas"]["TimingGroupDocument"];
+export type TriggerInput = components["schemas"]["TriggerInput"];
 export type TzdataStatusAnswer = components["schemas"]["TzdataStatusAnswer"];
 export type UnstartedRunDocument = components["schemas"]["UnstartedRunDocument"];
 export type UpcomingAnswer = components["schemas"]["UpcomingAnswer"];
 export type UpcomingDocument = components["schemas"]["UpcomingDocument"];
 export type UpdatedEndpointAnswer = components["schemas"]["UpdatedEndpointAnswer"];
+export type UsageDocument = components["schemas"]["UsageDocument"];
+export type VersionInput = components["schemas"]["VersionInput"];
+export type VersionedCancel = components["schemas"]["VersionedCancel"];
+export type VersionedDelete = components["schemas"]["VersionedDelete"];
+export type VersionedPut = components["schemas"]["VersionedPut"];
 export type WarningDocument = components["schemas"]["WarningDocument"];
 export type ZoneRulesAnswer = components["schemas"]["ZoneRulesAnswer"];
 export type ZoneRulesDocument = components["schemas"]["ZoneRulesDocument"];
+export type duebell__definition__models__CalendarInput = components["schemas"]["duebell__definition__models__CalendarInput"];
+export type duebell__service__alerts__destinations__DeliveryDocument = components["schemas"]["duebell__service__alerts__destinations__DeliveryDocument"];
+export type duebell__service__answers__documents__CalendarDocument = components["schemas"]["duebell__service__answers__documents__CalendarDocument"];
+export type duebell__service__answers__documents__DeliveryDocument = components["schemas"]["duebell__service__answers__documents__DeliveryDocument"];
+export type duebell__service__calendars__calendars__CalendarDocument = components["schemas"]["duebell__service__calendars__calendars__CalendarDocument"];
+export type duebell__service__calendars__inputs__CalendarInput = components["schemas"]["duebell__service__calendars__inputs__CalendarInput"];
 export type SchedulesCreateFields = components["schemas"]["SchedulesCreateFields"];
 export type SchedulesListFields = components["schemas"]["SchedulesListFields"];
 export type SchedulesReadFields = components["schemas"]["SchedulesReadFields"];
@@ -1650,6 +2695,10 @@ export type SchedulesPauseFields = components["schemas"]["SchedulesPauseFields"]
 export type SchedulesResumeFields = components["schemas"]["SchedulesResumeFields"];
 export type SchedulesCancelFields = components["schemas"]["SchedulesCancelFields"];
 export type SchedulesTriggerFields = components["schemas"]["SchedulesTriggerFields"];
+export type SchedulesSkipFields = components["schemas"]["SchedulesSkipFields"];
+export type SchedulesUnskipFields = components["schemas"]["SchedulesUnskipFields"];
+export type SchedulesBackfillFields = components["schemas"]["SchedulesBackfillFields"];
+export type SchedulesExplainFields = components["schemas"]["SchedulesExplainFields"];
 export type SchedulesBatchFields = components["schemas"]["SchedulesBatchFields"];
 export type SchedulesBulkFields = components["schemas"]["SchedulesBulkFields"];
 export type SchedulesPreviewFields = components["schemas"]["SchedulesPreviewFields"];
@@ -1658,6 +2707,15 @@ export type OccurrencesReadFields = components["schemas"]["OccurrencesReadFields
 export type OccurrencesAttemptsFields = components["schemas"]["OccurrencesAttemptsFields"];
 export type OccurrencesReplayFields = components["schemas"]["OccurrencesReplayFields"];
 export type OccurrencesBulkReplayFields = components["schemas"]["OccurrencesBulkReplayFields"];
+export type OccurrencesDismissFields = components["schemas"]["OccurrencesDismissFields"];
+export type OccurrencesBulkDismissFields = components["schemas"]["OccurrencesBulkDismissFields"];
+export type OccurrencesCountsFields = components["schemas"]["OccurrencesCountsFields"];
+export type CalendarsPutFields = components["schemas"]["CalendarsPutFields"];
+export type CalendarsReadFields = components["schemas"]["CalendarsReadFields"];
+export type CalendarsDeleteFields = components["schemas"]["CalendarsDeleteFields"];
+export type CalendarsListFields = components["schemas"]["CalendarsListFields"];
+export type UsageReadFields = components["schemas"]["UsageReadFields"];
+export type UsageListFields = components["schemas"]["UsageListFields"];
 export type EventsListFields = components["schemas"]["EventsListFields"];
 export type ForecastReadFields = components["schemas"]["ForecastReadFields"];
 export type EndpointsCreateFields = components["schemas"]["EndpointsCreateFields"];
@@ -1673,18 +2731,27 @@ export type EndpointsClaimFields = components["schemas"]["EndpointsClaimFields"]
 export type EndpointsRotateSecretFields = components["schemas"]["EndpointsRotateSecretFields"];
 export type AlertsReadFields = components["schemas"]["AlertsReadFields"];
 export type AlertsConfigureFields = components["schemas"]["AlertsConfigureFields"];
+export type DestinationsListFields = components["schemas"]["DestinationsListFields"];
+export type DestinationsPutFields = components["schemas"]["DestinationsPutFields"];
+export type DestinationsReadFields = components["schemas"]["DestinationsReadFields"];
+export type DestinationsDeleteFields = components["schemas"]["DestinationsDeleteFields"];
+export type DestinationsTestFields = components["schemas"]["DestinationsTestFields"];
 export type ProjectsCreateFields = components["schemas"]["ProjectsCreateFields"];
 export type ProjectsListFields = components["schemas"]["ProjectsListFields"];
 export type ProjectsReadFields = components["schemas"]["ProjectsReadFields"];
+export type ProjectsUpdateFields = components["schemas"]["ProjectsUpdateFields"];
 export type ProjectsDeleteFields = components["schemas"]["ProjectsDeleteFields"];
 export type KeysCreateFields = components["schemas"]["KeysCreateFields"];
 export type KeysListFields = components["schemas"]["KeysListFields"];
 export type KeysRevokeFields = components["schemas"]["KeysRevokeFields"];
+export type KeysMeFields = components["schemas"]["KeysMeFields"];
 export type TzdataStatusFields = components["schemas"]["TzdataStatusFields"];
 export type TzdataZonesFields = components["schemas"]["TzdataZonesFields"];
 export type TzdataTimingsFields = components["schemas"]["TzdataTimingsFields"];
 export type BackupsStatusFields = components["schemas"]["BackupsStatusFields"];
 export type BackupsReleaseFields = components["schemas"]["BackupsReleaseFields"];
+export type EncryptionStatusFields = components["schemas"]["EncryptionStatusFields"];
+export type EncryptionRotateFields = components["schemas"]["EncryptionRotateFields"];
 export type ClockReadFields = components["schemas"]["ClockReadFields"];
 export type ClockAdvanceFields = components["schemas"]["ClockAdvanceFields"];
 export type AttemptsReportFields = components["schemas"]["AttemptsReportFields"];
