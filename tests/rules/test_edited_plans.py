@@ -1,4 +1,7 @@
-"""Calendars, times and zones edited at random instants, on the pure rules. Set EDITED_PLANS for more."""
+"""Calendars, times and zones edited at random instants, on the pure rules.
+
+For more histories, set EDITED_PLANS and pass --timeout=0.
+"""
 
 import os
 from datetime import date, timedelta

@@ -1,7 +1,6 @@
 """`client.tzdata`: the release in force, and the data behind `duebell tzdata diff`. For the admin key."""
 
 from datetime import date, datetime
-from typing import Literal
 
 from duebell.client.models import Model, Page
 from duebell.client.resource import Driver, Resource, listing, operation
@@ -45,7 +44,7 @@ class ScheduleName(Model, frozen=True):
 
 
 class TimingCycle(Model, frozen=True):
-    unit: Literal["days", "weeks", "months"]
+    unit: str
     length: int
 
 
@@ -53,7 +52,7 @@ class TimingCalendar(Model, frozen=True):
     weekend: list[int]  # Monday is 0
     closed: list[date]
     open: list[date]
-    on_closed: Literal["skip", "next", "previous"]
+    on_closed: str
     offset: int
 
 

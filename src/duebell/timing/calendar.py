@@ -9,6 +9,7 @@ from typing import Final, Literal, NamedTuple, TypeAlias
 from duebell.timing.days import ALL_DAYS, THURSDAY, YEAR_DAYS, Day, date_of, day_of, month_lengths, repeating
 
 OnClosed: TypeAlias = Literal["skip", "next", "previous"]
+CycleUnit: TypeAlias = Literal["days", "weeks", "months"]
 
 
 class Calendar:
@@ -95,7 +96,7 @@ class CalendarRule(NamedTuple):
 class Cycle(NamedTuple):
     """Every `length`th local day, week from Monday, or month."""
 
-    unit: Literal["days", "weeks", "months"]
+    unit: CycleUnit
     length: int
 
     def phase_of(self, day: Day) -> int:

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
+from typing import cast
 
 from msgspec import Struct, field
 
 from duebell.client import Client
 from duebell.client.tzdata import ScheduleName, TimingGroup
-from duebell.timing.calendar import Calendar, CalendarRule, Cycle
+from duebell.timing.calendar import Calendar, CalendarRule, Cycle, CycleUnit, OnClosed
 from duebell.timing.clock_changes import latest_reading, resolve
 from duebell.timing.comparison import ZoneComparison, count_matches
 from duebell.timing.cron import LATEST_VERSION, parse_cron
@@ -143,13 +144,13 @@ class _ZoneTrial:
             calendar = Calendar(
                 weekend=frozenset(used.weekend), closed=frozenset(used.closed), open=frozenset(used.open)
             )
-            rule = CalendarRule(calendar, used.on_closed, used.offset)
+            rule = CalendarRule(calendar, cast(OnClosed, used.on_closed), used.offset)
         timetable = Timetable(
             cron,
             self._current,
             anchor=0,
             starts_at=from_datetime(group.starts_at) if group.starts_at else None,
-            cycle=Cycle(group.cycle.unit, group.cycle.length) if group.cycle else None,
+            cycle=Cycle(cast(CycleUnit, group.cycle.unit), group.cycle.length) if group.cycle else None,
             calendar=rule,
         )
         return timetable.matches(cron, self._change.old)

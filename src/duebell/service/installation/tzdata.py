@@ -25,7 +25,7 @@ from duebell.service.requests.paging import ListQuery
 from duebell.store.queries import agendas, zones
 from duebell.store.queries.installation import read_moment
 from duebell.store.transaction import Transaction
-from duebell.timing.calendar import CalendarRule, Cycle, OnClosed
+from duebell.timing.calendar import CalendarRule, Cycle, CycleUnit, OnClosed
 from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, LocalTime, format_instant, format_local, is_in_range, to_datetime
 from duebell.timing.zones import PINNED_RELEASE
@@ -71,7 +71,7 @@ class ScheduleNameDocument(TypedDict):
 
 
 class TimingCycleDocument(TypedDict):
-    unit: Literal["days", "weeks", "months"]
+    unit: CycleUnit
     length: int
 
 
