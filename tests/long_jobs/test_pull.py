@@ -177,7 +177,8 @@ def test_a_claim_key_does_nothing_else_and_may_be_tied_to_an_endpoint(server, ad
     assert (claim(untied, "other"), len(claim(tied))) == ([], 1)
     for path in ("/v1/endpoints/workers", "/v1/schedules", "/v1/occurrences", "/metrics"):
         assert untied.refusal("GET", path)["code"] == "forbidden"
-    assert server.with_key().refusal("POST", "/v1/endpoints/workers/claim")["code"] == "forbidden"
+    writer = server.with_key("endpoints:write", "schedules:write")
+    assert writer.refusal("POST", "/v1/endpoints/workers/claim")["code"] == "forbidden"
     assert server.refusal("POST", "/v1/keys", body | {"scopes": ["endpoints:claim", "endpoints:read"]})
 
 

@@ -12,7 +12,7 @@ const { schedule, result } = await duebell.schedules.replace("a", {
   ifMatch: "x",
 });
 result satisfies "created" | "replaced" | "unchanged";
-await duebell.schedules.update(schedule.id, {
+await duebell.schedules.update(schedule!.id, {
   description: null,
   retry: { maxAttempts: 3 },
   data: { id: 1n },

@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, and_, case, func, literal, lit
 from duebell.rules.occurrences.occurrence import UNSTARTED, State
 from duebell.store.listings.occurrences import OccurrenceFilter, owner_column
 from duebell.store.listings.ranges import MOST_SCANNED, unindexed
-from duebell.store.queries.owed import IS_OWED
+from duebell.store.queries.owed import is_owed
 from duebell.store.rows.sets import fetch_groups, given, per_group
 from duebell.store.schema.tables import IS_LISTED_BY_ENDPOINT, IS_LISTED_BY_PROJECT, occurrences
 from duebell.timing.instants import Instant
@@ -55,7 +55,7 @@ def _count_in_state(connection: Connection, wanted: OccurrenceFilter, state: Sta
     owner, conditions = owner_column(wanted), wanted.unindexed_conditions()
     in_range = [owner == (wanted.schedule_id or wanted.endpoint_id or wanted.project_id), _c.state == state]
     if wanted.owed:
-        in_range.append(IS_OWED)
+        in_range.append(is_owed(owner))
     elif owner is _c.project_id:
         in_range.append(_IN_PROJECT_INDEX)
     elif owner is _c.endpoint_id:

@@ -18,7 +18,7 @@ from duebell.store.listings.ranges import (
     unindexed,
 )
 from duebell.store.listings.schedules import has_labels
-from duebell.store.queries.owed import IS_OWED
+from duebell.store.queries.owed import is_owed
 from duebell.store.rows.records import OCCURRENCES
 from duebell.store.rows.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
 from duebell.store.schema.tables import (
@@ -142,12 +142,11 @@ def _search(
         wanted = replace(wanted, latest=min(wanted.due_by, wanted.latest or wanted.due_by))
     period = _in_period(wanted, after, _ORDER)
     if wanted.owed:
-        ranges = {
-            owner_column(wanted): [wanted.schedule_id or endpoint_id or wanted.project_id],
-            _c.state: states,
-        }
+        owner = owner_column(wanted)
+        ranges = {owner: [wanted.schedule_id or endpoint_id or wanted.project_id], _c.state: states}
         at_endpoint = [unindexed(_c.endpoint_id) == endpoint_id] if wanted.schedule_id and endpoint_id else []
-        return newest_of_ranges(connection, ranges, _ORDER, [*period, IS_OWED, *at_endpoint], limit), None
+        conditions = [*period, is_owed(owner), *at_endpoint]
+        return newest_of_ranges(connection, ranges, _ORDER, conditions, limit), None
     if wanted.schedule_id:
         ranges = {_c.schedule_id: [wanted.schedule_id], _c.state: states}
         if endpoint_id:

@@ -5,16 +5,20 @@ from collections.abc import Collection, Sequence
 from operator import ne
 
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, Connection, literal_column, or_, select
+from sqlalchemy import Column, ColumnElement, Connection, literal_column, or_, select
 
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.rules.occurrences.owed import MAKING_UP, OWING, settle_account
 from duebell.store.rows.records import OCCURRENCES
 from duebell.store.rows.sets import Packed, Row, fetch_groups, given, per_group
-from duebell.store.schema.tables import occurrences
+from duebell.store.schema.tables import IS_OWED_BY, occurrences
 from duebell.timing.instants import Instant
 
-IS_OWED: ColumnElement[bool] = literal_column("owed_at IS NOT NULL")  # as its partial indexes spell it
+
+def is_owed(owner: Column[str]) -> ColumnElement[bool]:
+    """As the index that begins with `owner` spells it."""
+    return literal_column(IS_OWED_BY[owner.name])
+
 
 _c = occurrences.c
 _groups = given(_c.schedule_id, _c.state, _c.planned_for)
@@ -25,7 +29,7 @@ _in_group = select(_c.id).where(
 )
 _counts = or_(_c.state != "skipped_stale", _c.reason == "late")
 _NEWEST = per_group(_groups, _in_group.where(_counts).order_by(_c.id.desc()).limit(1))
-_MARKED = per_group(_groups, _in_group.where(IS_OWED).limit(1))
+_MARKED = per_group(_groups, _in_group.where(is_owed(_c.schedule_id)).limit(1))
 
 
 def settle_accounts(

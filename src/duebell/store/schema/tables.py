@@ -22,6 +22,11 @@ IS_WAITING_TIME = "origin = 'schedule' AND state IN ('due', 'retry_wait')"
 # occurrences in its queue.
 IS_LISTED_BY_PROJECT = "state <> 'dispatching'"
 IS_LISTED_BY_ENDPOINT = "state NOT IN ('planned', 'dispatching')"
+# By an index's first column. While indexes are nearly empty, PostgreSQL reads whichever may hold the rows
+# from end to end, and keeps that plan as they grow. So each has a condition of its own.
+IS_OWED_BY = {
+    owner: f"owed_at IS NOT NULL AND {owner} <> ''" for owner in ("project_id", "endpoint_id", "schedule_id")
+}
 
 metadata = MetaData()
 
@@ -286,14 +291,11 @@ occurrences = Table(
         "occurrences_by_waiting_time", "schedule_id", "state", "planned_for", where=IS_WAITING_TIME
     ),
     _partial_index("occurrences_by_settling", "settled_at", where="settled_at IS NOT NULL"),
-    _partial_index(
-        "owed_by_project", "project_id", "state", "planned_for", "id", where="owed_at IS NOT NULL"
-    ),
-    _partial_index(
-        "owed_by_endpoint", "endpoint_id", "state", "planned_for", "id", where="owed_at IS NOT NULL"
-    ),
-    _partial_index(
-        "owed_by_schedule", "schedule_id", "state", "planned_for", "id", where="owed_at IS NOT NULL"
+    *(
+        _partial_index(
+            f"owed_by_{owner.removesuffix('_id')}", owner, "state", "planned_for", "id", where=where
+        )
+        for owner, where in IS_OWED_BY.items()
     ),
 )
 

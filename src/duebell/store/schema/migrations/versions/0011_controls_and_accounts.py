@@ -79,9 +79,15 @@ PARTIAL_INDEXES = [
         ["project_id", "calendar", "calendar_revision", "id"],
         "calendar IS NOT NULL AND finished_at IS NULL",
     ),
-    ("owed_by_project", "occurrences", ["project_id", "state", "planned_for", "id"], "owed_at IS NOT NULL"),
-    ("owed_by_endpoint", "occurrences", ["endpoint_id", "state", "planned_for", "id"], "owed_at IS NOT NULL"),
-    ("owed_by_schedule", "occurrences", ["schedule_id", "state", "planned_for", "id"], "owed_at IS NOT NULL"),
+    *(
+        (
+            f"owed_by_{owner}",
+            "occurrences",
+            [f"{owner}_id", "state", "planned_for", "id"],
+            f"owed_at IS NOT NULL AND {owner}_id <> ''",
+        )
+        for owner in ("project", "endpoint", "schedule")
+    ),
     ("events_by_subject", "events", ["subject_id", "created_at", "id"], "subject_id IS NOT NULL"),
     ("calendars_by_replanning", "calendars", ["id"], "is_replanning"),
 ]
