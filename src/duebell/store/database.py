@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
+from time import monotonic
 from typing import TypeVar
 from weakref import WeakValueDictionary
 
@@ -16,7 +17,7 @@ from duebell.store.flushing import flush
 from duebell.store.keyring import Keyring
 from duebell.store.locks import EVERYTHING, NO_PROJECT, Locks, writing
 from duebell.store.queries.activity import Tally
-from duebell.store.queries.installation import Moment
+from duebell.store.queries.installation import Moment, read_moment
 from duebell.store.transaction import Transaction
 from duebell.store.write_queue import Write, WriteQueue
 from duebell.timing.instants import Instant
@@ -48,6 +49,7 @@ class Database:
         self._writers = DatabaseThreads("write", backend.writers)
         self._queue = WriteQueue(self.write_at_once, max(1, backend.writers - UNQUEUED_WRITERS))
         self._written = asyncio.Event()
+        self._checked: Moment | None = None
 
     @property
     def keyring(self) -> Keyring:
@@ -101,12 +103,20 @@ class Database:
 
     def check_installation(self, moment: Moment) -> bool:
         """Whether the database's state lets this node make calls. If not, that is noted as an obstacle."""
+        self._checked = moment
         own, in_force = self.tzdata.version, moment.tzdata_version
         why = f"The database is on tzdata {in_force}, not {own}. Restart this node with that release."
         self.obstacles.note("tzdata release", None if own == in_force else why)
         # It stays ready, since the operator needs the API in order to put things right and release it.
         self.obstacles.note("restored database", _RESTORED if moment.is_restored else None, stays_ready=True)
         return own == in_force and not moment.is_restored
+
+    async def recent_moment(self, seconds: float) -> Moment:
+        """Spares an idle node a read, if another has just been checked. None is given twice."""
+        moment, self._checked = self._checked, None
+        if moment and monotonic() - moment.asked_at < seconds:
+            return moment
+        return await self.read_promptly(read_moment)
 
     def note_clock_move(self) -> None:
         for listener in self.on_clock_move:

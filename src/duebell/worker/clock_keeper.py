@@ -37,7 +37,7 @@ async def keep_clock_once(database: Database) -> float:
 
 
 async def _check_clock(database: Database) -> float:
-    moment = await database.read_promptly(read_moment)
+    moment = await database.recent_moment(CHECK_SECONDS)
     leap, step = moment.node_count.leap, moment.clock.step_back
     why = (
         None

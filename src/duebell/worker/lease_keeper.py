@@ -66,7 +66,7 @@ class LeaseKeeper:
         own = self._calls.held_ids
         abandoned = [lease for lease in expired if lease.id not in own]
         if not abandoned or now < self._no_rescue_before:
-            return 1.0
+            return 1.0 if abandoned else 2.0
         project_ids = (lease.project_id for lease in abandoned)
         try:
             if count := await self._database.write(partial(_rescue, abandoned), *project_ids):

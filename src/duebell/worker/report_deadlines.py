@@ -15,9 +15,9 @@ from duebell.store.queries.installation import Moment, read_moment
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import SECOND, Instant
 
-CHECK_SECONDS = 1.0
+CHECK_SECONDS = 2.0
 # A longer gap between two checks is an outage: of this node, of the database, or by a leap of the clock.
-LONGEST_GAP = 5 * SECOND
+LONGEST_GAP = 6 * SECOND
 
 
 class ReportDeadlines:

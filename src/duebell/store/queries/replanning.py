@@ -9,7 +9,7 @@ from duebell.store.rows.sets import fetch, packed
 from duebell.store.schema.tables import calendars, schedules
 from duebell.timing.instants import Instant
 
-SLICE = 100  # small, since other projects' calls wait for each on SQLite
+SLICE = 60  # small, since other projects' calls wait for each on SQLite
 
 _c = schedules.c
 FIRST_WAKE = select(func.min(_c.wake_at)).where(_c.wake_at.is_not(None))
