@@ -3,15 +3,12 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import cache
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-from duebell.delivery import dialling
-from duebell.timing.zones import Tzdata
 from tests.support.postgres import Cluster, postgres_programs
+from tests.support.quick_starts import sharing_between_servers
 from tests.support.receiver import Receiver
 from tests.support.servers import ProcessServer, ThreadServer
 
@@ -30,12 +27,7 @@ def pytest_runtest_makereport():
 
 @pytest.fixture(scope="session", autouse=True)
 def quick_starts():
-    """Servers on threads share the pinned zones and the system's certificates: half of a start's work."""
-    pinned = cache(Tzdata.load)
-    with pytest.MonkeyPatch.context() as patch:
-        zones = SimpleNamespace(load=lambda folder: Tzdata.load(folder) if folder else pinned())
-        patch.setattr("duebell.server.node.Tzdata", zones)
-        patch.setattr(dialling, "tls_context", cache(dialling.tls_context))
+    with sharing_between_servers():
         yield
 
 

@@ -5,7 +5,7 @@ from sqlalchemy import Connection, select
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.endpoints.urls import normal_url
 from duebell.store.rows.records import ENDPOINTS
-from duebell.store.rows.sets import among, fetch, pack, packed
+from duebell.store.rows.sets import Packed, among, fetch, pack
 from duebell.store.schema.tables import endpoints
 
 
@@ -31,7 +31,7 @@ def endpoint_page(
             if value is not None
         )
     )
-    return sorted(ENDPOINTS.fetch(connection, packed(query)), key=lambda each: each.id, reverse=True)[:limit]
+    return sorted(ENDPOINTS.fetch(connection, Packed(query)), key=lambda each: each.id, reverse=True)[:limit]
 
 
 def endpoint_by_ref(connection: Connection, project_id: str, ref: str) -> Endpoint | None:
@@ -44,7 +44,7 @@ def endpoint_by_ref(connection: Connection, project_id: str, ref: str) -> Endpoi
 
 def endpoint_ids_by_name(connection: Connection, project_id: str, names: set[str]) -> dict[str, str]:
     c = endpoints.c
-    query = packed(select(c.name, c.id).where(among(c.name), c.project_id == project_id))
+    query = Packed(select(c.name, c.id).where(among(c.name), c.project_id == project_id))
     return {row[0]: row[1] for row in fetch(connection, query, values=pack(names))}
 
 
@@ -53,5 +53,5 @@ def oldest_endpoints_at(connection: Connection, project_id: str, url: str) -> li
     c = endpoints.c
     query = ENDPOINTS.select(c.normal_url == normal_url(url), c.project_id == project_id)
     return sorted(
-        ENDPOINTS.fetch(connection, packed(query.order_by(c.id).limit(2))), key=lambda each: each.id
+        ENDPOINTS.fetch(connection, Packed(query.order_by(c.id).limit(2))), key=lambda each: each.id
     )

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 from duebell.rules.events import Event, EventType
 from duebell.store.listings.ranges import in_order, newest_of_ranges
 from duebell.store.rows.records import EVENTS
-from duebell.store.rows.sets import packed
+from duebell.store.rows.sets import Packed
 from duebell.store.schema.tables import events
 from duebell.timing.instants import Instant
 
@@ -33,13 +33,13 @@ def first_change_from(connection: Connection, subject_id: str, instant: Instant)
     """The first event at or after an instant that changed the timing of this schedule or calendar."""
     c = events.c
     query = EVENTS.select(c.subject_id == subject_id, c.created_at >= instant).order_by(c.created_at, c.id)
-    return next(iter(EVENTS.fetch(connection, packed(query.limit(1)))), None)
+    return next(iter(EVENTS.fetch(connection, Packed(query.limit(1)))), None)
 
 
 def last_change_before(connection: Connection, subject_id: str, instant: Instant) -> Event | None:
     c = events.c
     query = EVENTS.select(c.subject_id == subject_id, c.created_at < instant)
     return next(
-        iter(EVENTS.fetch(connection, packed(query.order_by(c.created_at.desc(), c.id.desc()).limit(1)))),
+        iter(EVENTS.fetch(connection, Packed(query.order_by(c.created_at.desc(), c.id.desc()).limit(1)))),
         None,
     )

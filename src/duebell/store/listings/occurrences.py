@@ -20,7 +20,7 @@ from duebell.store.listings.ranges import (
 from duebell.store.listings.schedules import has_labels
 from duebell.store.queries.owed import is_owed
 from duebell.store.rows.records import OCCURRENCES
-from duebell.store.rows.sets import Row, among, fetch, fetch_groups, given, pack, packed, per_group
+from duebell.store.rows.sets import Packed, Row, among, fetch, fetch_groups, given, pack, per_group
 from duebell.store.schema.tables import (
     IS_LISTED_BY_ENDPOINT,
     IS_LISTED_BY_PROJECT,
@@ -169,7 +169,7 @@ def _search(
     queued = select(_c.id).where(
         _c.endpoint_id == endpoint_id, _c.state == "planned", _c.wake_at.is_not(None)
     )
-    ids = [id for (id,) in fetch(connection, packed(queued.limit(MOST_SCANNED + 1)))]
+    ids = [id for (id,) in fetch(connection, Packed(queued.limit(MOST_SCANNED + 1)))]
     if len(ids) <= MOST_SCANNED:
         return rows + _among(connection, ids, by_row), None
     ranges = {_c.project_id: [wanted.project_id], _c.state: ["planned"]}
@@ -201,12 +201,12 @@ def _with_leases(connection: Connection, wanted: OccurrenceFilter, period: Condi
     leased = select(leases.c.occurrence_id).where(leases.c.project_id == wanted.project_id)
     if wanted.endpoint_id:
         leased = leased.where(leases.c.endpoint_id == wanted.endpoint_id)
-    return _among(connection, [id for (id,) in fetch(connection, packed(leased))], period)
+    return _among(connection, [id for (id,) in fetch(connection, Packed(leased))], period)
 
 
 def _among(connection: Connection, ids: list[str], conditions: Conditions) -> list[Row]:
     """No index holds `due_at`, so none can tempt the planner away from the primary key."""
-    query = packed(select(*_ORDER, _c.due_at).where(among(_c.id), *conditions))
+    query = Packed(select(*_ORDER, _c.due_at).where(among(_c.id), *conditions))
     return fetch(connection, query, values=pack(ids)) if ids else []
 
 

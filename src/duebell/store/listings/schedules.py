@@ -16,7 +16,7 @@ from duebell.store.listings.ranges import (
     unindexed,
 )
 from duebell.store.rows.records import SCHEDULES
-from duebell.store.rows.sets import Row, among, fetch, pack, packed
+from duebell.store.rows.sets import Packed, Row, among, fetch, pack
 from duebell.store.schema.tables import schedule_labels, schedules
 
 FEW = 1000  # schedules that are quicker to test one by one than to look for among a prefix or label
@@ -75,11 +75,11 @@ def _schedules_by_name(
     has_state = bool(wanted.statuses or wanted.kinds or wanted.endpoint_id)
     last = None
     if has_state and len(few := _schedules_by_state(connection, wanted, None, FEW + 1)) <= FEW:
-        rows = fetch(connection, packed(_pick_names(wanted, after)), values=pack([id for (id,) in few]))
+        rows = fetch(connection, Packed(_pick_names(wanted, after)), values=pack([id for (id,) in few]))
     else:
         if has_state or len(wanted.labels) + bool(wanted.key_prefix) > 1:
             last = connection.scalar(_walk(wanted, after, None).offset(MOST_SCANNED - 1).limit(1))
-        rows = fetch(connection, packed(_matches_on_walk(wanted, after, last).limit(limit)))
+        rows = fetch(connection, Packed(_matches_on_walk(wanted, after, last).limit(limit)))
     return sorted(rows, key=tuple, reverse=not wanted.key_prefix)[:limit], last if len(rows) < limit else None
 
 

@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, t
 
 from duebell.rules.projects import ApiKey, Project
 from duebell.store.rows.records import API_KEYS, PROJECTS
-from duebell.store.rows.sets import packed
+from duebell.store.rows.sets import Packed
 from duebell.store.schema.tables import (
     alert_groups,
     api_keys,
@@ -22,7 +22,7 @@ def find_project(connection: Connection, ref: str) -> Project | None:
 
 def project_page(connection: Connection, after: str | None, limit: int) -> list[Project]:
     query = PROJECTS.select(projects.c.id > (after or "")).order_by(projects.c.id).limit(limit)
-    return sorted(PROJECTS.fetch(connection, packed(query)), key=lambda each: each.id)
+    return sorted(PROJECTS.fetch(connection, Packed(query)), key=lambda each: each.id)
 
 
 def is_project_in_use(connection: Connection, project_id: str) -> bool:
@@ -50,7 +50,7 @@ def key_page(connection: Connection, project_id: str | None, after: str | None, 
     if project_id:
         conditions.append(api_keys.c.project_id == project_id)
     query = API_KEYS.select(*conditions).order_by(api_keys.c.id).limit(limit)
-    return sorted(API_KEYS.fetch(connection, packed(query)), key=lambda each: each.id)
+    return sorted(API_KEYS.fetch(connection, Packed(query)), key=lambda each: each.id)
 
 
 def note_use(connection: Connection, key_id: str, hour: Instant) -> None:

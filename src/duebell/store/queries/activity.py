@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Insert, select, true
 from sqlalchemy.dialects import postgresql, sqlite
 
 from duebell.rules.activity import DAY_CALLS, DAY_FAILED_CALLS, PERIOD
-from duebell.store.rows.sets import fetch, given, pack, packed
+from duebell.store.rows.sets import Packed, fetch, given, pack
 from duebell.store.schema.tables import activity
 from duebell.timing.instants import DAY, Instant
 
@@ -37,7 +37,7 @@ def periods(connection: Connection, project_id: str, starts: range) -> dict[Inst
         c.project_id == project_id, c.period.between(starts[0], starts[-1])
     )
     found: dict[Instant, Counter[str]] = {start: Counter() for start in starts}
-    for period, measure, count in fetch(connection, packed(query)):
+    for period, measure, count in fetch(connection, Packed(query)):
         found[period][measure] = count
     return found
 
@@ -50,7 +50,7 @@ def calls_by_day(
     query = select(activity).where(*(column == keys.c[column.name] for column in activity.primary_key))
     wanted = list(product(project_ids, days, (DAY_CALLS, DAY_FAILED_CALLS)))
     return Counter(
-        {(row[0], row[1], row[2]): row[3] for row in fetch(connection, packed(query), rows=pack(wanted))}
+        {(row[0], row[1], row[2]): row[3] for row in fetch(connection, Packed(query), rows=pack(wanted))}
     )
 
 

@@ -10,7 +10,7 @@ from duebell.rules.schedules.agenda import Agenda
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.sweeps import Sweep
 from duebell.store.rows.records import OCCURRENCES, SCHEDULES, Label
-from duebell.store.rows.sets import among, fetch, fetch_groups, given, pack, packed, per_group
+from duebell.store.rows.sets import Packed, among, fetch, fetch_groups, given, pack, per_group
 from duebell.store.schema.tables import IS_WAITING_TIME, occurrences, schedules
 
 SAMPLE = 4  # occurrences of each state in a partial agenda
@@ -18,9 +18,9 @@ SPARE_ROWS = 50
 
 _c = occurrences.c
 _LIMIT = bindparam("limit", type_=Integer)
-_BY_KEYS = packed(SCHEDULES.select(schedules.c.project_id == bindparam("project"), among(schedules.c.key)))
-_UNSETTLED = packed(OCCURRENCES.select(among(_c.schedule_id), among(_c.state, "states")).limit(_LIMIT))
-_OPEN = packed(OCCURRENCES.select(among(_c.schedule_id), _c.state == "dispatching"))
+_BY_KEYS = Packed(SCHEDULES.select(schedules.c.project_id == bindparam("project"), among(schedules.c.key)))
+_UNSETTLED = Packed(OCCURRENCES.select(among(_c.schedule_id), among(_c.state, "states")).limit(_LIMIT))
+_OPEN = Packed(OCCURRENCES.select(among(_c.schedule_id), _c.state == "dispatching"))
 
 _groups = given(_c.schedule_id, _c.state)
 _in_group = select(_c.id).where(_c.schedule_id == _groups.c.schedule_id, _c.state == _groups.c.state)
@@ -91,7 +91,7 @@ def next_to_sweep(connection: Connection, sweep: Sweep, limit: int) -> list[tupl
         _c.state == sweep.state,
         tuple_(_c.planned_for, _c.id) > (sweep.planned_for, sweep.occurrence_id),
     )
-    rows = fetch(connection, packed(query.order_by(_c.planned_for, _c.id).limit(limit)))
+    rows = fetch(connection, Packed(query.order_by(_c.planned_for, _c.id).limit(limit)))
     return sorted((planned_for, id) for planned_for, id in rows)
 
 

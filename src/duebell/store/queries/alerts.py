@@ -12,13 +12,13 @@ from duebell.rules.alert_destinations import Destination, note_delivery
 from duebell.rules.alerts import AlertCause, AlertGroup, AlertType
 from duebell.rules.occurrences.occurrence import Occurrence
 from duebell.store.rows.records import ALERT_GROUPS, DESTINATIONS
-from duebell.store.rows.sets import packed
+from duebell.store.rows.sets import Packed
 from duebell.store.schema.tables import alert_groups
 from duebell.timing.instants import Instant
 
 BATCH = 100
 
-_READY = packed(
+_READY = Packed(
     ALERT_GROUPS.select(alert_groups.c.send_at <= bindparam("now"))
     .order_by(alert_groups.c.send_at)
     .limit(BATCH)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import Connection, bindparam, exists, func, select
 
 from duebell.rules.occurrences.occurrence import WAITING
-from duebell.store.rows.sets import fetch, fetch_groups, given, packed, per_group
+from duebell.store.rows.sets import Packed, fetch, fetch_groups, given, per_group
 from duebell.store.schema.tables import endpoints, occurrences
 from duebell.timing.instants import Instant
 
@@ -61,7 +61,7 @@ def backlogged_endpoints(
     query = select(c.id).where((c.wake_at <= now) | may_hold_work, is_overdue)
     if project_id:
         query = query.where(c.project_id == project_id)
-    return backlogs(connection, [id for (id,) in fetch(connection, packed(query.limit(MOST_ENDPOINTS)))], now)
+    return backlogs(connection, [id for (id,) in fetch(connection, Packed(query.limit(MOST_ENDPOINTS)))], now)
 
 
 def long_job_totals(connection: Connection, project_id: str | None) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from duebell.rules.occurrences.attempts import LEASE
 from duebell.rules.occurrences.occurrence import FAILED, RUNNING, Occurrence
 from duebell.store.queries.sessions import LINK_LIFE, SESSION_LIFE
 from duebell.store.rows.records import ALERT_GROUPS, OCCURRENCES
-from duebell.store.rows.sets import fetch, fetch_groups, given, packed, per_group
+from duebell.store.rows.sets import Packed, fetch, fetch_groups, given, per_group
 from duebell.store.schema.tables import alert_groups, leases, occurrences, receipts, sessions
 from duebell.timing.instants import DAY, Instant
 
@@ -41,7 +41,7 @@ _FIRST_SKIPPED = per_group(
 
 def next_ids(connection: Connection, table: Table, after: str) -> list[str]:
     query = select(table.c.id).where(table.c.id > after).order_by(table.c.id).limit(SLICE)
-    return sorted(row[0] for row in fetch(connection, packed(query)))
+    return sorted(row[0] for row in fetch(connection, Packed(query)))
 
 
 def shorten_leases(connection: Connection, real_now: Instant) -> None:
@@ -53,7 +53,7 @@ def shorten_leases(connection: Connection, real_now: Instant) -> None:
 def alert_groups_ahead(connection: Connection, now: Instant) -> list[AlertGroup]:
     c = alert_groups.c
     query = ALERT_GROUPS.select((c.sent_at > now) | (c.first_at > now) | (c.last_at > now)).limit(SLICE)
-    return ALERT_GROUPS.fetch(connection, packed(query))
+    return ALERT_GROUPS.fetch(connection, Packed(query))
 
 
 def first_started(connection: Connection, ids: Collection[str], now: Instant) -> dict[str, list[Instant]]:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, select, update
 from duebell.store.errors import StoreError
 from duebell.store.keyring import RETIRED, Keyring
 from duebell.store.rows.records import ENDPOINTS, RECEIPTS, SealedRecords
-from duebell.store.rows.sets import packed
+from duebell.store.rows.sets import Packed
 from duebell.store.schema.tables import installation
 
 SLICE = 200
@@ -50,6 +50,6 @@ def _store(connection: Connection, fingerprints: Iterable[str]) -> None:
 def seal_slice(connection: Connection, records: SealedRecords[Any], after: str) -> str | None:
     """Gives the id to go on after, or None at the end."""
     query = records.select(records.c.id > after).order_by(records.c.id).limit(SLICE)
-    found = records.fetch(connection, packed(query))
+    found = records.fetch(connection, Packed(query))
     records.seal_again(connection, found)
     return max((each.id for each in found), default=None)

@@ -4,12 +4,12 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, select
 
-from duebell.store.rows.sets import among, fetch, pack, packed
+from duebell.store.rows.sets import Packed, among, fetch, pack
 from duebell.store.schema.tables import attempts, events, occurrences
 
 SLICE = 500
 
-_OCCURRENCES = packed(select(occurrences.c.id).where(among(occurrences.c.schedule_id)).limit(SLICE))
+_OCCURRENCES = Packed(select(occurrences.c.id).where(among(occurrences.c.schedule_id)).limit(SLICE))
 _ERASE_EVENTS = delete(events).where(
     events.c.id.in_(
         select(events.c.id)

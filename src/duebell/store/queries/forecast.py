@@ -11,7 +11,7 @@ from duebell.rules.occurrences.occurrence import WAITING
 from duebell.rules.schedules.schedule import Kind, Schedule
 from duebell.store.listings.ranges import begins_with, unindexed
 from duebell.store.rows.records import SCHEDULES
-from duebell.store.rows.sets import PackedRows, packed
+from duebell.store.rows.sets import Packed, PackedRows
 from duebell.store.schema.tables import endpoints, occurrences, schedules
 from duebell.timing.instants import MINUTE, SECOND, Instant
 
@@ -48,7 +48,7 @@ def paused_until_before(
     )
     for kind in get_args(Kind):  # as the index is ordered
         page, after = query.where(s.kind == kind).order_by(s.id).limit(CHUNK), ""
-        while found := SCHEDULES.fetch(connection, packed(page.where(s.id > after))):
+        while found := SCHEDULES.fetch(connection, Packed(page.where(s.id > after))):
             yield from found
             after = max(each.id for each in found)
 

@@ -6,21 +6,21 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from duebell.rules.occurrences.attempts import Lease
 from duebell.store.rows.records import LEASES
-from duebell.store.rows.sets import among, fetch, pack, packed
+from duebell.store.rows.sets import Packed, among, fetch, pack
 from duebell.store.schema.tables import leases
 from duebell.timing.instants import Instant
 
 RESCUE_BATCH = 500
 
-_HELD = packed(select(leases.c.id).where(among(leases.c.id)))
+_HELD = Packed(select(leases.c.id).where(among(leases.c.id)))
 _RELEASE = delete(leases).where(among(leases.c.id))
 _RENEW = update(leases).where(among(leases.c.id)).values(expires_at=bindparam("until"))
 # Renewal holds no project's lock. It waits for no row either, so it cannot deadlock with a turn.
-_RENEWABLE = packed(select(leases.c.id).where(among(leases.c.id)).with_for_update(skip_locked=True))
-_OF_OCCURRENCES = packed(LEASES.select(among(leases.c.occurrence_id)))
+_RENEWABLE = Packed(select(leases.c.id).where(among(leases.c.id)).with_for_update(skip_locked=True))
+_OF_OCCURRENCES = Packed(LEASES.select(among(leases.c.occurrence_id)))
 _expired = LEASES.select(leases.c.expires_at <= bindparam("now"))
-_EXPIRED = packed(_expired.limit(RESCUE_BATCH))
-_STILL_EXPIRED = packed(_expired.where(among(leases.c.id)).with_for_update())
+_EXPIRED = Packed(_expired.limit(RESCUE_BATCH))
+_STILL_EXPIRED = Packed(_expired.where(among(leases.c.id)).with_for_update())
 
 
 def release_held(connection: Connection, ids: Collection[str]) -> set[str]:

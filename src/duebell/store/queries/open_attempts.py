@@ -2,13 +2,13 @@
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, func, select, update
 
-from duebell.store.rows.sets import fetch, packed
+from duebell.store.rows.sets import Packed, fetch
 from duebell.store.schema.tables import installation, leases, open_attempts
 from duebell.timing.instants import MINUTE, Instant
 
 BATCH = 500
 _c = open_attempts.c
-_OVERDUE = packed(
+_OVERDUE = Packed(
     select(_c.occurrence_id, _c.project_id)
     .where(_c.deadline_at <= bindparam("now"))
     .order_by(_c.deadline_at)
@@ -47,7 +47,7 @@ def attempts_in_flight(connection: Connection, project_id: str) -> dict[str, str
         select(table.c.occurrence_id, table.c.schedule_id).where(table.c.project_id == project_id)
         for table in (leases, open_attempts)
     )
-    return {row[0]: row[1] for query in queries for row in fetch(connection, packed(query))}
+    return {row[0]: row[1] for query in queries for row in fetch(connection, Packed(query))}
 
 
 def _update_some(connection: Connection, condition: ColumnElement[bool], **values: object) -> bool:

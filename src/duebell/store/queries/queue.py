@@ -12,12 +12,12 @@ from sqlalchemy import Connection, Integer, bindparam, select
 from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import State
 from duebell.store.rows.records import ENDPOINTS
-from duebell.store.rows.sets import fetch, fetch_groups, given, pack, packed, per_group
+from duebell.store.rows.sets import Packed, fetch, fetch_groups, given, pack, per_group
 from duebell.store.schema.tables import endpoints, occurrences, projects
 from duebell.timing.instants import Instant
 
 _LIMIT = bindparam("limit", type_=Integer)
-_READY_PROJECTS = packed(
+_READY_PROJECTS = Packed(
     select(projects.c.wake_at, projects.c.id)
     .where(projects.c.wake_at <= bindparam("until"))
     .order_by(projects.c.wake_at)
@@ -32,7 +32,7 @@ _READY_ENDPOINTS = per_group(
     .order_by(endpoints.c.wake_at)
     .limit(_LIMIT),
 )
-_FIRST_ENDPOINT_WAKES = packed(
+_FIRST_ENDPOINT_WAKES = Packed(
     select(
         _projects.c.project_id,
         select(endpoints.c.wake_at)
@@ -42,7 +42,7 @@ _FIRST_ENDPOINT_WAKES = packed(
         .label("first_wake"),
     )
 )
-_PARKED = packed(
+_PARKED = Packed(
     ENDPOINTS.select(endpoints.c.project_id == bindparam("project"), endpoints.c.parked_at.is_not(None))
     .order_by(endpoints.c.parked_at)
     .limit(_LIMIT)
@@ -58,7 +58,7 @@ _OLDEST = per_group(_queues, _queue.order_by(occurrences.c.wake_at).limit(_LIMIT
 _NEWEST = per_group(_queues, _queue.order_by(occurrences.c.wake_at.desc()).limit(_LIMIT))
 
 _endpoints = given(occurrences.c.endpoint_id)
-_FIRST_WAKES = packed(
+_FIRST_WAKES = Packed(
     select(
         _endpoints.c.endpoint_id,
         *(

@@ -5,7 +5,7 @@ from sqlalchemy import ColumnElement, Connection, bindparam, func, literal_colum
 from duebell.rules.calendars import StoredCalendar, calendar_id
 from duebell.store.listings.ranges import Conditions, unindexed
 from duebell.store.rows.records import CALENDARS
-from duebell.store.rows.sets import fetch, packed
+from duebell.store.rows.sets import Packed, fetch
 from duebell.store.schema.tables import calendars, schedules
 from duebell.timing.instants import Instant
 
@@ -14,15 +14,15 @@ SLICE = 60  # small, since other projects' calls wait for each on SQLite
 _c = schedules.c
 FIRST_WAKE = select(func.min(_c.wake_at)).where(_c.wake_at.is_not(None))
 IS_REPLANNING: ColumnElement[bool] = literal_column("is_replanning")  # as its partial index spells it
-_WOKEN = packed(
+_WOKEN = Packed(
     select(_c.id, _c.project_id).where(_c.wake_at <= bindparam("now")).order_by(_c.wake_at).limit(SLICE)
 )
 _users = select(_c.id).where(
     _c.project_id == bindparam("project"), _c.calendar == bindparam("name"), _c.finished_at.is_(None)
 )
-_ANY_USER = packed(_users.limit(1))
-_STALE_USERS = packed(_users.where(_c.calendar_revision < bindparam("revision")).limit(SLICE))
-_USER_PAGE = packed(
+_ANY_USER = Packed(_users.limit(1))
+_STALE_USERS = Packed(_users.where(_c.calendar_revision < bindparam("revision")).limit(SLICE))
+_USER_PAGE = Packed(
     _users.add_columns(_c.calendar_revision)
     .where(tuple_(_c.calendar_revision, _c.id) > tuple_(bindparam("revision"), bindparam("id")))
     .order_by(_c.calendar_revision, _c.id)
@@ -36,7 +36,7 @@ def woken(connection: Connection, now: Instant) -> dict[str, str]:
 
 
 def replanning_calendars(connection: Connection) -> list[StoredCalendar]:
-    return CALENDARS.fetch(connection, packed(CALENDARS.select(IS_REPLANNING).limit(10)))
+    return CALENDARS.fetch(connection, Packed(CALENDARS.select(IS_REPLANNING).limit(10)))
 
 
 def any_user(connection: Connection, calendar: StoredCalendar) -> str | None:
@@ -71,7 +71,7 @@ def calendar_page(
     connection: Connection, project_id: str, after: str | None, limit: int
 ) -> list[StoredCalendar]:
     query = CALENDARS.select(*_of_project(project_id, after or "")).order_by(calendars.c.id).limit(limit)
-    return sorted(CALENDARS.fetch(connection, packed(query)), key=lambda each: each.id)
+    return sorted(CALENDARS.fetch(connection, Packed(query)), key=lambda each: each.id)
 
 
 def count_calendars(connection: Connection, project_id: str) -> int:

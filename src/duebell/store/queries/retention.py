@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Column, Connection, Select, delete, exists, func, or_, select, tuple_, update
 
 from duebell.store.queries.erasure import erase_occurrences
-from duebell.store.rows.sets import fetch, packed
+from duebell.store.rows.sets import Packed, fetch
 from duebell.store.schema.tables import (
     activity,
     events,
@@ -77,7 +77,7 @@ def anything_expired(connection: Connection, cutoff: Instant, real_now: Instant)
 
 
 def prune_occurrences(connection: Connection, cutoff: Instant) -> int:
-    ids = [row[0] for row in fetch(connection, packed(_oldest(occurrences.c.settled_at, cutoff)))]
+    ids = [row[0] for row in fetch(connection, Packed(_oldest(occurrences.c.settled_at, cutoff)))]
     erase_occurrences(connection, ids)
     return len(ids)
 
@@ -96,7 +96,7 @@ def finished_schedules(connection: Connection, cutoff: Instant) -> dict[str, str
     """The project of each, by id."""
     c = schedules.c
     query = select(c.id, c.project_id).where(c.finished_at < cutoff).order_by(c.finished_at).limit(BATCH)
-    return {row[0]: row[1] for row in fetch(connection, packed(query))}
+    return {row[0]: row[1] for row in fetch(connection, Packed(query))}
 
 
 def _oldest(age: Column[Any], before: Instant) -> Select[*tuple[Any, ...]]:

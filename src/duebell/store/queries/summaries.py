@@ -11,7 +11,7 @@ from duebell.rules.endpoints.endpoint import Endpoint
 from duebell.rules.occurrences.occurrence import FAILED, RUNNING, WAITING, Reason, State
 from duebell.store.listings.occurrences import OccurrenceFilter
 from duebell.store.rows.records import ENDPOINTS
-from duebell.store.rows.sets import fetch, fetch_groups, given, packed, per_group
+from duebell.store.rows.sets import Packed, fetch, fetch_groups, given, per_group
 from duebell.store.schema.tables import IS_LISTED_BY_PROJECT, endpoints, occurrences
 from duebell.timing.instants import Instant
 
@@ -68,7 +68,7 @@ def soonest_due(connection: Connection, project_id: str, key_prefix: str | None,
     planned = planned.where(_c.project_id == project_id, _c.state == "planned", text(IS_LISTED_BY_PROJECT))
     planned = planned.order_by(_c.planned_for, _c.id)
     for scanned in (limit, MOST_COMPARED):
-        rows = fetch(connection, packed(planned.limit(scanned)))
+        rows = fetch(connection, Packed(planned.limit(scanned)))
         first = sorted((row[0], row[1]) for row in rows if all(row[3:]))[:limit]
         # None is due before its planned time, so those unread cannot come sooner.
         if len(rows) < scanned or (len(first) == limit and first[-1][0] <= max(row[2] for row in rows)):
@@ -94,4 +94,4 @@ def halted_endpoints(connection: Connection, project_id: str, limit: int) -> lis
     """Those that are down or paused; the former first, if there are too many."""
     c = endpoints.c
     query = ENDPOINTS.select(c.project_id == project_id, c.paused | c.down_since.is_not(None))
-    return ENDPOINTS.fetch(connection, packed(query.order_by(c.down_since.is_(None), c.id).limit(limit)))
+    return ENDPOINTS.fetch(connection, Packed(query.order_by(c.down_since.is_(None), c.id).limit(limit)))

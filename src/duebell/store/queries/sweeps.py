@@ -4,11 +4,11 @@ from sqlalchemy import Connection
 
 from duebell.rules.schedules.sweeps import Sweep
 from duebell.store.rows.records import SWEEPS
-from duebell.store.rows.sets import packed
+from duebell.store.rows.sets import Packed
 
 BATCH = 500
 
-_SOME = packed(SWEEPS.select().limit(BATCH))
+_SOME = Packed(SWEEPS.select().limit(BATCH))
 
 
 def start(connection: Connection, sweeps: list[Sweep]) -> None:

@@ -4,7 +4,7 @@ from sqlalchemy import Connection, Integer, bindparam, func, select, tuple_, uni
 
 from duebell.rules.schedules.schedule import Schedule
 from duebell.store.rows.records import SCHEDULES
-from duebell.store.rows.sets import fetch, packed
+from duebell.store.rows.sets import Packed, fetch
 from duebell.store.schema.tables import projects, schedules
 from duebell.timing.zones import Tzdata
 
@@ -18,11 +18,11 @@ _NEXT_PAIRS = union_all(
 )
 _LIMIT = bindparam("limit", type_=Integer)
 _UNDER = (*_IN_A_ZONE, _zone == bindparam("zone"), _rules == bindparam("rules"))
-_PLANNED_UNDER = packed(
+_PLANNED_UNDER = Packed(
     select(schedules.c.id, schedules.c.project_id).where(*_UNDER).order_by(_zone, _rules).limit(_LIMIT)
 )
 _COUNT_UNDER = select(func.count()).where(*_UNDER)
-_PAGE = packed(
+_PAGE = Packed(
     SCHEDULES.select(
         *_IN_A_ZONE,
         _zone == bindparam("zone"),

@@ -35,7 +35,7 @@ from duebell.rules.projects import ApiKey, Project
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.sweeps import Sweep
 from duebell.store.keyring import SEALED, Keyring
-from duebell.store.rows.sets import Packed, Row, among, fetch, given, pack, packed
+from duebell.store.rows.sets import Packed, Row, among, fetch, given, pack
 from duebell.store.schema import tables
 from duebell.timing.instants import Instant
 
@@ -75,7 +75,7 @@ class Records(Generic[R]):
         self._keys = list(compress(self._columns, self._key_mask))
         self._insert = lru_cache(256)(self._build_insert)
         self._delete = delete(table).where(tuple_(*self._keys).in_(select(given(*self._keys))))
-        self._by_first_key = packed(self.select(among(self._keys[0])))
+        self._by_first_key = Packed(self.select(among(self._keys[0])))
         self._update = cache(self._build_update)
 
     def select(self, *conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
@@ -85,7 +85,7 @@ class Records(Generic[R]):
         return list(starmap(self._struct, fetch(connection, packed_query, **parameters)))
 
     def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[R]:
-        return self.fetch(connection, packed(self.select(*conditions)))
+        return self.fetch(connection, Packed(self.select(*conditions)))
 
     def by_ids(self, connection: Connection, ids: Collection[str]) -> list[R]:
         return self.fetch(connection, self._by_first_key, values=pack(list(ids))) if ids else []

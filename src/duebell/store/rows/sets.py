@@ -5,7 +5,8 @@ for every row, and must then queue for it behind the event loop.
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from functools import cached_property
+from typing import Any, ClassVar
 
 import msgspec
 from sqlalchemy import ColumnElement, Connection, Select, Subquery, Text, bindparam, cast, column, select
@@ -78,14 +79,15 @@ def given(*like: ColumnElement[Any]) -> Subquery:
     return select(*fields).subquery("given")
 
 
-class Packed(NamedTuple):
-    plain: Select[*tuple[Any, ...]]
-    as_json: Select[Any]
-
-
-def packed(query: Select[*tuple[Any, ...]]) -> Packed:
+class Packed:
     """A query for `fetch`, which gets all its rows at once. Their order is not kept."""
-    return Packed(query, select(PackedRows(*query.subquery().c)))
+
+    def __init__(self, query: Select[*tuple[Any, ...]]) -> None:
+        self.plain = query
+
+    @cached_property
+    def as_json(self) -> Select[Any]:
+        return select(PackedRows(*self.plain.subquery().c))
 
 
 def fetch(connection: Connection, query: Packed, **parameters: object) -> list[Row]:
@@ -100,8 +102,8 @@ def per_group(groups: Subquery, query: Select[*tuple[Any, ...]]) -> Packed:
 
     With ORDER BY and LIMIT, this reads the head of many index ranges in one statement.
     """
-    found = packed(query.correlate(groups)).as_json.scalar_subquery().concat(literal_column("''"))  # as text
-    return packed(select(*groups.c, found.label("found")))
+    found = Packed(query.correlate(groups)).as_json.scalar_subquery().concat(literal_column("''"))  # as text
+    return Packed(select(*groups.c, found.label("found")))
 
 
 def fetch_groups(

@@ -1,0 +1,33 @@
+"""Servers on threads share what a real one works out once in its life: a third of a short test's work."""
+
+import gc
+from contextlib import contextmanager
+from functools import cache
+from types import SimpleNamespace
+
+import pytest
+from sqlalchemy import Engine
+from sqlalchemy.engine.default import DefaultDialect
+from sqlalchemy.util import LRUCache
+from starlette import routing
+
+from duebell.delivery import dialling
+from duebell.timing.zones import Tzdata
+
+
+@contextmanager
+def sharing_between_servers():
+    pinned, compiled = cache(Tzdata.load), LRUCache(5000)
+    with pytest.MonkeyPatch.context() as patch:
+        zones = SimpleNamespace(load=lambda folder: Tzdata.load(folder) if folder else pinned())
+        patch.setattr("duebell.server.node.Tzdata", zones)
+        patch.setattr(dialling, "tls_context", cache(dialling.tls_context))
+        patch.setattr(routing, "compile_path", cache(routing.compile_path))
+        # Compiled statements are looked up by their dialect, and each engine has a dialect of its own.
+        patch.setattr(DefaultDialect, "__hash__", lambda self: hash(type(self)))
+        patch.setattr(DefaultDialect, "__eq__", lambda self, other: type(self) is type(other))
+        shared = property(lambda _: compiled, lambda *_: None)
+        patch.setattr(Engine, "_compiled_cache", shared, raising=False)
+        gc.freeze()  # as `duebell serve` does
+        gc.set_threshold(50_000)
+        yield
