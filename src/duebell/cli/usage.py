@@ -30,7 +30,7 @@ def usage(
         return print_json(found)
     print_fields(_fields(found) | {"Most per second": found.project.limits.max_calls_per_second})
     say()
-    rows = [(day.date, f"{day.calls:,}", f"{day.failed_calls:,}") for day in found.days]
+    rows = [(day.date, f"{day.calls:,}", f"{day.failed_calls:,}") for day in found.days if day.calls]
     return print_table(("day", "calls", "failed"), rows, if_empty="No calls have been made.")
 
 
