@@ -32,6 +32,11 @@ def admin(request, database, tmp_path_factory) -> ThreadServer:
     return servers[database]
 
 
+@pytest.fixture(autouse=True)
+def no_wait_for_test_alerts(monkeypatch):
+    monkeypatch.setattr("duebell.service.alerts.destinations.TEST_SECONDS", 0)
+
+
 @pytest.fixture
 def new_project(admin):
     return lambda: admin.post("/v1/projects", {"name": uuid.uuid4().hex})["project"]["id"]

@@ -23,8 +23,7 @@ TIMING = ("at", "delaySeconds", "everySeconds", "cron", "timeZone", "startsAt", 
 
 def test_no_request_gets_a_500_or_an_answer_outside_the_document(admin, new_project):
     schema = schemathesis.openapi.from_dict(admin.get("/openapi.json"))
-    # These would wait for a worker, which this server lacks.
-    for operation in (each for each in OPERATIONS if each.id not in ("clock.advance", "destinations.test")):
+    for operation in (each for each in OPERATIONS if each.id != "clock.advance"):  # it waits for a worker
         described = schema[operation.path][operation.method]
         api = admin.with_key(project=new_project())
         key = admin.key if operation.needs == "admin" else api.key

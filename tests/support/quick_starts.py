@@ -1,4 +1,4 @@
-"""Servers on threads share what a real one works out once in its life: a third of a short test's work."""
+"""Servers and commands in this process share what a real one works out once: a third of a short test."""
 
 import gc
 from contextlib import contextmanager
@@ -6,6 +6,7 @@ from functools import cache
 from types import SimpleNamespace
 
 import pytest
+import typer
 from sqlalchemy import Engine
 from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.util import LRUCache
@@ -28,6 +29,7 @@ def sharing_between_servers():
         patch.setattr(DefaultDialect, "__eq__", lambda self, other: type(self) is type(other))
         shared = property(lambda _: compiled, lambda *_: None)
         patch.setattr(Engine, "_compiled_cache", shared, raising=False)
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         gc.freeze()  # as `duebell serve` does
         gc.set_threshold(50_000)
         yield

@@ -5,8 +5,9 @@ import time
 
 def eventually(check, seconds: float = 30):
     """The first true value that `check` gives."""
-    deadline = time.monotonic() + seconds
+    started = time.monotonic()
     while not (value := check()):
-        assert time.monotonic() < deadline, f"still {value!r} after {seconds} s"
-        time.sleep(0.01)
+        waited = time.monotonic() - started
+        assert waited < seconds, f"still {value!r} after {seconds} s"
+        time.sleep(min(0.01 + waited / 8, 0.2))  # a long wait must not keep a core busy with checks
     return value

@@ -44,9 +44,7 @@ async def _serve(options: Options) -> None:
             asyncio.get_running_loop().add_signal_handler(number, signals.put_nowait, None)
 
     async with running(options, stop_gracefully_from_now) as node:
-        # What start-up made lives for ever, and a rush makes many short-lived objects without cycles.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        gc.freeze()  # what start-up made lives for ever
         await welcome(node, options)
         await signals.get()
         grace = options.shutdown_grace_seconds

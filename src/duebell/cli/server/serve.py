@@ -1,5 +1,6 @@
 """`duebell serve`. Every flag is also a DUEBELL_* variable."""
 
+import gc
 import math
 import os
 from ipaddress import IPv4Network, IPv6Network, ip_network
@@ -137,6 +138,7 @@ def serve(
         shutdown_grace_seconds=shutdown_grace_seconds,
         log_format=log_format,
     )
+    gc.set_threshold(50_000)  # the imports below, and a rush, make many objects without cycles
     from duebell.server import process  # not at the top, so that other commands start quickly
 
     raise typer.Exit(process.serve(options))
