@@ -1,9 +1,11 @@
 """Whatever a busy server asks of the tables that grow, it asks through an index."""
 
 import re
+from typing import get_args
 
 from sqlalchemy import Engine, event
 
+from duebell.rules.occurrences.occurrence import UNSETTLED, State
 from duebell.store.connections.backend import Backend
 from duebell.store.schema.tables import metadata
 
@@ -136,3 +138,9 @@ def test_no_hot_query_scans_or_sorts_a_large_table(server, receiver, database):
     found = scans(database, {**statements, known_scan: ()})
     assert found.pop(known_scan)
     assert not found, "\n\n".join(f"{text}\n{steps}" for text, steps in found.items())
+
+
+def test_no_settled_state_sorts_among_the_unsettled_which_are_loaded_as_one_range():
+    in_range = {state for state in get_args(State) if min(UNSETTLED) <= state <= max(UNSETTLED)}
+
+    assert in_range == set(UNSETTLED)

@@ -19,7 +19,9 @@ SPARE_ROWS = 50
 _c = occurrences.c
 _LIMIT = bindparam("limit", type_=Integer)
 _BY_KEYS = Packed(SCHEDULES.select(schedules.c.project_id == bindparam("project"), among(schedules.c.key)))
-_UNSETTLED = Packed(OCCURRENCES.select(among(_c.schedule_id), among(_c.state, "states")).limit(_LIMIT))
+# These states sort next to each other, so one look into the index finds all of them.
+_is_unsettled = (_c.state >= min(UNSETTLED)) & (_c.state <= max(UNSETTLED))
+_UNSETTLED = Packed(OCCURRENCES.select(among(_c.schedule_id), _is_unsettled).limit(_LIMIT))
 _OPEN = Packed(OCCURRENCES.select(among(_c.schedule_id), _c.state == "dispatching"))
 
 _groups = given(_c.schedule_id, _c.state)
@@ -49,9 +51,7 @@ def with_occurrences(connection: Connection, found: list[Schedule], latest: bool
         return []
     agendas = {schedule.id: Agenda(schedule, []) for schedule in found}
     limit = SAMPLE * len(found) + SPARE_ROWS
-    unsettled = OCCURRENCES.fetch(
-        connection, _UNSETTLED, values=pack(list(agendas)), states=pack(UNSETTLED), limit=limit
-    )
+    unsettled = OCCURRENCES.fetch(connection, _UNSETTLED, values=pack(list(agendas)), limit=limit)
     if len(unsettled) == limit:
         unsettled = samples(connection, agendas.values())
     for occurrence in unsettled:

@@ -1,6 +1,6 @@
 """Find calendars, their schedules, and the schedules that resume or expire by themselves."""
 
-from sqlalchemy import ColumnElement, Connection, bindparam, func, literal_column, select, tuple_
+from sqlalchemy import ColumnElement, Connection, Integer, bindparam, func, literal_column, select, tuple_
 
 from duebell.rules.calendars import StoredCalendar, calendar_id
 from duebell.store.listings.ranges import Conditions, unindexed
@@ -10,8 +10,10 @@ from duebell.store.schema.tables import calendars, schedules
 from duebell.timing.instants import Instant
 
 SLICE = 60  # small, since other projects' calls wait for each on SQLite
+POSTGRESQL_SLICE = 300  # only its own project waits there, and each transaction costs a dozen round trips
 
 _c = schedules.c
+_LIMIT = bindparam("limit", type_=Integer)
 FIRST_WAKE = select(func.min(_c.wake_at)).where(_c.wake_at.is_not(None))
 IS_REPLANNING: ColumnElement[bool] = literal_column("is_replanning")  # as its partial index spells it
 _WOKEN = Packed(
@@ -21,7 +23,7 @@ _users = select(_c.id).where(
     _c.project_id == bindparam("project"), _c.calendar == bindparam("name"), _c.finished_at.is_(None)
 )
 _ANY_USER = Packed(_users.limit(1))
-_STALE_USERS = Packed(_users.where(_c.calendar_revision < bindparam("revision")).limit(SLICE))
+_STALE_USERS = Packed(_users.where(_c.calendar_revision < bindparam("revision")).limit(_LIMIT))
 _USER_PAGE = Packed(
     _users.add_columns(_c.calendar_revision)
     .where(tuple_(_c.calendar_revision, _c.id) > tuple_(bindparam("revision"), bindparam("id")))
@@ -47,7 +49,12 @@ def any_user(connection: Connection, calendar: StoredCalendar) -> str | None:
 
 def stale_users(connection: Connection, calendar: StoredCalendar) -> list[str]:
     rows = fetch(
-        connection, _STALE_USERS, project=calendar.project_id, name=calendar.name, revision=calendar.revision
+        connection,
+        _STALE_USERS,
+        project=calendar.project_id,
+        name=calendar.name,
+        revision=calendar.revision,
+        limit=POSTGRESQL_SLICE if connection.dialect.name == "postgresql" else SLICE,
     )
     return [id for (id,) in rows]
 

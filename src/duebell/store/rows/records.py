@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cache, lru_cache
-from itertools import compress, product, starmap
-from operator import ne, or_
+from itertools import compress, count, product, starmap
+from operator import itemgetter, ne, or_
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -103,14 +103,13 @@ class Records(Generic[R]):
 
     def update(self, connection: Connection, changes: Iterable[tuple[Row, Row]]) -> None:
         """Write only the columns that differ between before and after, which spares their indexes."""
-        by_columns: defaultdict[tuple[bool, ...], list[Row]] = defaultdict(list)
+        by_columns: defaultdict[bytes, list[Row]] = defaultdict(list)
         for before, after in changes:
-            by_columns[tuple(map(ne, before, after))].append(after)
+            by_columns[bytes(map(ne, before, after))].append(after)
         for changed, rows in by_columns.items():
-            sent = tuple(map(or_, changed, self._key_mask))
-            connection.execute(
-                self._update(sent), {"rows": pack([tuple(compress(row, sent)) for row in rows])}
-            )
+            sent = bytes(map(or_, changed, self._key_mask))
+            sent_values = itemgetter(*compress(count(), sent))
+            connection.execute(self._update(sent), {"rows": pack(list(map(sent_values, rows)))})
 
     def save(self, connection: Connection, before: Row, record: R) -> None:
         if (after := astuple(record)) != before:
@@ -125,7 +124,7 @@ class Records(Generic[R]):
         columns = list(compress(self._columns, sent))
         return insert(self.table).from_select(columns, select(given(*columns)))
 
-    def _build_update(self, sent: tuple[bool, ...]) -> Update:
+    def _build_update(self, sent: bytes) -> Update:
         columns = list(compress(self._columns, sent))
         rows = given(*columns)
         return (
