@@ -1,9 +1,8 @@
 """Jobs that fall silent or run over, and the outages that are not their fault."""
 
-from sqlalchemy import true
-
 from duebell.store.queries.open_attempts import pull_back_deadlines
 from duebell.store.rows.records import OPEN_ATTEMPTS
+from duebell.store.rows.sets import Packed
 from duebell.timing.instants import format_instant, parse_instant
 from tests.long_jobs.jobs import at, endings, endpoint_of, report
 from tests.support.marks import only_sqlite
@@ -104,6 +103,8 @@ def test_a_clock_that_leaps_ahead_and_back_leaves_no_deadline_far_off(server, st
 
     with server.node.database.backend.writing() as connection:
         assert not pull_back_deadlines(connection, parse_instant(at(5), "now"))
-        stored = sorted(OPEN_ATTEMPTS.where(connection, true()), key=lambda each: each.deadline_at)
+        stored = sorted(
+            OPEN_ATTEMPTS.fetch(connection, Packed(OPEN_ATTEMPTS.select())), key=lambda each: each.deadline_at
+        )
 
     assert [format_instant(each.deadline_at) for each in stored] == [at(25), at(3600), at(3605)]

@@ -59,7 +59,7 @@ def keep_busy(server, receiver):
             "overdue=true",
         ],
         "events": ["", "type=schedule.paused", "schedule=daily:1"],
-        "endpoints": [""],
+        "endpoints": ["", f"url={receiver.url()}", "name=mail"],
     }
     for noun, filters in lists.items():
         for query in filters:

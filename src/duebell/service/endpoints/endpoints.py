@@ -123,12 +123,7 @@ async def list_endpoints(caller: Caller, request: EndpointQuery) -> Page[Endpoin
 
     def query(connection: Connection) -> Page[EndpointDocument]:
         found = endpoint_page(
-            connection,
-            caller.project_id,
-            request.after(),
-            request.limit + 1,
-            url=request.url,
-            name=request.name,
+            connection, caller.project_id, request.after(), request.limit + 1, request.url, request.name
         )
         view = partial(views.endpoint_view, caller=caller, now=read_moment(connection).now)
         return request.page(found, view, lambda endpoint: endpoint.id)

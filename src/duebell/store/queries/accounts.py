@@ -1,6 +1,6 @@
 """Look up projects and keys."""
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, or_, select, true, update
+from sqlalchemy import ColumnElement, Connection, bindparam, delete, exists, or_, select, true, update
 
 from duebell.rules.projects import ApiKey, Project
 from duebell.store.rows.records import API_KEYS, PROJECTS
@@ -15,9 +15,15 @@ from duebell.store.schema.tables import (
 )
 from duebell.timing.instants import Instant
 
+_PROJECT = Packed(
+    PROJECTS.select(or_(projects.c.id == bindparam("ref"), projects.c.name == bindparam("ref")))
+)
+_KEY = Packed(API_KEYS.select(api_keys.c.hash == bindparam("hash")))
+_ADMIN_KEYS = Packed(API_KEYS.select(api_keys.c.is_admin == true()))
+
 
 def find_project(connection: Connection, ref: str) -> Project | None:
-    return next(iter(PROJECTS.where(connection, or_(projects.c.id == ref, projects.c.name == ref))), None)
+    return next(iter(PROJECTS.fetch(connection, _PROJECT, ref=ref)), None)
 
 
 def project_page(connection: Connection, after: str | None, limit: int) -> list[Project]:
@@ -38,11 +44,11 @@ def erase_project(connection: Connection, project: Project) -> None:
 
 
 def key_by_hash(connection: Connection, hash: str) -> ApiKey | None:
-    return next(iter(API_KEYS.where(connection, api_keys.c.hash == hash)), None)
+    return next(iter(API_KEYS.fetch(connection, _KEY, hash=hash)), None)
 
 
 def admin_keys(connection: Connection) -> list[ApiKey]:
-    return API_KEYS.where(connection, api_keys.c.is_admin == true())
+    return API_KEYS.fetch(connection, _ADMIN_KEYS)
 
 
 def key_page(connection: Connection, project_id: str | None, after: str | None, limit: int) -> list[ApiKey]:

@@ -16,6 +16,7 @@ _c = schedules.c
 _LIMIT = bindparam("limit", type_=Integer)
 FIRST_WAKE = select(func.min(_c.wake_at)).where(_c.wake_at.is_not(None))
 IS_REPLANNING: ColumnElement[bool] = literal_column("is_replanning")  # as its partial index spells it
+_REPLANNING = Packed(CALENDARS.select(IS_REPLANNING).limit(10))
 _WOKEN = Packed(
     select(_c.id, _c.project_id).where(_c.wake_at <= bindparam("now")).order_by(_c.wake_at).limit(SLICE)
 )
@@ -38,7 +39,7 @@ def woken(connection: Connection, now: Instant) -> dict[str, str]:
 
 
 def replanning_calendars(connection: Connection) -> list[StoredCalendar]:
-    return CALENDARS.fetch(connection, Packed(CALENDARS.select(IS_REPLANNING).limit(10)))
+    return CALENDARS.fetch(connection, _REPLANNING)
 
 
 def any_user(connection: Connection, calendar: StoredCalendar) -> str | None:

@@ -2,7 +2,19 @@
 
 from typing import Any, NamedTuple
 
-from sqlalchemy import Column, Connection, Select, delete, exists, func, or_, select, tuple_, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    Select,
+    bindparam,
+    delete,
+    exists,
+    func,
+    or_,
+    select,
+    tuple_,
+    update,
+)
 
 from duebell.store.queries.erasure import erase_occurrences
 from duebell.store.rows.sets import Packed, fetch
@@ -23,6 +35,13 @@ MOST_COUNTED = 100_000
 
 _LOG_AGES = (events.c.created_at, activity.c.period, key_versions.c.noted_at)
 _EXPIRIES = (receipts.c.expires_at, sessions.c.expires_at)  # in real time
+_AGES = (occurrences.c.settled_at, schedules.c.finished_at, *_LOG_AGES)
+_ANYTHING_EXPIRED = select(
+    or_(
+        *(exists().where(age < bindparam("cutoff")) for age in _AGES),
+        *(exists().where(expiry < bindparam("real_now")) for expiry in _EXPIRIES),
+    )
+)
 
 
 class Retention(NamedTuple):
@@ -68,12 +87,7 @@ def count_older(connection: Connection, cutoff: Instant) -> list[int]:
 
 
 def anything_expired(connection: Connection, cutoff: Instant, real_now: Instant) -> bool:
-    ages = (occurrences.c.settled_at, schedules.c.finished_at, *_LOG_AGES)
-    checks = [
-        *(exists().where(age < cutoff) for age in ages),
-        *(exists().where(expiry < real_now) for expiry in _EXPIRIES),
-    ]
-    return bool(connection.scalar(select(or_(*checks))))
+    return bool(connection.scalar(_ANYTHING_EXPIRED, {"cutoff": cutoff, "real_now": real_now}))
 
 
 def prune_occurrences(connection: Connection, cutoff: Instant) -> int:

@@ -84,9 +84,6 @@ class Records(Generic[R]):
     def fetch(self, connection: Connection, packed_query: Packed, **parameters: object) -> list[R]:
         return list(starmap(self._struct, fetch(connection, packed_query, **parameters)))
 
-    def where(self, connection: Connection, *conditions: ColumnElement[bool]) -> list[R]:
-        return self.fetch(connection, Packed(self.select(*conditions)))
-
     def by_ids(self, connection: Connection, ids: Collection[str]) -> list[R]:
         return self.fetch(connection, self._by_first_key, values=pack(list(ids))) if ids else []
 
