@@ -130,6 +130,8 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # httpx would load its own command line, with rich and pygments: a fifth of a command's time.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     if isinstance(sys.stdout, io.TextIOWrapper):  # the terminal's encoding may lack a user's characters
         sys.stdout.reconfigure(errors="backslashreplace")
     sys.exit(run(sys.argv[1:]))
