@@ -109,7 +109,7 @@ def _write_endpoints_and_projects(transaction: Transaction) -> None:
     first_wakes = queue.first_endpoint_wakes(transaction.connection, [project.id for project in projects])
     for project in projects:
         project.live_schedules += live_changes[project.id]
-        project.open_calls = transaction.open_calls_of(project)
+        project.open_calls = context.open_calls_of(project)
         work_at = context.now if project.id in with_more_parked else first_wakes.get(project.id)
         place = None if project.id in transaction.served else project.wake_at
         project.wake_at = place_in_line(work_at, place, context.now)

@@ -8,6 +8,7 @@ import random
 import secrets
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from itertools import count
 from typing import NamedTuple
 
@@ -57,6 +58,12 @@ def _id_maker(now: Instant) -> Callable[[str], str]:
     return lambda prefix: f"{prefix}_{next(numbers):026x}"
 
 
+def _open_calls_of(endpoints: dict[str, Endpoint], stored: dict[str, Row], project: Project) -> int:
+    """With what the transaction has opened and closed so far."""
+    own = (each for each in endpoints.values() if each.project_id == project.id)
+    return project.open_calls + sum(each.open_calls - stored[each.id][_OPEN_CALLS] for each in own)
+
+
 class CurrentWork(NamedTuple):
     """What a transaction was working on, should it fail."""
 
@@ -74,8 +81,11 @@ class Transaction:
         self.project_ids = None if project_ids is None else dict.fromkeys(project_ids).keys()
         self.moment = moment = read_moment(connection)
         self.projects = Tracked(connection, PROJECTS)
-        self.calendars = Tracked(connection, CALENDARS)
+        self.calendars = calendars = Tracked(connection, CALENDARS)
         self.key_versions = Tracked(connection, KEY_VERSIONS)
+        self.endpoints: dict[str, Endpoint] = {}
+        self.stored: dict[str, Row] = {}  # each loaded record as the database has it, by id
+        # It must not refer back to this, or all that is loaded would wait for the garbage collector.
         self.context = Context(
             moment.now,
             moment.real_now,
@@ -85,17 +95,15 @@ class Transaction:
             random.random,
             secrets.token_urlsafe,
             public_url,
-            lambda project_id, name: self.calendars.get(calendar_id(project_id, name)),
+            lambda project_id, name: calendars.get(calendar_id(project_id, name)),
             self.projects.get,
-            self.open_calls_of,
+            partial(_open_calls_of, self.endpoints, self.stored),
         )
         # Another node has put a different tzdata release in force, so this one must not plan.
         self.overtaken = moment.tzdata_version != tzdata.version
         self.agendas: dict[str, Agenda] = {}
-        self.endpoints: dict[str, Endpoint] = {}
         self.open_attempts = Tracked(connection, OPEN_ATTEMPTS)  # by occurrence
         self.tally: activity.Tally = Counter()
-        self.stored: dict[str, Row] = {}  # each loaded record as the database has it, by id
         self.erased: list[Schedule] = []
         self.new_receipts: list[Receipt] = []
         self.served: set[str] = set()  # the projects that have had their turn, and go to the back of the line
@@ -107,11 +115,6 @@ class Transaction:
 
     def holds(self, project_id: str) -> bool:
         return self.project_ids is None or project_id in self.project_ids
-
-    def open_calls_of(self, project: Project) -> int:
-        """With what this transaction has opened and closed so far."""
-        own = (each for each in self.endpoints.values() if each.project_id == project.id)
-        return project.open_calls + sum(each.open_calls - self.stored[each.id][_OPEN_CALLS] for each in own)
 
     def live_schedule_changes(self) -> Counter[str]:
         """By project: how many more schedules are unfinished than when this transaction began."""
@@ -141,11 +144,11 @@ class Transaction:
         pairs, connection = list(wanted), self.connection
         schedule_ids = {schedule_id for schedule_id, _ in pairs}
         self._track(SCHEDULES.by_ids(connection, schedule_ids - self.stored.keys()))
-        if partial := {id: each for id in schedule_ids if (each := self.agendas.get(id)) and each.is_partial}:
-            absent = [id for schedule_id, id in pairs if schedule_id in partial and id not in self.stored]
+        if lacking := {id: each for id in schedule_ids if (each := self.agendas.get(id)) and each.is_partial}:
+            absent = [id for schedule_id, id in pairs if schedule_id in lacking and id not in self.stored]
             self._attach_all(OCCURRENCES.by_ids(connection, absent))
             # The step may settle all that the agenda holds, so it needs others to show that more remain.
-            self._attach_all(agendas.samples(connection, partial.values()))
+            self._attach_all(agendas.samples(connection, lacking.values()))
 
     def load_queued(self, entries: Collection[Entry]) -> int:
         """Load the heads of queues. Gives how many were erased instead, since their schedule is deleted."""
@@ -256,8 +259,8 @@ class Transaction:
 
     def _load_open(self, loaded: list[Agenda]) -> None:
         """A cancel or replace must reach every open attempt, and lists them in its answer."""
-        partial = [agenda.schedule.id for agenda in loaded if agenda.is_partial]
-        self._attach_all(agendas.open_occurrences(self.connection, partial))
+        lacking = [agenda.schedule.id for agenda in loaded if agenda.is_partial]
+        self._attach_all(agendas.open_occurrences(self.connection, lacking))
 
     def _attach_all(self, found: list[Occurrence]) -> None:
         for occurrence in found:

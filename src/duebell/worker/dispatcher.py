@@ -97,7 +97,7 @@ class Dispatcher:
         turn, most = self._new_turn(), self._most_projects
         turn.most_projects = most
         loop = asyncio.get_running_loop()
-        turn.on_locks_taken = lambda: loop.call_soon_threadsafe(self._note_locks, turn)
+        turn.on_locks_taken = lambda itself: loop.call_soon_threadsafe(self._note_locks, itself)
         choose = partial(turn.choose_projects, self._horizon(moment), left_out)
         if not await self._take(turn, Locks(try_for=choose, most_taken=most)):
             return True

@@ -29,7 +29,9 @@ class Turn:
     leases_sure_until: float  # by this node's timer. Later, another node may have taken some of them over
     lead_ms: int
     most_claimed: int
-    on_locks_taken: Callable[[], object] = lambda: None
+    on_locks_taken: Callable[["Turn"], object] = lambda turn: (
+        None
+    )  # given the turn, so that it makes no cycle
     most_projects: int = 1
     wanted: list[str] = field(default_factory=list)  # the projects that it tried for, in order
     held: list[str] = field(default_factory=list)
@@ -90,7 +92,7 @@ class Turn:
         self.passed_over = [id for id in tried if id not in held]
         if self.passed_over and self.slots:
             self.slots.most_taken //= 2
-        self.on_locks_taken()
+        self.on_locks_taken(self)
 
 
 def _oldest(reports: list[Report], most: int) -> list[Report]:

@@ -102,7 +102,7 @@ def schedule_view(agenda: Agenda, with_definition: bool = True) -> ScheduleDocum
         "tzdataVersion": schedule.tzdata_version,
         "description": schedule.description,
         "labels": read_texts(schedule.labels),
-        "data": msgspec.Raw(readable_data(schedule) or "null"),
+        "data": msgspec.Raw((readable_data(schedule) or "null").encode()),  # a str may be four times larger
         **_settings_view(schedule.settings),
         "createdAt": format_instant(schedule.created_at),
         "updatedAt": format_instant(schedule.updated_at),
