@@ -19,7 +19,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m tests.chaos", description=__doc__)
     parser.add_argument("--seed", type=int, default=secrets.randbelow(1_000_000), help="default: random")
     parser.add_argument("--occurrences", type=int, default=50_000)
-    parser.add_argument("--seconds", type=float, default=240, help="the time that they are spread over")
+    parser.add_argument("--seconds", type=float, default=400, help="the time that they are spread over")
     parser.add_argument("--no-faults", action="store_true", help="then no call may come twice")
     arguments = parser.parse_args()
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # stop the children, as on Ctrl-C
