@@ -85,7 +85,7 @@ class Transaction:
         self.key_versions = Tracked(connection, KEY_VERSIONS)
         self.endpoints: dict[str, Endpoint] = {}
         self.stored: dict[str, Row] = {}  # each loaded record as the database has it, by id
-        # It must not refer back to this, or all that is loaded would wait for the garbage collector.
+        # The context must not refer to `self`, or all that is loaded would wait for the garbage collector.
         self.context = Context(
             moment.now,
             moment.real_now,

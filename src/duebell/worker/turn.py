@@ -29,9 +29,8 @@ class Turn:
     leases_sure_until: float  # by this node's timer. Later, another node may have taken some of them over
     lead_ms: int
     most_claimed: int
-    on_locks_taken: Callable[["Turn"], object] = lambda turn: (
-        None
-    )  # given the turn, so that it makes no cycle
+    # It is given the turn, since a closure over the turn would make a cycle.
+    on_locks_taken: Callable[["Turn"], object] = lambda turn: None
     most_projects: int = 1
     wanted: list[str] = field(default_factory=list)  # the projects that it tried for, in order
     held: list[str] = field(default_factory=list)
