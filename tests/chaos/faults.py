@@ -15,6 +15,7 @@ BRIEF_SECONDS = 1.5
 # The receiver goes on holding a call that its node has given up.
 AFTERMATH_SECONDS = 1.5
 LONG_OUTAGE_SECONDS = 14  # past the lease
+CALLS_TO_CUT = 4  # some may end before the signal, or belong to schedules that are being withdrawn
 
 
 class Faults:
@@ -26,13 +27,24 @@ class Faults:
         self._fleet = fleet
         self._database = database
 
+    def kill_with_calls_open(self, callers: set[tuple[str, int]], until: float) -> None:
+        """A round's faults come by chance, and may all miss the open calls."""
+        while max(counts := self._fleet.count_connections(callers)) < CALLS_TO_CUT and time.time() < until:
+            if self.dismissed.wait(0.1):
+                return
+        began = time.time()
+        self._fleet.kill_and_restart(counts.index(max(counts)))
+        self.counts["kill -9"] += 1
+        self.unhealthy.append((began, time.time() + AFTERMATH_SECONDS))
+
     def inflict_until(self, end: Callable[[], float]) -> None:
         """At least one round. Every third one has a long outage."""
-        while not self.unhealthy or time.time() + CALM_SECONDS + FREEZE_SECONDS < end():
-            if self.dismissed.wait(CALM_SECONDS if self.unhealthy else 0):
+        rounds = 0
+        while not rounds or time.time() + CALM_SECONDS + FREEZE_SECONDS < end():
+            if self.dismissed.wait(CALM_SECONDS if rounds else 0):
                 return
-            began = time.time()
-            self._round(outage_seconds=LONG_OUTAGE_SECONDS if len(self.unhealthy) % 3 == 2 else 0)
+            began, rounds = time.time(), rounds + 1
+            self._round(outage_seconds=0 if rounds % 3 else LONG_OUTAGE_SECONDS)
             self.unhealthy.append((began, time.time() + AFTERMATH_SECONDS))
 
     def _round(self, outage_seconds: float) -> None:

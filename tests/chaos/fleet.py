@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
+import psutil
+
 from tests.support.servers import ProcessServer
 
 SIZE = 3
@@ -31,6 +33,11 @@ class Fleet:
     def __exit__(self, *_) -> None:
         for node in self._all_started:
             node.kill()
+
+    def count_connections(self, addresses: set[tuple[str, int]]) -> list[int]:
+        """By node: how many of these local addresses are its own."""
+        sockets = (psutil.Process(node.process.pid).net_connections() for node in self.nodes)
+        return [sum(each.laddr in addresses for each in own) for own in sockets]
 
     def kill_and_restart(self, number: int) -> None:
         self.nodes[number].kill()

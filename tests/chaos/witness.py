@@ -39,13 +39,16 @@ class Witness:
     def __init__(self, seed: int, sender: Sender, jobs_may_die: bool) -> None:
         self.arrivals: list[Arrival] = []
         self.tasks = asyncio.TaskGroup()  # to be entered before the first call
+        self.slow_callers: set[tuple[str, int]] = set()  # the address of each open call to /slow
         self._seed = seed
         self._manners = MANNERS if jobs_may_die else MANNERS | {"dies": 0}
         self._sender = sender
 
     def listen(self) -> Awaitable[asyncio.Server]:
         loop = asyncio.get_running_loop()
-        return loop.create_server(lambda: _Connection(self._take), "127.0.0.1", 0, backlog=1024)
+        return loop.create_server(
+            lambda: _Connection(self._take, self.slow_callers), "127.0.0.1", 0, backlog=1024
+        )
 
     async def pull(self, lane: int, path: str, endpoint: str, key: str) -> None:
         """Until it is cancelled."""
@@ -100,12 +103,14 @@ class Witness:
 class _Connection(asyncio.Protocol):
     """A server with a thread or a task for each call would take more processor time than the nodes do."""
 
-    def __init__(self, take: Callable[[str, Headers, bytes, Answer], None]) -> None:
+    def __init__(self, take: Callable[[str, Headers, bytes, Answer], None], slow_callers: set) -> None:
         self._take = take
+        self._slow_callers = slow_callers
         self._parser = httptools.HttpRequestParser(self)
 
     def connection_made(self, transport: asyncio.Transport) -> None:
         self._transport = transport
+        self._caller = transport.get_extra_info("peername")
 
     def data_received(self, data: bytes) -> None:
         self._parser.feed_data(data)
@@ -123,8 +128,11 @@ class _Connection(asyncio.Protocol):
         self._body += part
 
     def on_message_complete(self) -> None:
+        if self._path == "/slow":
+            self._slow_callers.add(self._caller)
         self._take(self._path, self._headers, self._body, self._answer)
 
     def _answer(self, status: int) -> None:
+        self._slow_callers.discard(self._caller)
         if not self._transport.is_closing():
             self._transport.write(b"HTTP/1.1 %d OK\r\nContent-Length: 0\r\n\r\n" % status)
