@@ -19,13 +19,12 @@ from duebell.worker.lead import Lead
 from duebell.worker.recording import record
 from duebell.worker.setting_aside import SettingAside
 from duebell.worker.turn import Turn
+from duebell.worker.turn_size import TurnSize
 
 # Bounds how late this node notices what another node has written.
 POLL_SECONDS = 0.25
 # The pause grows while a lock stays taken, as each try for it costs a transaction.
 HELD_UP_SECONDS, LONGEST_HELD_UP_SECONDS = 0.01, 0.04
-# Turns grow from this while they are busy, so that none takes far longer than the lead allowed for.
-FIRST_TURN_SIZE = 64
 # A turn holds just enough projects to fill it, which leaves the rest to the other nodes.
 FEWEST_PROJECTS, MOST_PROJECTS = 4, 250
 
@@ -42,7 +41,7 @@ class Dispatcher:
         self._lead = Lead()
         self._moment: Moment | None = None
         self._most_projects = MOST_PROJECTS
-        self._turn_size = FIRST_TURN_SIZE
+        self._turn_size = TurnSize()
         self._held_up_seconds = HELD_UP_SECONDS
         self._open_turns = 0
         self._passed_over: dict[str, None] = {}  # projects whose lock was taken, the longest so first
@@ -101,17 +100,14 @@ class Dispatcher:
         choose = partial(turn.choose_projects, self._horizon(moment), left_out)
         if not await self._take(turn, Locks(try_for=choose, most_taken=most)):
             return True
-        self._resize_after(turn)
+        self._choose_most_projects(turn)
         return turn.size > 0
 
-    def _resize_after(self, turn: Turn) -> None:
+    def _choose_most_projects(self, turn: Turn) -> None:
         if turn.passed_over and not turn.held:
             # Other nodes hold them all. Taking all in turn would leave one node at work at a time.
             self._most_projects = min(turn.most_projects, max(FEWEST_PROJECTS, len(turn.passed_over) // 3))
-            return
-        is_busy = turn.size >= FIRST_TURN_SIZE // 4
-        self._turn_size = min(2 * self._turn_size, TURN_SIZE) if is_busy else FIRST_TURN_SIZE
-        if turn.size >= max(turn.most_claimed * 0.8, 2 * len(turn.held)):
+        elif turn.size >= max(turn.most_claimed * 0.8, 2 * len(turn.held)):
             enough = min(len(turn.held) // 2, TURN_SIZE // OPENING_SHARE)
             self._most_projects = max(FEWEST_PROJECTS, enough)
         elif len(turn.held) == turn.most_projects:
@@ -147,7 +143,8 @@ class Dispatcher:
         # Claims in doubt are settled first, or they would pile up while every commit fails.
         slots = calls.slots() if self.is_claiming and not self._has_claims_in_doubt else None
         reports = {project_id: list(each) for project_id, each in calls.reports.items()}
-        return Turn(reports, slots, calls.leases_sure_until(), self._lead.milliseconds, self._turn_size)
+        lead_ms, size = self._lead.milliseconds, self._turn_size.occurrences
+        return Turn(reports, slots, calls.leases_sure_until(), lead_ms, size)
 
     async def _take(self, turn: Turn, locks: Locks) -> bool:
         """Says whether it was committed."""
@@ -168,6 +165,7 @@ class Dispatcher:
         finally:
             self._open_turns -= 1
         self._lead.note_turn(monotonic() - began_at)
+        self._turn_size.note_turn(turn.size)
         self._moment = turn.moment
         if turn.slots is None:
             self._has_claims_in_doubt = False
