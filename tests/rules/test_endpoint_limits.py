@@ -84,6 +84,14 @@ def test_calls_are_claimed_ahead_only_for_a_fast_healthy_endpoint_and_within_thi
     assert ahead(100, 5) == 0
 
 
+def test_calls_are_claimed_ahead_for_an_endpoint_with_few_slots_once_each_has_answered(endpoint, context):
+    endpoint.max_concurrency = 3
+
+    assert limits.allowance_ahead(endpoint, 0, [30, 30, 30], context) > 3
+    assert limits.allowance_ahead(endpoint, 0, [30, 30], context) == 0
+    assert limits.allowance_ahead(endpoint, 0, [], context) == 0
+
+
 def test_calls_that_outlast_an_outage_do_not_stop_the_recovery(endpoint, context):
     earlier = Lease("att", "", "occ", "sch", "ep_1", -1, 0)
     answer(endpoint, context, Reply("failed", 500), range(50))

@@ -13,7 +13,8 @@ from duebell.timing.instants import Instant
 # holds at once, so the horizon also bounds the excess: 8% of a second's calls.
 PACING_HORIZON_US = 80_000
 PACING_LEAD_MS = 40
-# An endpoint that answers this many calls in a turn has up to AHEAD_MS of further calls claimed for it.
+# An endpoint that answers this many calls in a turn, or one in each slot that a node has, gets up to
+# AHEAD_MS of further calls claimed for it.
 ANSWERS_TO_CLAIM_AHEAD = 10
 AHEAD_MS = 250
 MOST_AHEAD = 1000
@@ -104,15 +105,12 @@ def allowance_ahead(
         endpoint.paused or endpoint.max_per_second or endpoint.probe_at is not None or endpoint.failures
     )
     # An accepted attempt keeps its slot after its call ends, so nothing may be waiting to fill that.
-    if (
-        is_held_back
-        or endpoint.awaited_reports
-        or context.test_clock
-        or len(durations_ms) < ANSWERS_TO_CLAIM_AHEAD
-    ):
+    if is_held_back or endpoint.awaited_reports or context.test_clock:
         return 0
-    limit, mean_ms = own_limit(endpoint, own_leases), sum(durations_ms) // len(durations_ms) + 1
-    if limit <= 0 or mean_ms > AHEAD_MS:
+    limit = own_limit(endpoint, own_leases)
+    if limit <= 0 or len(durations_ms) < min(ANSWERS_TO_CLAIM_AHEAD, limit):
+        return 0
+    if (mean_ms := sum(durations_ms) // len(durations_ms) + 1) > AHEAD_MS:
         return 0
     if any(interval_us * UNREACHABLE_RATE > 1_000_000 for _, interval_us in _paces(endpoint, context)):
         return 0
