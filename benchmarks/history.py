@@ -17,6 +17,7 @@ from duebell.timing.instants import DAY
 # Short of the retention period, so that nothing is pruned meanwhile.
 HISTORY = 25 * DAY
 FAILING_ONE_IN = 20
+ROWS_PER_STATEMENT = 10_000  # a far longer one would pass for a database that has gone silent
 
 
 def add_history(store: Store, schedule_ids: list[str], runs_each: int) -> None:
@@ -27,9 +28,10 @@ def add_history(store: Store, schedule_ids: list[str], runs_each: int) -> None:
                 [owner] = SCHEDULES.by_ids(connection, [id])
                 owners = (owner.project_id, id, owner.endpoint_id)
                 instants = range(now - HISTORY, now, HISTORY // runs_each)
-                runs = [_past_run(next(numbers), owners, at) for at in instants]
-                OCCURRENCES.insert(connection, [occurrence for occurrence, _ in runs])
-                ATTEMPTS.insert(connection, [attempt for _, attempt in runs])
+                runs = (_past_run(next(numbers), owners, at) for at in instants)
+                while some := list(itertools.islice(runs, ROWS_PER_STATEMENT)):
+                    OCCURRENCES.insert(connection, [occurrence for occurrence, _ in some])
+                    ATTEMPTS.insert(connection, [attempt for _, attempt in some])
         measures = ("succeeded", "terminal_failed", lateness_measure(5))
         with backend.writing() as connection:
             for at in range(now - HISTORY, now, PERIOD):
