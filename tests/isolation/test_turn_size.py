@@ -1,19 +1,40 @@
+import math
+
+import pytest
+
 from duebell.worker.claiming import TURN_SIZE
 from duebell.worker.turn_size import FIRST_SIZE, MEMORY_SECONDS, TurnSize
 
+NEVER = -math.inf
 
-def test_a_quiet_projects_turn_does_not_shrink_a_busy_ones_next(monkeypatch):
-    now = 100.0
-    monkeypatch.setattr("duebell.worker.turn_size.monotonic", lambda: now)
-    size, sizes = TurnSize(), []
 
-    for _ in range(4):
-        sizes.append(size.occurrences)
-        size.note_turn(size.occurrences)
-        size.note_turn(1)
-    assert sizes == [FIRST_SIZE, 2 * FIRST_SIZE, 4 * FIRST_SIZE, TURN_SIZE]
+@pytest.fixture
+def timer(monkeypatch):
+    now = [100.0]
+    monkeypatch.setattr("duebell.worker.turn_size.monotonic", lambda: now[0])
+    return now
 
-    now += MEMORY_SECONDS
-    assert size.occurrences == FIRST_SIZE
-    size.note_turn(FIRST_SIZE)
-    assert size.occurrences == 2 * FIRST_SIZE
+
+def take_full_turns(turn_size, count, client_wrote_at):
+    """With a quiet project's turn after each."""
+    sizes = []
+    for _ in range(count):
+        sizes.append(size := turn_size.occurrences(client_wrote_at))
+        turn_size.note_turn(size, size)
+        turn_size.note_turn(size, 1)
+    return sizes
+
+
+def test_turns_grow_while_any_project_is_busy_and_start_small_after_a_rest(timer):
+    turn_size = TurnSize()
+
+    assert take_full_turns(turn_size, 5, NEVER) == [FIRST_SIZE, 128, 256, TURN_SIZE, TURN_SIZE]
+    timer[0] += MEMORY_SECONDS
+    assert take_full_turns(turn_size, 2, NEVER) == [FIRST_SIZE, 128]
+
+
+def test_turns_are_half_the_size_while_clients_write(timer):
+    turn_size = TurnSize()
+
+    assert take_full_turns(turn_size, 5, timer[0])[-1] == TURN_SIZE // 2
+    assert take_full_turns(turn_size, 1, timer[0] - MEMORY_SECONDS) == [TURN_SIZE]

@@ -1,6 +1,7 @@
 """The database as the event loop sees it: reads on a few threads, and writes under their locks."""
 
 import asyncio
+import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -43,6 +44,7 @@ class Database:
         self.on_wake: Callable[[Instant], None] = lambda instant: None  # a local write made work for then
         self.on_clock_move: list[Callable[[], None]] = []
         self.on_revoke: Callable[[], None] = lambda: None  # a local write removed keys
+        self.client_wrote_at = -math.inf  # by this node's timer: the latest change to schedules
         self._readers = DatabaseThreads("read", READERS - 1)
         self._reader_shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._prompt_reader = DatabaseThreads("prompt-read", 1)
@@ -86,6 +88,7 @@ class Database:
 
         The change may touch only records that the transaction tracks, and must refuse before it changes any.
         """
+        self.client_wrote_at = monotonic()
         result: T = await self._queue.submit(Write(change, project_id, None, refs, receipt_id))
         return result
 

@@ -143,8 +143,8 @@ class Dispatcher:
         # Claims in doubt are settled first, or they would pile up while every commit fails.
         slots = calls.slots() if self.is_claiming and not self._has_claims_in_doubt else None
         reports = {project_id: list(each) for project_id, each in calls.reports.items()}
-        lead_ms, size = self._lead.milliseconds, self._turn_size.occurrences
-        return Turn(reports, slots, calls.leases_sure_until(), lead_ms, size)
+        size = self._turn_size.occurrences(self._database.client_wrote_at)
+        return Turn(reports, slots, calls.leases_sure_until(), self._lead.milliseconds, size)
 
     async def _take(self, turn: Turn, locks: Locks) -> bool:
         """Says whether it was committed."""
@@ -165,7 +165,7 @@ class Dispatcher:
         finally:
             self._open_turns -= 1
         self._lead.note_turn(monotonic() - began_at)
-        self._turn_size.note_turn(turn.size)
+        self._turn_size.note_turn(turn.most_claimed, turn.size)
         self._moment = turn.moment
         if turn.slots is None:
             self._has_claims_in_doubt = False

@@ -9,6 +9,8 @@ FIRST_SIZE = 64
 BUSY_FROM = FIRST_SIZE // 4
 # A quiet project's turn between two of a busy one's says nothing about the busy one's backlog.
 MEMORY_SECONDS = 2.0
+# A client's write may have to wait for a whole turn.
+SIZE_BESIDE_WRITES = TURN_SIZE // 2
 
 
 class TurnSize:
@@ -18,10 +20,11 @@ class TurnSize:
         self._grown = FIRST_SIZE
         self._busy_at = -math.inf
 
-    @property
-    def occurrences(self) -> int:
-        return self._grown if monotonic() - self._busy_at < MEMORY_SECONDS else FIRST_SIZE
+    def occurrences(self, client_wrote_at: float) -> int:
+        now = monotonic()
+        most = SIZE_BESIDE_WRITES if now - client_wrote_at < MEMORY_SECONDS else TURN_SIZE
+        return min(self._grown, most) if now - self._busy_at < MEMORY_SECONDS else FIRST_SIZE
 
-    def note_turn(self, handled: int) -> None:
+    def note_turn(self, size: int, handled: int) -> None:
         if handled >= BUSY_FROM:
-            self._grown, self._busy_at = min(2 * self.occurrences, TURN_SIZE), monotonic()
+            self._grown, self._busy_at = 2 * size, monotonic()
