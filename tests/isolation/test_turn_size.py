@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from duebell.worker.claiming import TURN_SIZE
+from duebell.worker.claiming import TURN_SIZE, share_of
 from duebell.worker.turn_size import FIRST_SIZE, MEMORY_SECONDS, TurnSize
 
 NEVER = -math.inf
@@ -38,3 +38,9 @@ def test_turns_are_half_the_size_while_clients_write(timer):
 
     assert take_full_turns(turn_size, 5, timer[0])[-1] == TURN_SIZE // 2
     assert take_full_turns(turn_size, 1, timer[0] - MEMORY_SECONDS) == [TURN_SIZE]
+
+
+def test_a_busy_endpoint_is_not_held_to_the_share_of_a_quiet_one_and_takes_nothing_from_it():
+    assert share_of(250, 2, own_answers=90, all_answers=100) == 225
+    assert share_of(250, 2, own_answers=10, all_answers=100) == 125
+    assert share_of(250, 1000, own_answers=0, all_answers=0) == 1

@@ -26,6 +26,8 @@ PER_SCHEDULE = 100  # each of a schedule's occurrences costs a look at the other
 # hundreds of connections to hung receivers in a single turn would make the others' calls late.
 OPENING_SHARE = 50
 PROBE_CANDIDATES = 100
+# Or a steady stream of triggers or retries would keep planned runs out of a fast endpoint's queue.
+FEWEST_PLANNED = 10
 
 log = logging.getLogger("duebell.worker")
 
@@ -43,8 +45,10 @@ class _Visit:
 
     @property
     def planned_wanted(self) -> int:
+        if not self.is_claimed_ahead:
+            return self.share
         # What would only join the queue of a fast endpoint is claimed by the next turns anyway.
-        return self.quota - len(self.waiting) if self.is_claimed_ahead else self.share
+        return max(self.quota - len(self.waiting), min(self.share, FEWEST_PLANNED))
 
 
 class Claiming:
@@ -124,8 +128,13 @@ class Claiming:
             self._transaction.current_work = CurrentWork(endpoint.project_id, endpoint.id)
             if pause_if_damaged(endpoint, self._context):
                 log.error("The endpoint %s is paused, since its stored settings cannot be read", endpoint.id)
-            share = max(1, self._size // len(counts) // counts[endpoint.project_id])
             durations = self._durations_ms.get(endpoint.id, ())
+            share = share_of(
+                self._size // len(counts),
+                counts[endpoint.project_id],
+                len(durations),
+                answers[endpoint.project_id],
+            )
             ahead = limits.allowance_ahead(
                 endpoint, self._own_leases.get(endpoint.id, 0), durations, self._context
             )
@@ -221,6 +230,11 @@ class Claiming:
 
     def _is_early(self, choice: tuple[Entry, bool]) -> bool:
         return choice[0].wake_at > self._now
+
+
+def share_of(part: int, endpoints: int, own_answers: int, all_answers: int) -> int:
+    """Of its project's part: an equal share, or more if it gave more than its share of the answers."""
+    return max(1, part // endpoints, part * own_answers // max(1, all_answers))
 
 
 def _few_of_each_schedule(entries: list[Entry]) -> list[Entry]:
