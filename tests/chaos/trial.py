@@ -80,7 +80,9 @@ async def _play(
         if faults:
             await asyncio.sleep(start + 1 - time.time())
             try:
-                await asyncio.to_thread(faults.kill_with_calls_open, witness.slow_callers, end)
+                await asyncio.to_thread(
+                    faults.kill_with_calls_open, witness.slow_callers, start + seconds / 3
+                )
                 await asyncio.to_thread(faults.inflict_until, lambda: end + clients.lag)
             finally:  # or Ctrl-C would wait for the rest of the rounds
                 faults.dismissed.set()

@@ -90,6 +90,8 @@ def test_calls_are_claimed_ahead_for_an_endpoint_with_few_slots_once_each_has_an
     assert limits.allowance_ahead(endpoint, 0, [30, 30, 30], context) > 3
     assert limits.allowance_ahead(endpoint, 0, [30, 30], context) == 0
     assert limits.allowance_ahead(endpoint, 0, [], context) == 0
+    endpoint.max_concurrency = 2
+    assert limits.allowance_ahead(endpoint, 0, [30, 30], context) == 0
 
 
 def test_calls_that_outlast_an_outage_do_not_stop_the_recovery(endpoint, context):

@@ -17,6 +17,8 @@ PACING_LEAD_MS = 40
 # AHEAD_MS of further calls claimed for it.
 ANSWERS_TO_CLAIM_AHEAD = 10
 AHEAD_MS = 250
+# A receiver that takes only a call or two at once is often fragile, and so few answers say little of it.
+FEWEST_SLOTS_TO_CLAIM_AHEAD = 3
 MOST_AHEAD = 1000
 # Calls that wait for a slot bunch up, so none is claimed ahead under a rate that a node could reach.
 UNREACHABLE_RATE = 20_000
@@ -106,6 +108,8 @@ def allowance_ahead(
     )
     # An accepted attempt keeps its slot after its call ends, so nothing may be waiting to fill that.
     if is_held_back or endpoint.awaited_reports or context.test_clock:
+        return 0
+    if endpoint.max_concurrency < FEWEST_SLOTS_TO_CLAIM_AHEAD:
         return 0
     limit = own_limit(endpoint, own_leases)
     if limit <= 0 or len(durations_ms) < min(ANSWERS_TO_CLAIM_AHEAD, limit):
