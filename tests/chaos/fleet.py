@@ -10,6 +10,7 @@ from typing import Self
 import psutil
 
 from tests.support.servers import ProcessServer
+from tests.support.waiting import eventually
 
 SIZE = 3
 
@@ -65,6 +66,15 @@ class Fleet:
         return [line for line in lines if " ERROR " in line]
 
     def _start(self, number: int) -> ProcessServer:
-        node = ProcessServer(self._database_url, self._folder / f"node-{number}", clock=None)
+        node = eventually(lambda: self._start_unless_recovering(number), 60)
         self._all_started.append(node)
         return node
+
+    def _start_unless_recovering(self, number: int) -> ProcessServer | None:
+        """Under libfaketime PostgreSQL crashes now and then, and a node that cannot reach it exits."""
+        try:
+            return ProcessServer(self._database_url, self._folder / f"node-{number}", clock=None)
+        except AssertionError as error:
+            if "FATAL: the database system is" not in str(error):
+                raise
+            return None
