@@ -1,9 +1,14 @@
 """Jobs that fall silent or run over, and the outages that are not their fault."""
 
+from msgspec.structs import replace
+from sqlalchemy import update
+
+from duebell.store.queries.installation import read_moment, set_clock_record
 from duebell.store.queries.open_attempts import pull_back_deadlines
 from duebell.store.rows.records import OPEN_ATTEMPTS
 from duebell.store.rows.sets import Packed
-from duebell.timing.instants import format_instant, parse_instant
+from duebell.store.schema.tables import open_attempts
+from duebell.timing.instants import HOUR, format_instant, parse_instant
 from tests.long_jobs.jobs import at, endings, endpoint_of, report
 from tests.support.marks import only_sqlite
 
@@ -108,3 +113,16 @@ def test_a_clock_that_leaps_ahead_and_back_leaves_no_deadline_far_off(server, st
         )
 
     assert [format_instant(each.deadline_at) for each in stored] == [at(25), at(3600), at(3605)]
+
+
+def test_a_job_accepted_while_the_clock_was_briefly_back_has_time_to_report(server, start_job):
+    job = start_job(heartbeatSeconds=20)
+    server.advance(at(1))
+
+    with server.node.database.backend.writing() as connection:  # as another node would leave it
+        set_clock_record(connection, replace(read_moment(connection).clock, gone_back=HOUR))
+        connection.execute(update(open_attempts).values(deadline_at=open_attempts.c.deadline_at - HOUR))
+    server.advance(at(10))
+
+    assert endings(server, "job") == []
+    assert (report(job, "succeeded"), endings(server, "job")) == ("go on", [("succeeded", None)])

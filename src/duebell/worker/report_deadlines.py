@@ -23,17 +23,24 @@ LONGEST_GAP = 6 * SECOND
 class ReportDeadlines:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._checked_at: Instant | None = None
+        self._checked: Moment | None = None
 
     async def run_once(self) -> float:
-        checked_at, self._checked_at = self._checked_at, None  # so that a failure counts as an outage
+        checked, self._checked = self._checked, None  # so that a failure counts as an outage
         moment, overdue = await self._database.read_promptly(_overdue)
-        if checked_at is None or (not moment.test_clock and abs(moment.now - checked_at) > LONGEST_GAP):
+        if checked is None or _has_gap(checked, moment):
             await self._database.write(_note_end_of_outage)
         elif overdue:
             await self._database.write(partial(_pass_deadlines, list(overdue), moment.now), *overdue.values())
-        self._checked_at = moment.now
+        self._checked = moment
         return 0.01 if overdue else CHECK_SECONDS
+
+
+def _has_gap(earlier: Moment, later: Moment) -> bool:
+    # The clock may have gone back and returned between the two, and left deadlines that were set meanwhile.
+    if later.clock.gone_back != earlier.clock.gone_back:
+        return True
+    return not later.test_clock and abs(later.now - earlier.now) > LONGEST_GAP
 
 
 def _overdue(connection: Connection) -> tuple[Moment, dict[str, str]]:
