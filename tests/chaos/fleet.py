@@ -71,7 +71,7 @@ class Fleet:
         return node
 
     def _start_unless_recovering(self, number: int) -> ProcessServer | None:
-        """Under libfaketime PostgreSQL crashes now and then, and a node that cannot reach it exits."""
+        """PostgreSQL can crash by itself, probably from libfaketime, and a starting node then exits."""
         try:
             return ProcessServer(self._database_url, self._folder / f"node-{number}", clock=None)
         except AssertionError as error:
