@@ -5,6 +5,7 @@ import time
 from sqlalchemy import NullPool, create_engine, text
 
 from duebell.timing.instants import format_instant, parse_instant
+from duebell.worker import lease_keeper
 from tests.support.marks import only_postgresql
 from tests.support.waiting import eventually
 
@@ -114,7 +115,7 @@ def test_a_leap_that_holds_is_believed_and_is_undone_if_the_clock_comes_back(
     assert len(receiver.calls) == 2
 
 
-def test_an_hour_back_strands_no_pace_retry_timer_or_lease(clock, database, start_node, receiver):
+def test_an_hour_back_strands_no_pace_retry_timer_or_lease(clock, start_node, receiver):
     server = start_node()
     paced = server.add_endpoint(receiver.url("/paced"), maxPerSecond=10)
     run_now(server, "timer", endpoint=paced)
@@ -136,20 +137,17 @@ def test_an_hour_back_strands_no_pace_retry_timer_or_lease(clock, database, star
 
     receiver.hold()
     server.put("open", delaySeconds=0, url=receiver.url())
-    receiver.wait_for(5)
+    call = receiver.wait_for(5)[-1]
     server.kill()
     clock.set_offset(-2 * HOUR)
-    start_node()
+    server = start_node()
 
-    def lease_seconds_left():
-        return stored(database, "SELECT expires_at FROM leases") / 1000 - (time.time() - 2 * HOUR)
-
-    eventually(lambda: lease_seconds_left() <= 12, 10)
+    eventually(lambda: "lease_expired" in [each["error"] for each in server.attempts(call.webhook_id)], 20)
 
 
 @only_postgresql
 def test_a_step_ahead_takes_no_lease_from_a_living_node(clock, start_server, receiver, monkeypatch):
-    monkeypatch.setattr("duebell.worker.lease_keeper.OUTAGE_GRACE_SECONDS", 0)
+    monkeypatch.setattr("duebell.worker.lease_watch.GRACE_SECONDS", 0)
     holder = start_server(clock=None)
     receiver.hold()
     holder.put("open", delaySeconds=0, url=receiver.url())
@@ -159,7 +157,7 @@ def test_a_step_ahead_takes_no_lease_from_a_living_node(clock, start_server, rec
 
     clock.set_offset(HOUR / 2)
 
-    time.sleep(1.5)  # longer than the other node's round
+    time.sleep(lease_keeper.WATCH_SECONDS + 0.5)
     receiver.release()
     eventually(lambda: holder.states("open") != ["dispatching"])
     assert [each["outcome"] for each in holder.attempts(call.webhook_id)] == ["succeeded"]

@@ -8,7 +8,6 @@ from datetime import timedelta
 from duebell.rules.clock.record import LEAP, ClockRecord, note
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
-from duebell.store.queries.clock_repairs import shorten_leases
 from duebell.store.queries.installation import Moment, read_moment, set_clock_record
 from duebell.store.transaction import Transaction
 from duebell.timing.instants import format_instant
@@ -62,8 +61,6 @@ def _note(transaction: Transaction) -> tuple[Moment, ClockRecord]:
     moment = transaction.moment
     record = note(moment.clock, moment.real_now, moment.node_count.leap, moment.node_count.step_back)
     set_clock_record(transaction.connection, record)
-    if moment.node_count.step_back:
-        shorten_leases(transaction.connection, moment.real_now)
     return moment, record
 
 

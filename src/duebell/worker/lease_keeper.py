@@ -7,21 +7,25 @@ from time import monotonic
 
 from sqlalchemy import Connection
 
+from duebell.rules.clock.record import SLACK
 from duebell.rules.occurrences.attempts import LEASE, LEASE_EXPIRED, Lease
 from duebell.store.database import Database
 from duebell.store.errors import Unavailable
 from duebell.store.locks import Locks
 from duebell.store.queries import leases
-from duebell.store.queries.installation import read_moment
+from duebell.store.queries.installation import Moment, read_moment
 from duebell.store.transaction import Transaction
+from duebell.timing.instants import SECOND
 from duebell.worker.calls import Calls
+from duebell.worker.lease_watch import LeaseWatch
 from duebell.worker.recording import Report, record
-from duebell.worker.setting_aside import SettingAside
+from duebell.worker.setting_aside import ROW_PAUSE, SettingAside
 from duebell.worker.starts import HOLD_SECONDS
 
 RENEW_AFTER_SECONDS = 2.0
-# After a database outage every lease looks expired; their nodes get this long to report first.
-OUTAGE_GRACE_SECONDS = 3.0
+OVERDUE = 4 * SECOND  # a living node has renewed by then
+WATCH_SECONDS = 2.0
+RESCUE_BATCH = 500
 # An outage need not raise anything: a pooler or a frozen server only answers late.
 OUTAGE_SILENCE_SECONDS = LEASE / 1000 / 2
 
@@ -33,7 +37,7 @@ class LeaseKeeper:
         self._database = database
         self._calls = calls
         self._setting_aside = setting_aside
-        self._no_rescue_before = 0.0
+        self._watch = LeaseWatch()
         self._answered_at = -math.inf
 
     async def renew(self) -> float:
@@ -58,25 +62,30 @@ class LeaseKeeper:
             raise
 
     async def _rescue(self) -> float:
-        expired = await self._database.read_promptly(_expired)
-        now = monotonic()
+        moment, overdue = await self._database.read_promptly(_overdue)
+        now, own = monotonic(), self._calls.held_ids
         if now - self._answered_at > OUTAGE_SILENCE_SECONDS:
-            self._no_rescue_before = now + OUTAGE_GRACE_SECONDS
+            self._watch.note_end_of_outage(now)
         self._answered_at = now
-        own = self._calls.held_ids
-        abandoned = [lease for lease in expired if lease.id not in own]
-        if not abandoned or now < self._no_rescue_before:
-            return 1.0 if abandoned else 2.0
-        project_ids = (lease.project_id for lease in abandoned)
+        others = [lease for lease in overdue if lease.id not in own]
+        self._watch.note(
+            others, None if moment.node_count.has_stepped_within(LEASE) else moment.real_now, now
+        )
+        if ended := [lease for lease in others if self._watch.has_ended(lease, now)]:
+            await self._take_over(ended[:RESCUE_BATCH])
+        return max(0.01, min(self._watch.first_end - now, WATCH_SECONDS))
+
+    async def _take_over(self, ended: list[Lease]) -> None:
         try:
-            if count := await self._database.write(partial(_rescue, abandoned), *project_ids):
+            project_ids = (lease.project_id for lease in ended)
+            if count := await self._database.write(partial(_record_as_expired, ended), *project_ids):
                 log.warning("Took over %d attempts whose node stopped answering", count)
         except Unavailable:
             raise
         except Exception:
-            for lease in abandoned:
-                await self._setting_aside.record_alone(lease, partial(_rescue, [lease]))
-        return 0.01
+            for lease in ended:
+                if not await self._setting_aside.record_alone(lease, partial(_record_as_expired, [lease])):
+                    self._watch.put_off(lease, monotonic() + ROW_PAUSE / SECOND)
 
 
 def _renew(ids: list[str], transaction: Transaction) -> tuple[set[str], set[str], float]:
@@ -84,17 +93,15 @@ def _renew(ids: list[str], transaction: Transaction) -> tuple[set[str], set[str]
     return *leases.renew_held(transaction.connection, ids, moment.real_now + LEASE), moment.asked_at
 
 
-def _expired(connection: Connection) -> list[Lease]:
-    """None just after a step of the clock, which ends the leases of living nodes too until they renew."""
+def _overdue(connection: Connection) -> tuple[Moment, list[Lease]]:
+    """Those that have missed a renewal, and those from before a step back of the clock."""
     moment = read_moment(connection)
-    return [] if moment.node_count.has_stepped_within(LEASE) else leases.expired(connection, moment.real_now)
+    fresh_expiry = moment.real_now + LEASE
+    return moment, leases.expiring_outside(connection, fresh_expiry - OVERDUE, fresh_expiry + SLACK)
 
 
-def _rescue(abandoned: list[Lease], transaction: Transaction) -> int:
-    moment = transaction.moment
-    if moment.node_count.has_stepped_within(LEASE):
-        return 0
-    ids = [lease.id for lease in abandoned if transaction.holds(lease.project_id)]
-    expired = leases.lock_if_still_expired(transaction.connection, ids, moment.real_now)
-    record(transaction, [Report(lease, LEASE_EXPIRED) for lease in expired])
-    return len(expired)
+def _record_as_expired(ended: list[Lease], transaction: Transaction) -> int:
+    held = [lease for lease in ended if transaction.holds(lease.project_id)]
+    unrenewed = leases.lock_if_unrenewed(transaction.connection, held)
+    record(transaction, [Report(lease, LEASE_EXPIRED) for lease in unrenewed])
+    return len(unrenewed)

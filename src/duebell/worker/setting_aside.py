@@ -30,15 +30,19 @@ class SettingAside:
         self._note_failure(work.occurrence_id or work.endpoint_id or work.project_id)
         await self._database.write(partial(_put_off_work, work), work.project_id)
 
-    async def record_alone(self, lease: Lease, record: Callable[[Transaction], object]) -> None:
-        """After a transaction with many results has failed, so that the cause costs only its own."""
+    async def record_alone(self, lease: Lease, record: Callable[[Transaction], object]) -> bool:
+        """After a transaction with many results has failed, so that the cause costs only its own.
+
+        Says whether it was recorded. If not, the lease is left to expire.
+        """
         try:
             await self._database.write(record, lease.project_id)
         except Unavailable:
             raise
         except Exception:
             self._note_failure(lease.occurrence_id)
-            await self._database.write(partial(_put_off_lease, lease), lease.project_id)
+            return False
+        return True
 
     def clear_if_past(self) -> None:
         if monotonic() - self._failed_at > 2 * ROW_PAUSE / SECOND:
@@ -59,7 +63,3 @@ def _put_off_work(work: CurrentWork, transaction: Transaction) -> None:
     if work.occurrence_id:
         transaction.load_endpoints([work.endpoint_id])  # so that its wake time is worked out afresh
     transaction.served.add(work.project_id)
-
-
-def _put_off_lease(lease: Lease, transaction: Transaction) -> None:
-    put_off(transaction.connection, lease.id, transaction.context.real_now + ROW_PAUSE)

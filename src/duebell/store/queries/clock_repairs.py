@@ -6,12 +6,11 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import Connection, Table, bindparam, case, select, update
 
 from duebell.rules.alerts import AlertGroup
-from duebell.rules.occurrences.attempts import LEASE
 from duebell.rules.occurrences.occurrence import FAILED, RUNNING, Occurrence
 from duebell.store.queries.sessions import LINK_LIFE, SESSION_LIFE
 from duebell.store.rows.records import ALERT_GROUPS, OCCURRENCES
 from duebell.store.rows.sets import Packed, fetch, fetch_groups, given, per_group
-from duebell.store.schema.tables import alert_groups, leases, occurrences, receipts, sessions
+from duebell.store.schema.tables import alert_groups, occurrences, receipts, sessions
 from duebell.timing.instants import DAY, Instant
 
 SLICE = 250
@@ -42,12 +41,6 @@ _FIRST_SKIPPED = per_group(
 def next_ids(connection: Connection, table: Table, after: str) -> list[str]:
     query = select(table.c.id).where(table.c.id > after).order_by(table.c.id).limit(SLICE)
     return sorted(row[0] for row in fetch(connection, Packed(query)))
-
-
-def shorten_leases(connection: Connection, real_now: Instant) -> None:
-    """To a whole lease from now, which is never less than a living node counts on."""
-    latest = real_now + LEASE
-    connection.execute(update(leases).where(leases.c.expires_at > latest).values(expires_at=latest))
 
 
 def alert_groups_ahead(connection: Connection, now: Instant) -> list[AlertGroup]:

@@ -10,17 +10,14 @@ from duebell.store.rows.sets import Packed, among, fetch, pack
 from duebell.store.schema.tables import leases
 from duebell.timing.instants import Instant
 
-RESCUE_BATCH = 500
-
 _HELD = Packed(select(leases.c.id).where(among(leases.c.id)))
 _RELEASE = delete(leases).where(among(leases.c.id))
 _RENEW = update(leases).where(among(leases.c.id)).values(expires_at=bindparam("until"))
 # Renewal holds no project's lock. It waits for no row either, so it cannot deadlock with a turn.
 _RENEWABLE = Packed(select(leases.c.id).where(among(leases.c.id)).with_for_update(skip_locked=True))
 _OF_OCCURRENCES = Packed(LEASES.select(among(leases.c.occurrence_id)))
-_expired = LEASES.select(leases.c.expires_at <= bindparam("now"))
-_EXPIRED = Packed(_expired.limit(RESCUE_BATCH))
-_STILL_EXPIRED = Packed(_expired.where(among(leases.c.id)).with_for_update())
+_OUTSIDE = Packed(LEASES.select(~leases.c.expires_at.between(bindparam("earliest"), bindparam("latest"))))
+_LOCKED = Packed(LEASES.select(among(leases.c.id)).with_for_update())
 
 
 def release_held(connection: Connection, ids: Collection[str]) -> set[str]:
@@ -38,13 +35,16 @@ def renew_held(connection: Connection, ids: Collection[str], until: Instant) -> 
     return renewed, others - _held(connection, others) if others else others
 
 
-def expired(connection: Connection, real_now: Instant) -> list[Lease]:
-    return LEASES.fetch(connection, _EXPIRED, now=real_now)
+def expiring_outside(connection: Connection, earliest: Instant, latest: Instant) -> list[Lease]:
+    """The nodes' slots bound them."""
+    return LEASES.fetch(connection, _OUTSIDE, earliest=earliest, latest=latest)
 
 
-def lock_if_still_expired(connection: Connection, ids: Collection[str], real_now: Instant) -> list[Lease]:
+def lock_if_unrenewed(connection: Connection, seen: Collection[Lease]) -> list[Lease]:
     """So that their node cannot renew them while they are taken over."""
-    return LEASES.fetch(connection, _STILL_EXPIRED, values=pack(list(ids)), now=real_now)
+    expiries = {lease.id: lease.expires_at for lease in seen}
+    found = LEASES.fetch(connection, _LOCKED, values=pack(list(expiries)))
+    return [lease for lease in found if lease.expires_at == expiries[lease.id]]
 
 
 def leave_all_open(connection: Connection) -> None:

@@ -2,11 +2,11 @@
 
 from sqlalchemy import Connection, update
 
-from duebell.store.schema.tables import endpoints, leases, occurrences, projects
+from duebell.store.schema.tables import endpoints, occurrences, projects
 from duebell.timing.instants import Instant
 
 # By how a row's id starts.
-_WAKES = {"occ": occurrences.c.wake_at, "ep": endpoints.c.wake_at, "att": leases.c.expires_at}
+_WAKES = {"occ": occurrences.c.wake_at, "ep": endpoints.c.wake_at}
 
 
 def put_off(connection: Connection, id: str, until: Instant) -> None:
