@@ -1,14 +1,18 @@
 """Jobs that fall silent or run over, and the outages that are not their fault."""
 
+import pytest
 from msgspec.structs import replace
 from sqlalchemy import update
 
-from duebell.store.queries.installation import read_moment, set_clock_record
+from duebell.rules.clock.counting import Reading, count_on
+from duebell.rules.clock.record import ClockRecord
+from duebell.store.queries.installation import Moment, read_moment, set_clock_record
 from duebell.store.queries.open_attempts import pull_back_deadlines
 from duebell.store.rows.records import OPEN_ATTEMPTS
 from duebell.store.rows.sets import Packed
 from duebell.store.schema.tables import open_attempts
 from duebell.timing.instants import HOUR, format_instant, parse_instant
+from duebell.worker.report_deadlines import has_gap
 from tests.long_jobs.jobs import at, endings, endpoint_of, report
 from tests.support.marks import only_sqlite
 
@@ -126,3 +130,15 @@ def test_a_job_accepted_while_the_clock_was_briefly_back_has_time_to_report(serv
 
     assert endings(server, "job") == []
     assert (report(job, "succeeded"), endings(server, "job")) == ("go on", [("succeeded", None)])
+
+
+@pytest.mark.parametrize(("offset", "is_gap"), [(0, False), (-HOUR, True)])
+def test_a_step_back_between_two_checks_counts_as_an_outage_though_no_node_noted_it(offset, is_gap):
+    count, moments = None, []
+    for timer, off_by in ((0, 0), (1000, offset), (2000, 0)):
+        count = count_on(
+            count, Reading(parse_instant(at(0), "at") + timer + off_by, ClockRecord(), timer, timer)
+        )
+        moments.append(Moment(count.now, count.now, False, "2026f", False, timer, timer, count))
+
+    assert has_gap(moments[0], moments[2]) == is_gap

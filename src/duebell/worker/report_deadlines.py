@@ -28,7 +28,7 @@ class ReportDeadlines:
     async def run_once(self) -> float:
         checked, self._checked = self._checked, None  # so that a failure counts as an outage
         moment, overdue = await self._database.read_promptly(_overdue)
-        if checked is None or _has_gap(checked, moment):
+        if checked is None or has_gap(checked, moment):
             await self._database.write(_note_end_of_outage)
         elif overdue:
             await self._database.write(partial(_pass_deadlines, list(overdue), moment.now), *overdue.values())
@@ -36,9 +36,13 @@ class ReportDeadlines:
         return 0.01 if overdue else CHECK_SECONDS
 
 
-def _has_gap(earlier: Moment, later: Moment) -> bool:
+def has_gap(earlier: Moment, later: Moment) -> bool:
     # The clock may have gone back and returned between the two, and left deadlines that were set meanwhile.
-    if later.clock.gone_back != earlier.clock.gone_back:
+    # This node may have missed that, or all may have been kept from noting it by a frozen node's lock.
+    if (
+        later.clock.gone_back != earlier.clock.gone_back
+        or later.node_count.stepped_at != earlier.node_count.stepped_at
+    ):
         return True
     return not later.test_clock and abs(later.now - earlier.now) > LONGEST_GAP
 
