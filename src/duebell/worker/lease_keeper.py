@@ -68,12 +68,11 @@ class LeaseKeeper:
             self._watch.note_end_of_outage(now)
         self._answered_at = now
         others = [lease for lease in overdue if lease.id not in own]
-        self._watch.note(
-            others, None if moment.node_count.has_stepped_within(LEASE) else moment.real_now, now
-        )
-        if ended := [lease for lease in others if self._watch.has_ended(lease, now)]:
+        self._watch.note(others, moment.node_count, now)
+        if ended := [lease for lease in others if self._watch.end_of(lease) <= now]:
             await self._take_over(ended[:RESCUE_BATCH])
-        return max(0.01, min(self._watch.first_end - now, WATCH_SECONDS))
+        first_end = min(map(self._watch.end_of, others), default=math.inf)
+        return max(0.01, min(first_end - now, WATCH_SECONDS))
 
     async def _take_over(self, ended: list[Lease]) -> None:
         try:

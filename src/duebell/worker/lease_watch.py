@@ -1,8 +1,8 @@
 """When other nodes' leases end, by this node's own timer, so that no later step of the clock moves that."""
 
-import math
 from collections.abc import Iterable
 
+from duebell.rules.clock.counting import Count
 from duebell.rules.occurrences.attempts import LEASE, Lease
 from duebell.timing.instants import SECOND, Instant
 
@@ -14,15 +14,12 @@ class LeaseWatch:
     def __init__(self) -> None:
         self._ends: dict[tuple[str, Instant], float] = {}  # by id and expiry, so a renewal starts afresh
 
-    @property
-    def first_end(self) -> float:
-        return min(self._ends.values(), default=math.inf)
-
-    def note(self, overdue: Iterable[Lease], real_now: Instant | None, timer: float) -> None:
-        """`real_now` is None just after a step of the clock, when an expiry cannot be judged by it."""
-        ends = {}
+    def note(self, overdue: Iterable[Lease], count: Count, timer: float) -> None:
+        # A step back can make a dead node's lease look fresh for a while, so none is forgotten at once.
+        ends = {key: end for key, end in self._ends.items() if end > timer - LEASE / SECOND}
         for lease in overdue:
-            left = LEASE if real_now is None else min(lease.expires_at - real_now, LEASE)
+            # A step ends the leases of living nodes too, until they renew.
+            left = min(max(lease.expires_at - count.now, LEASE - count.since_step), LEASE)
             ends[_key(lease)] = self._ends.get(_key(lease), timer + max(left / SECOND, GRACE_SECONDS))
         self._ends = ends
 
@@ -32,8 +29,8 @@ class LeaseWatch:
     def put_off(self, lease: Lease, until: float) -> None:
         self._ends[_key(lease)] = until
 
-    def has_ended(self, lease: Lease, timer: float) -> bool:
-        return self._ends[_key(lease)] <= timer
+    def end_of(self, lease: Lease) -> float:
+        return self._ends[_key(lease)]
 
 
 def _key(lease: Lease) -> tuple[str, Instant]:

@@ -1,5 +1,6 @@
 """A node's own count of the time, against which it judges each reading of the database's clock."""
 
+import math
 from typing import NamedTuple
 
 from duebell.rules.clock.record import LEAP, NOTE_EVERY, PROVING, SLACK, ClockRecord, Leap
@@ -33,8 +34,9 @@ class Count(NamedTuple):
         has_gap = record.seen_at is not None and self.now - record.seen_at > LEAP
         return not (self.leap or record.leap or has_gap) and self.now >= record.prune_from
 
-    def has_stepped_within(self, milliseconds: int) -> bool:
-        return self.stepped_at is not None and self.reading.answered_at - self.stepped_at < milliseconds
+    @property
+    def since_step(self) -> float:
+        return math.inf if self.stepped_at is None else self.reading.answered_at - self.stepped_at
 
 
 def count_on(last: Count | None, reading: Reading) -> Count:

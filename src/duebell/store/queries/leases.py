@@ -8,7 +8,7 @@ from duebell.rules.occurrences.attempts import Lease
 from duebell.store.rows.records import LEASES
 from duebell.store.rows.sets import Packed, among, fetch, pack
 from duebell.store.schema.tables import leases
-from duebell.timing.instants import Instant
+from duebell.timing.instants import LAST_INSTANT, Instant
 
 _HELD = Packed(select(leases.c.id).where(among(leases.c.id)))
 _RELEASE = delete(leases).where(among(leases.c.id))
@@ -16,7 +16,9 @@ _RENEW = update(leases).where(among(leases.c.id)).values(expires_at=bindparam("u
 # Renewal holds no project's lock. It waits for no row either, so it cannot deadlock with a turn.
 _RENEWABLE = Packed(select(leases.c.id).where(among(leases.c.id)).with_for_update(skip_locked=True))
 _OF_OCCURRENCES = Packed(LEASES.select(among(leases.c.occurrence_id)))
-_OUTSIDE = Packed(LEASES.select(~leases.c.expires_at.between(bindparam("earliest"), bindparam("latest"))))
+_is_inside = leases.c.expires_at.between(bindparam("earliest"), bindparam("latest"))
+# On SQLite a damaged expiry may be text, which sorts after every number.
+_OUTSIDE = Packed(LEASES.select(~_is_inside, leases.c.expires_at <= LAST_INSTANT))
 _LOCKED = Packed(LEASES.select(among(leases.c.id)).with_for_update())
 
 
