@@ -58,7 +58,7 @@ class Dispatcher:
         if self._waiting_turn and (task := self._waiting_turn[1]).done():
             self._waiting_turn = None
             task.result()
-        if (self._calls.reports or self._waiting_turn) and self._moment:  # there is work, so no need to look
+        if self._calls.reports and self._moment:
             moment = self._moment
         else:
             moment, wake_at = await self._database.read_promptly(read_moment_and_wake)
