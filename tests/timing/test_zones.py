@@ -182,6 +182,7 @@ def test_a_renamed_zone_keeps_working(folder, edit, tzdata):
     edit("zoneinfo/tzdata.zi", lambda data: data.replace(b"Kyiv Europe/Kiev", b"Kiev Europe/Kyiv"))
     release = Tzdata.load(folder)
     assert release.spelling("Europe/Kyiv") == "Europe/Kiev"
+    assert release.has_zone("Europe/Kyiv")
     assert release.resolve("Europe/Kyiv", 12 * HOUR) == 9 * HOUR
     assert release.fingerprint("Europe/Kyiv") == tzdata.fingerprint("Europe/Kyiv")
 
@@ -191,6 +192,7 @@ def test_a_zone_that_is_gone_is_an_error_and_never_utc(folder, edit):
     edit("zoneinfo/tzdata.zi", lambda data: re.sub(rb"Z Antarctica/Troll.*\n", b"", data))
     edit("zoneinfo/Antarctica/Troll", lambda _: None)
     release = Tzdata.load(folder)
+    assert not release.has_zone("Antarctica/Troll")
     assert release.fingerprint("Antarctica/Troll") is None
     for lookup in (release.zone, release.rules, release.spelling, lambda name: release.resolve(name, 0)):
         with pytest.raises(TimingError, match="Antarctica/Troll"):

@@ -80,6 +80,8 @@ def test_a_renamed_zone_keeps_working_and_is_still_the_same_definition(start_on,
 
     server.advance(january(2, "02:00"))
     assert receiver.times() == [january(1, "01:00"), january(2, "01:00")]
+    told = receiver.calls[0].json["occurrence"]
+    assert (told["timeZone"], told["localTime"]) == ("Asia/Choibalsan", january(1, "09:00")[:16])
     for key in ("active", "cancelled"):
         answer = server.put(key, **definition)
         assert (answer["result"], answer["schedule"]["status"]) == ("unchanged", key)

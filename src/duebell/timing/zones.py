@@ -67,6 +67,10 @@ class Tzdata:
         """The one spelling that is stored for a name as a user typed it."""
         return self._zone_names.spelling(name)
 
+    def has_zone(self, name: str) -> bool:
+        """Unlike `names`, it counts a stored name that this release keeps only as a link."""
+        return name in self._zones
+
     def zone(self, name: str) -> ZoneInfo:
         """The zone for a stored name, even if this release keeps that name only as a link.
 

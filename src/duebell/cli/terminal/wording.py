@@ -50,9 +50,9 @@ def time_text(moment: datetime | None, zone: str | None = None) -> str | None:
 
     if moment is None:
         return None
-    if zone in (None, "UTC") or zone not in tzdata().names:
+    if zone is None or zone == "UTC" or not tzdata().has_zone(zone):
         return clock_text(moment.astimezone(UTC)).replace("+00:00", "UTC")
-    offset = offset_at(tzdata().zone(str(zone)), from_datetime(moment))
+    offset = offset_at(tzdata().zone(zone), from_datetime(moment))
     return clock_text(moment.astimezone(timezone(timedelta(milliseconds=offset))))
 
 

@@ -52,7 +52,7 @@ def content_type(settings: Settings) -> str:
 def shown_locally(schedule: Schedule, occurrence: Occurrence, tzdata: Tzdata) -> str:
     """Fixed at the first claim, since an edit or new zone rules would change it between attempts."""
     zone, local = schedule.time_zone, occurrence.local_time
-    if zone is None or zone not in tzdata.names:
+    if zone is None or not tzdata.has_zone(zone):
         return ""
     if local is None:
         local = occurrence.planned_for + offset_at(tzdata.zone(zone), occurrence.planned_for)

@@ -188,7 +188,7 @@ def _stored_name(caller: Caller, name: str) -> str:
     """Schedules keep the name that they were given, even once a release has renamed the zone."""
     tzdata = caller.database.tzdata
     try:
-        return name if tzdata.fingerprint(name) else tzdata.spelling(name)
+        return name if tzdata.has_zone(name) else tzdata.spelling(name)
     except TimingError as error:
         raise invalid("/timeZone", error.detail) from None
 
