@@ -7,10 +7,10 @@ from duebell.timing.instants import Instant
 
 def follow_up(agenda: Agenda, now: Instant) -> None:
     """Complete a schedule that has nothing left, or let what is left take its turn."""
-    for occurrence in agenda.occurrences:
-        if occurrence.settled_at is None:
-            release_queued(agenda)
-            shorten_retries(agenda)
-            return
-    if agenda.schedule.status == "active":
+    left = {each.state for each in agenda.occurrences if each.settled_at is None}
+    if "due" in left:
+        release_queued(agenda)
+    if "retry_wait" in left:
+        shorten_retries(agenda)
+    if not left and agenda.schedule.status == "active":
         agenda.schedule.set_status("completed", now)

@@ -1,10 +1,10 @@
 """Read and write the rules' structs, a set at a time."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import compress, count, product, starmap
-from operator import itemgetter, ne, or_
+from operator import itemgetter, ne
 from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
@@ -63,6 +63,24 @@ class Label(Struct, array_like=True, frozen=True, gc=False):
     schedule_id: str
 
 
+def _by_changed_columns(
+    changes: Collection[tuple[Row, Row]], key_mask: list[bool]
+) -> Iterator[tuple[tuple[int, ...], list[Row]]]:
+    """Rows that changed alike, cut down to their keys and changes, and the places of those columns."""
+    if not changes:
+        return
+    # Most columns change in no row, and comparing whole columns finds that out fastest.
+    old, new = (list(zip(*rows, strict=True)) for rows in zip(*changes, strict=True))
+    places = list(compress(count(), map(ne, old, new)))
+    masks = zip(*(map(ne, old[place], new[place]) for place in places), strict=True)
+    alike: defaultdict[tuple[bool, ...], list[Row]] = defaultdict(list)
+    for mask, (_, after) in zip(masks, changes, strict=True):
+        alike[mask].append(after)
+    for mask, rows in alike.items():
+        sent = (*compress(count(), key_mask), *compress(places, mask))
+        yield sent, list(map(itemgetter(*sent), rows))
+
+
 class Records(Generic[R]):
     """A table whose columns are the fields of a struct."""
 
@@ -98,15 +116,10 @@ class Records(Generic[R]):
             rows = list(zip(*compress(columns, sent), strict=True))
             connection.execute(self._insert(sent), {"rows": pack(rows)})
 
-    def update(self, connection: Connection, changes: Iterable[tuple[Row, Row]]) -> None:
+    def update(self, connection: Connection, changes: Collection[tuple[Row, Row]]) -> None:
         """Write only the columns that differ between before and after, which spares their indexes."""
-        by_columns: defaultdict[bytes, list[Row]] = defaultdict(list)
-        for before, after in changes:
-            by_columns[bytes(map(ne, before, after))].append(after)
-        for changed, rows in by_columns.items():
-            sent = bytes(map(or_, changed, self._key_mask))
-            sent_values = itemgetter(*compress(count(), sent))
-            connection.execute(self._update(sent), {"rows": pack(list(map(sent_values, rows)))})
+        for sent, rows in _by_changed_columns(changes, self._key_mask):
+            connection.execute(self._update(sent), {"rows": pack(rows)})
 
     def save(self, connection: Connection, before: Row, record: R) -> None:
         if (after := astuple(record)) != before:
@@ -121,8 +134,8 @@ class Records(Generic[R]):
         columns = list(compress(self._columns, sent))
         return insert(self.table).from_select(columns, select(given(*columns)))
 
-    def _build_update(self, sent: bytes) -> Update:
-        columns = list(compress(self._columns, sent))
+    def _build_update(self, sent: tuple[int, ...]) -> Update:
+        columns = [self._columns[place] for place in sent]
         rows = given(*columns)
         return (
             update(self.table)
@@ -156,7 +169,7 @@ class SealedRecords(Records[R]):
             connection, [self._struct(*self._sealed(connection, None, astuple(each))) for each in records]
         )
 
-    def update(self, connection: Connection, changes: Iterable[tuple[Row, Row]]) -> None:
+    def update(self, connection: Connection, changes: Collection[tuple[Row, Row]]) -> None:
         super().update(
             connection, [(before, self._sealed(connection, before, after)) for before, after in changes]
         )
