@@ -14,19 +14,17 @@ from duebell.store.errors import Unavailable
 from duebell.store.locks import Locks
 from duebell.store.queries.installation import Moment, read_moment_and_wake
 from duebell.worker.calls import Calls
-from duebell.worker.claiming import OPENING_SHARE, TURN_SIZE
+from duebell.worker.claiming import TURN_SIZE
 from duebell.worker.lead import Lead
 from duebell.worker.recording import record
 from duebell.worker.setting_aside import SettingAside
 from duebell.worker.turn import Turn
-from duebell.worker.turn_size import TurnSize
+from duebell.worker.turn_size import MOST_PROJECTS, TurnSize, next_most_projects
 
 # Bounds how late this node notices what another node has written.
 POLL_SECONDS = 0.25
 # The pause grows while a lock stays taken, as each try for it costs a transaction.
 HELD_UP_SECONDS, LONGEST_HELD_UP_SECONDS = 0.01, 0.04
-# A turn holds just enough projects to fill it, which leaves the rest to the other nodes.
-FEWEST_PROJECTS, MOST_PROJECTS = 4, 250
 
 log = logging.getLogger("duebell.worker")
 
@@ -100,18 +98,10 @@ class Dispatcher:
         choose = partial(turn.choose_projects, self._horizon(moment), left_out)
         if not await self._take(turn, Locks(try_for=choose, most_taken=most)):
             return True
-        self._choose_most_projects(turn)
+        self._most_projects = next_most_projects(
+            most, len(turn.held), len(turn.passed_over), turn.calls or turn.size, turn.most_claimed
+        )
         return turn.size > 0
-
-    def _choose_most_projects(self, turn: Turn) -> None:
-        if turn.passed_over and not turn.held:
-            # Other nodes hold them all. Taking all in turn would leave one node at work at a time.
-            self._most_projects = min(turn.most_projects, max(FEWEST_PROJECTS, len(turn.passed_over) // 3))
-        elif turn.size >= max(turn.most_claimed * 0.8, 2 * len(turn.held)):
-            enough = min(len(turn.held) // 2, TURN_SIZE // OPENING_SHARE)
-            self._most_projects = max(FEWEST_PROJECTS, enough)
-        elif len(turn.held) == turn.most_projects:
-            self._most_projects = min(MOST_PROJECTS, 2 * turn.most_projects)
 
     def _note_locks(self, turn: Turn) -> None:
         self._passed_over.update(dict.fromkeys(turn.passed_over))
@@ -165,7 +155,7 @@ class Dispatcher:
         finally:
             self._open_turns -= 1
         self._lead.note_turn(monotonic() - began_at)
-        self._turn_size.note_turn(turn.most_claimed, turn.size)
+        self._turn_size.note_turn(turn.most_claimed, turn.size, self._lead.milliseconds)
         self._moment = turn.moment
         if turn.slots is None:
             self._has_claims_in_doubt = False

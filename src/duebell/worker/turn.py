@@ -55,6 +55,11 @@ class Turn:
     def size(self) -> int:
         return max(len(self.recorded), self.claiming.handled if self.claiming else 0)
 
+    @property
+    def calls(self) -> int:
+        """Unlike `size`, it leaves out the occurrences that only joined a queue or were skipped."""
+        return max(len(self.recorded), len(self.claims))
+
     def choose_projects(self, until: Instant, left_out: Collection[str], connection: Connection) -> list[str]:
         """In turn from those that have results and from the line, so that neither starves the other."""
         length = 3 * self.most_projects + HELD_ELSEWHERE
