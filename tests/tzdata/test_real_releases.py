@@ -1,7 +1,11 @@
+import json
+
 import pytest
 
+from duebell.files.format.models import OWNER_LABEL
 from duebell.timing.instants import HOUR, format_instant, parse_instant
 from tests.support.marks import only_sqlite
+from tests.support.terminal import Terminal
 from tests.support.tzdata_releases import CHANGES, iana_name
 from tests.support.waiting import eventually
 from tests.tzdata.moves import EARLIER, LATER, january, replans
@@ -86,6 +90,24 @@ def test_a_renamed_zone_keeps_working_and_is_still_the_same_definition(start_on,
         answer = server.put(key, **definition)
         assert (answer["result"], answer["schedule"]["status"]) == ("unchanged", key)
         assert answer["schedule"]["recurrence"]["timeZone"] == "Asia/Ulaanbaatar"
+
+
+@only_sqlite
+def test_a_renamed_zone_changes_no_file_and_hides_no_copy_of_one(start_on, restart, receiver):
+    job = {"cron": "0 9 * * *", "timeZone": "Asia/Choibalsan", "url": receiver.url()}
+
+    def text(name):
+        return json.dumps({"name": name, "schedules": [{"key": f"{name}:a", **job}]})
+
+    server = start_on("2024.1")
+    server.put("web:a", labels={OWNER_LABEL: "web"}, **job)
+
+    server = restart(server, None)
+
+    cli = Terminal(server)
+    assert server.schedule("web:a")["recurrence"]["timeZone"] == "Asia/Choibalsan"
+    cli("diff", "-", "--exit-code", stdin=text("web"))
+    assert "set name to web" in cli.refusal("apply", "-", "--yes", stdin=text("copy"))
 
 
 @only_sqlite

@@ -67,6 +67,13 @@ class Tzdata:
         """The one spelling that is stored for a name as a user typed it."""
         return self._zone_names.spelling(name)
 
+    def current_name(self, stored: str) -> str:
+        """The name that a request would now be given, so that a renamed zone is not read as another one."""
+        try:
+            return self.spelling(stored)
+        except TimingError:  # it is gone, so any zone is another one
+            return stored
+
     def has_zone(self, name: str) -> bool:
         """Unlike `names`, it counts a stored name that this release keeps only as a link."""
         return name in self._zones

@@ -47,6 +47,12 @@ def stored_fields(schedule: Schedule) -> Fields:
     return _with_defaults(definition | {"data": NULL_DATA} if is_null else definition)
 
 
+def comparable_fields(schedule: Schedule, tzdata: Tzdata) -> Fields:
+    """Its stored fields, with the zone named as `wanted_fields` would name it."""
+    fields = stored_fields(schedule)
+    return fields | {"timeZone": fields["timeZone"] and tzdata.current_name(fields["timeZone"])}
+
+
 def wanted_fields(schedule: models.Schedule, owner: str, tzdata: Tzdata, is_pulled: bool) -> Fields:
     given = as_pulled(schedule.fields()) if is_pulled else schedule.fields()
     recurrence, settings = read_timing(given, 0, tzdata)

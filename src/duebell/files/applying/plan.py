@@ -13,6 +13,7 @@ from duebell.files.applying.definitions import (
     TIMING,
     Difference,
     Fields,
+    comparable_fields,
     differences,
     stored_fields,
     wanted_fields,
@@ -211,7 +212,7 @@ class _Planner:
     def _ask_about_twin(self) -> None:
         steps = self._plan.schedules
         new = {step.key: (step.endpoint.fields["url"], step.fields) for step in steps if step.stored is None}
-        if twin := find_twin(self._client, self._file.manifest, self._state, new):
+        if twin := find_twin(self._client, self._file.manifest, self._state, new, self._tzdata):
             key, other = twin
             self._plan.questions.append(
                 f"{key} would make the same calls as {other.key}. If this file was renamed, set name to "
@@ -223,7 +224,7 @@ class _Planner:
     ) -> list[Difference]:
         if stored is None:
             return []
-        found = list(differences(stored_fields(stored), fields))
+        found = list(differences(comparable_fields(stored, self._tzdata), fields))
         if endpoint.id != stored.endpoint:
             before = self._destinations.by_id.get(stored.endpoint)
             found.append(Difference("endpoint", before.title if before else stored.endpoint, endpoint.title))

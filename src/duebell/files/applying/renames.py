@@ -3,14 +3,19 @@
 from collections.abc import Mapping
 
 from duebell.client import Client, Schedule
-from duebell.files.applying.definitions import TIMING, Fields, differences, stored_fields
+from duebell.files.applying.definitions import TIMING, Fields, comparable_fields, differences
 from duebell.files.applying.other_users import other_users, owner_of
 from duebell.files.applying.server_state import ServerState
 from duebell.files.format.models import Manifest
+from duebell.timing.zones import Tzdata
 
 
 def find_twin(
-    client: Client, manifest: Manifest, state: ServerState, new: Mapping[str, tuple[str, Fields]]
+    client: Client,
+    manifest: Manifest,
+    state: ServerState,
+    new: Mapping[str, tuple[str, Fields]],
+    tzdata: Tzdata,
 ) -> tuple[str, Schedule] | None:
     """One of the `new` keys, each with its URL and fields, and another file's schedule that does its job.
 
@@ -27,6 +32,7 @@ def find_twin(
             if key in new and str(other.key).startswith(prefix):
                 url, fields = new[key]
                 job = {name: fields[name] for name in (*TIMING, "data")}
-                if url == state.endpoints[id].url and not any(differences(stored_fields(other), job)):
+                is_alike = not any(differences(comparable_fields(other, tzdata), job))
+                if is_alike and url == state.endpoints[id].url:
                     return key, other
     return None

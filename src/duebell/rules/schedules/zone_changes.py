@@ -1,7 +1,5 @@
 """Move waiting occurrences when their zone's rules have changed."""
 
-from contextlib import suppress
-
 from duebell.rules.context import Context
 from duebell.rules.occurrences.occurrence import UNSTARTED, Occurrence
 from duebell.rules.schedules.agenda import Agenda
@@ -9,7 +7,6 @@ from duebell.rules.schedules.follow_up import follow_up
 from duebell.rules.schedules.plan import Plan
 from duebell.rules.schedules.schedule import Schedule
 from duebell.rules.schedules.skips import refresh_skips
-from duebell.timing.errors import TimingError
 from duebell.timing.instants import Instant, format_instant, format_local
 from duebell.timing.timetable import Time
 from duebell.timing.zones import Tzdata
@@ -26,10 +23,8 @@ def stamp_zone_rules(schedule: Schedule, tzdata: Tzdata) -> None:
 
 
 def follow_zone_name(schedule: Schedule, tzdata: Tzdata) -> None:
-    """Take the name that a request would now be given, so that a renamed zone is not read as another one."""
     if schedule.time_zone is not None:
-        with suppress(TimingError):  # it is gone, so any zone is another one
-            schedule.time_zone = tzdata.spelling(schedule.time_zone)
+        schedule.time_zone = tzdata.current_name(schedule.time_zone)
 
 
 def follow_zone_rules(agenda: Agenda, context: Context) -> None:
