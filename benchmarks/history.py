@@ -1,6 +1,7 @@
 """Past runs, written straight to the tables, since a million real calls would take far longer."""
 
 import itertools
+import os
 from collections import Counter
 
 import psycopg
@@ -39,6 +40,7 @@ def add_history(store: Store, schedule_ids: list[str], runs_each: int) -> None:
     if store.url:  # or autovacuum would do it during the measurements
         with psycopg.connect(store.url, autocommit=True) as connection:
             connection.execute("VACUUM ANALYZE")
+    os.sync()  # or writing out what was just loaded would stall the commits that are measured
 
 
 def _past_run(number: int, owners: tuple[str, str, str], at: int) -> tuple[Occurrence, Attempt]:
