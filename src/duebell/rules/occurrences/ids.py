@@ -4,8 +4,8 @@ A planned time's id follows from the stored schedule, so a database restored fro
 under the same id, and the receiver can drop it. Ids sort by planned time, and then in the order of making.
 """
 
+from base64 import b32hexencode
 from hashlib import blake2b
-from itertools import product
 
 from duebell.rules.schedules.schedule import Schedule
 from duebell.timing.instants import Instant
@@ -15,9 +15,6 @@ from duebell.timing.timetable import Time
 _RANK_BITS, _SOURCE_BITS = 10, 75
 _LAST_RANK = 2**_RANK_BITS - 1
 _RANDOM_BITS, _KEPT_RANDOM_BITS = 56, 34
-# Base32hex, two digits at a time. Every repeating run needs an id, and `base64` takes over twice as long.
-_DIGIT_PAIRS = ["".join(pair) for pair in product("0123456789abcdefghijklmnopqrstuv", repeat=2)]
-_PAIR_SHIFTS = range(120, -1, -10)
 
 
 def planned_id(schedule: Schedule, time: Time) -> str:
@@ -41,7 +38,7 @@ def _shortened(id: str) -> int:
 
 def _id(planned_for: Instant, rank: int, source: int) -> str:
     number = (planned_for << _RANK_BITS | rank) << _SOURCE_BITS | source % 2**_SOURCE_BITS
-    return "occ_" + "".join([_DIGIT_PAIRS[number >> shift & 1023] for shift in _PAIR_SHIFTS])
+    return "occ_" + b32hexencode(number.to_bytes(20))[-26:].decode().lower()
 
 
 def attempt_id(new_id: str, occurrence_id: str) -> str:
