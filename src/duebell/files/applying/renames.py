@@ -32,7 +32,7 @@ def find_twin(
             if key in new and str(other.key).startswith(prefix):
                 url, fields = new[key]
                 job = {name: fields[name] for name in (*TIMING, "data")}
-                is_alike = not any(differences(comparable_fields(other, tzdata), job))
-                if is_alike and url == state.endpoints[id].url:
+                is_same_url = url == state.endpoints[id].url
+                if is_same_url and not any(differences(comparable_fields(other, tzdata), job)):
                     return key, other
     return None

@@ -155,7 +155,7 @@ async def read_zone_rules(caller: Caller) -> ZoneRulesAnswer:
             "Ask another node.",
         )
     # A zone that is already gone has no rules, and its schedules are about to be disabled.
-    names = sorted({zone for zone, _ in in_use if tzdata.fingerprint(zone)})
+    names = sorted({zone for zone, _ in in_use if tzdata.has_zone(zone)})
     return {
         "inForce": tzdata.version,
         "now": format_instant(moment.now),
